@@ -1,0 +1,39 @@
+"""Heterogeneous domain adaptation: the best model for a new place, and whether the old one helped."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hdatune.api import load_run, search
+    from hdatune.errors import InputError, SearchError
+    from hdatune.methods.domain import Domain
+    from hdatune.methods.folds import LabelledKFold
+    from hdatune.methods.lsdhtl import LSDHTLWIA
+    from hdatune.methods.scp import SCP
+    from hdatune.runs.run import Run
+
+__version__ = "0.1.0"
+__all__ = ["LSDHTLWIA", "SCP", "Domain", "InputError", "LabelledKFold", "Run", "SearchError", "load_run", "search"]
+
+# Names load on first use, so that `import hdatune` and `hdatune --help` stay instant.
+_MODULES = {
+    "Domain": "methods.domain",
+    "InputError": "errors",
+    "LSDHTLWIA": "methods.lsdhtl",
+    "LabelledKFold": "methods.folds",
+    "Run": "runs.run",
+    "SCP": "methods.scp",
+    "SearchError": "errors",
+    "load_run": "api",
+    "search": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,1 @@
+"""Estimators and their solvers: arrays in, arrays out."""

@@ -1,0 +1,54 @@
+"""What the transfer estimators share: scikit-learn's interface round a fit on two domains."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from hdatune.methods.constraints import Constraint
+from hdatune.methods.domain import Domain, Matrix, encode_labels
+
+
+class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """A classifier for the target domain that may also learn from a source with other features."""
+
+    constraints: ClassVar[dict[str, Constraint]]
+
+    def fit(self, X: Any, y: Any, source: Domain | None = None) -> Self:
+        """Fit on the target's rows (-1 in ``y`` marks an unlabelled one) and, if given, on ``source``."""
+        if source is not None and not isinstance(source, Domain):
+            raise TypeError(f"source must be Domain(X_source, y_source) or None, not {type(source).__name__}.")
+        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
+        return self.fit_domains(Domain.from_codes(X, *encode_labels(y)), source)
+
+    def fit_domains(self, target: Domain, source: Domain | None) -> Self:
+        """Fit without checking the arrays again. Fits on the same Domain objects share their factorisations."""
+        for name, constraint in self.constraints.items():
+            constraint.check(name, getattr(self, name))
+        if len(target.classes) < 2:
+            found = "one class" if len(target.classes) else "no class"
+            raise ValueError(f"The labelled target rows have {found}; at least two are needed.")
+        if source is not None and not len(source.classes):
+            raise ValueError("The source has no labelled row.")
+        self._fit(target, source)
+        self.classes_ = target.classes
+        return self
+
+    @abstractmethod
+    def _fit(self, target: Domain, source: Domain | None) -> None: ...
+
+    def _checked(self, X: Any) -> Matrix:
+        check_is_fitted(self)
+        return validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        # The usual test, any attribute that ends in an underscore, would count the parameter lambda_.
+        return hasattr(self, "classes_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

@@ -1,0 +1,76 @@
+"""The rows of one domain, some of them labelled."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, Self, TypeAlias, TypeVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+UNLABELLED = -1
+
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
+T = TypeVar("T")
+
+
+def dense(matrix: Matrix) -> np.ndarray:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix  # type: ignore[union-attr]
+
+
+def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return the sorted classes and each row's index into them, which is -1 for an unlabelled row."""
+    labels = column_or_1d(y, warn=True)
+    # NumPy turns the -1 in a list of strings into "-1".
+    labelled = labels != (str(UNLABELLED) if labels.dtype.kind == "U" else UNLABELLED)
+    known = labels[labelled]
+    if any(label is None or label != label for label in known.tolist()):
+        raise ValueError("y contains NaN or None; mark an unlabelled row with -1.")
+    if len(known):
+        check_classification_targets(known)
+    codes = np.full(len(labels), UNLABELLED)
+    classes, codes[labelled] = np.unique(known, return_inverse=True)
+    return classes, codes
+
+
+class Domain:
+    """Features ``X`` (dense or sparse) and labels ``y``, in which -1 marks an unlabelled row.
+
+    A Domain has no length or shape, so that ``GridSearchCV`` and ``cross_validate`` hand it to ``fit``
+    whole. It copies ``X``, and remembers the factorisations that fits on it have in common.
+    """
+
+    def __init__(self, X: Any, y: Any) -> None:
+        features = check_array(X, accept_sparse="csr", dtype=np.float64, copy=True, input_name="X")
+        classes, codes = encode_labels(y)
+        check_consistent_length(features, codes)
+        self._fill(features, classes, codes)
+
+    @classmethod
+    def from_codes(cls, X: Matrix, classes: np.ndarray, codes: np.ndarray) -> Self:
+        """Wrap checked arrays without a copy. Classes that no row has are dropped."""
+        present = np.unique(codes[codes != UNLABELLED])
+        domain = cls.__new__(cls)
+        domain._fill(X, classes[present], np.where(codes == UNLABELLED, UNLABELLED, present.searchsorted(codes)))
+        return domain
+
+    def _fill(self, X: Matrix, classes: np.ndarray, codes: np.ndarray) -> None:
+        self.X: Matrix = sparse.csr_array(X) if sparse.issparse(X) else X
+        self.classes = classes
+        self.codes = codes
+        self.labelled = np.flatnonzero(codes != UNLABELLED)
+        self._memo: dict[Hashable, Any] = {}
+
+    def shared(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """Return ``compute(self, *arguments)``, computed once for this domain."""
+        key = (compute, arguments)
+        if key not in self._memo:
+            self._memo[key] = compute(self, *arguments)
+        return self._memo[key]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_memo": {}}
+
+    def __repr__(self) -> str:
+        rows, columns = self.X.shape
+        return f"Domain({rows} rows, {len(self.labelled)} labelled, {columns} features, {len(self.classes)} classes)"
