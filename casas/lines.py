@@ -20,7 +20,7 @@ File: TypeAlias = Path | zipfile.Path
 ENCODING = "utf-8-sig"
 SAMPLE_LINES = 2000
 LINE = (
-    r'^\s*"?(?P<date>\d{4}[-/]\d\d?[-/]\d\d?)"?[\s,;T]+"?(?P<time>\d\d?:\d\d:\d\d(?:\.\d+)?)"?'
+    r'^\s*"?(?P<date>\d{4}[-/]\d\d?[-/]\d\d?)"?[\s,;T]+"?(?P<time>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)"?'
     r"(?P<separator> *[,;\t]| )(?P<fields>.*)$"
 )
 SWITCH_STATES = frozenset({"ON", "OFF", "OPEN", "CLOSE", "CLOSED"})
@@ -82,7 +82,9 @@ def read_lines(file: File) -> tuple[pd.DataFrame, list[str]]:
 
 def _split(remainder: str, separator: str) -> list[str]:
     if separator in ",;":
-        return [field.strip() for field in next(csv.reader([remainder], delimiter=separator, skipinitialspace=True), [])]
+        return [
+            field.strip() for field in next(csv.reader([remainder], delimiter=separator, skipinitialspace=True), [])
+        ]
     # Only where tabs alone separate the fields may a name hold a space; older logs mix the two.
     fields = [field.strip() for field in remainder.strip().split("\t")]
     return fields if any(map(_is_value, fields[1:])) else remainder.split()

@@ -96,9 +96,13 @@ def _read(path: Path) -> Space:
     except yaml.YAMLError:
         raise SpaceError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     if not isinstance(content, dict) or "methods" not in content:
-        raise SpaceError(f"{path} has no 'methods:' section. A space looks like: methods: {{scp-ecoc: {{eta: [0.1, 1]}}}}")
+        raise SpaceError(
+            f"{path} has no 'methods:' section. A space looks like: methods: {{scp-ecoc: {{eta: [0.1, 1]}}}}"
+        )
     if isinstance(version := content.get("format_version"), int) and version > FORMAT_VERSION:
-        raise SpaceError(f"{path} has format {version}, and this hdatune reads up to {FORMAT_VERSION}. Upgrade hdatune.")
+        raise SpaceError(
+            f"{path} has format {version}, and this hdatune reads up to {FORMAT_VERSION}. Upgrade hdatune."
+        )
     try:
         file = _File.model_validate(content)
         methods = {method: _method_space(method, written or {}) for method, written in file.methods.items()}
@@ -134,7 +138,9 @@ def _method_space(method: str, written: dict[str, _Parameter]) -> MethodSpace:
         for parent, allowed in dimension.when.items():
             values = dimensions[parent].values if parent in dimensions else None
             if not isinstance(values, Choice):
-                raise SpaceError(f"{method}.{name} depends on '{parent}', which must be a grid or a choice of {method}.")
+                raise SpaceError(
+                    f"{method}.{name} depends on '{parent}', which must be a grid or a choice of {method}."
+                )
             if not set(allowed) & set(values.values):
                 raise SpaceError(f"{method}.{name} never applies: '{parent}' takes only {list(values.values)}.")
     try:

@@ -148,7 +148,10 @@ class LSDHTLWIA(TransferClassifier):
         similarity = similarity_matrix(self.similarity, source.classes, target.classes)
         beta = self.beta / T.factors.counts.mean() if self.beta_per_row else self.beta
         weighted = beta * similarity**self.sharpness
-        pulls = Pull.towards(T.factors, S.factors.counts, weighted), Pull.towards(S.factors, T.factors.counts, weighted.T)
+        pulls = (
+            Pull.towards(T.factors, S.factors.counts, weighted),
+            Pull.towards(S.factors, T.factors.counts, weighted.T),
+        )
         P, history = minimise(S.factors, T.factors, pulls, self.lambda_, self.max_iter, self.tol)
         self._mapping_factors = (S.basis, P, T.basis)
         self.objective_history_, self.objective_, self.n_iter_ = np.array(history), history[-1], len(history) - 1

@@ -60,11 +60,15 @@ class Pull:
         mass = weighted_similarity * other.counts
         weight = mass.sum(axis=1)
         centre = mass @ other.means / np.where(weight > 0, weight, 1)[:, None]
-        between = np.array([row @ ((other.means - point) ** 2).sum(axis=1) for row, point in zip(mass, centre, strict=True)])
+        between = np.array(
+            [row @ ((other.means - point) ** 2).sum(axis=1) for row, point in zip(mass, centre, strict=True)]
+        )
         return cls(weight, centre, float(counts @ (weighted_similarity @ other.scatter + between)))
 
 
-def project(rows: np.ndarray, ones: np.ndarray, classes: np.ndarray, P: np.ndarray, pull: Pull, lam: float) -> np.ndarray:
+def project(
+    rows: np.ndarray, ones: np.ndarray, classes: np.ndarray, P: np.ndarray, pull: Pull, lam: float
+) -> np.ndarray:
     """Minimise ‖x − bPᵀ‖² + weight ‖b − centre‖² + λ‖b‖² over each row b:
 
         b (PᵀP + (weight + λ) I) = xP + weight · centre

@@ -1,0 +1,3 @@
+from hdatune.cli import main
+
+main()

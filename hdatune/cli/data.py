@@ -1,0 +1,38 @@
+"""hdatune data"""
+
+from typing import Annotated
+
+import typer
+
+from hdatune.cli.terminal import print_paragraph, print_table
+
+app = typer.Typer(no_args_is_help=True, help="The published data sets that named tasks use.")
+
+
+@app.command("list")
+def list_data() -> None:
+    """Show each data set, its tasks, and whether it is on this machine.
+
+    Example: hdatune data list
+    """
+    from hdatune.tasks import archive
+
+    path = archive.cached_path()
+    state = "fetched" if path.is_file() else f"not fetched ({archive.MEGABYTES} MB)"
+    rows = [
+        ["digits", "zer-fac, fac-zer", "installed", "UCI Multiple Features (Duin), CC BY 4.0"],
+        ["casas", "hh102-hh113, ...", state, archive.CREDIT],
+    ]
+    print_table(["Name", "Tasks", "State", "Credit"], rows)
+    print_paragraph(f"\nThe place of casas is {path}")
+
+
+@app.command()
+def fetch(name: Annotated[str, typer.Argument(help="casas, or a home or task in it.")] = "casas") -> None:
+    """Download a data set into the cache, unless it is there, and print its path.
+
+    Example: hdatune data fetch casas
+    """
+    from hdatune.tasks.catalogue import fetch_data
+
+    print_paragraph(str(fetch_data(name)))

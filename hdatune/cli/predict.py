@@ -1,0 +1,31 @@
+"""hdatune predict"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hdatune.cli.terminal import print_paragraph
+from hdatune.errors import InputError
+
+
+def predict(
+    run: Annotated[Path, Argument(help="The folder that `search` wrote.")],
+    data: Annotated[Path, Argument(metavar="INPUT", help="A table with the target's columns, or a log of its home.")],
+    out: Annotated[Path, Option(help="The CSV file to write.")],
+) -> None:
+    """Write a prediction for each row of a table, or the timeline of a home's log.
+
+    Example: hdatune predict run new_rows.csv --out predictions.csv
+    """
+    from hdatune.runs.folder import belongs_to_run
+    from hdatune.runs.run import Run
+    from hdatune.runs.spreadsheet import write_csv
+
+    if out.exists() and data.exists() and out.samefile(data):
+        raise InputError(f"--out {out} is the input itself. Choose another file.")
+    if belongs_to_run(out, run):
+        raise InputError(f"--out {out} is a file of the run. Choose another file.")
+    predictions = Run(run).predict(data)
+    write_csv(predictions, out)
+    print_paragraph(f"Wrote {len(predictions):,} {'spans' if 'activity' in predictions else 'predictions'} to {out}.")

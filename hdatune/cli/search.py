@@ -1,0 +1,95 @@
+"""hdatune search"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from hdatune.cli.terminal import print_paragraph, print_table
+
+DATA, SEARCH, OUTPUT = "Data", "Search", "Output"
+
+
+def search(
+    task: Annotated[
+        str | None, Option(help="zer-fac, fac-zer, or two CASAS homes such as hh102-hh113.", rich_help_panel=DATA)
+    ] = None,
+    source: Annotated[
+        list[Path] | None, Option(help="A table or log with many labels. May be repeated.", rich_help_panel=DATA)
+    ] = None,
+    target: Annotated[Path | None, Option(help="The table or log to build a model for.", rich_help_panel=DATA)] = None,
+    label_column: Annotated[str, Option(help="The tables' column of labels.", rich_help_panel=DATA)] = "label",
+    test_fraction: Annotated[
+        float | None, Option(help="Keep this share of --target's labels as a test part.", rich_help_panel=DATA)
+    ] = None,
+    data_dir: Annotated[
+        Path | None, Option(help="Where to look for a task's homes before downloading.", rich_help_panel=DATA)
+    ] = None,
+    labelled_days: Annotated[
+        int | None,
+        Option(help="Labelled target days in each fold of a task on homes; 1 by default.", rich_help_panel=DATA),
+    ] = None,
+    method: Annotated[
+        list[str] | None, Option(help="Take the model from this method alone. May be repeated.", rich_help_panel=SEARCH)
+    ] = None,
+    space: Annotated[str, Option(help="default, paper, or a YAML file.", rich_help_panel=SEARCH)] = "default",
+    candidates: Annotated[
+        int | None,
+        Option(help="How many to try, controls aside. By default it suits the data.", rich_help_panel=SEARCH),
+    ] = None,
+    time_limit: Annotated[
+        float | None, Option(help="Seconds after which no further candidate starts.", rich_help_panel=SEARCH)
+    ] = None,
+    metric: Annotated[
+        str | None, Option(help="accuracy (the default for tables) or macro_f1 (for homes).", rich_help_panel=SEARCH)
+    ] = None,
+    seed: Annotated[int, Option(help="Fixes the splits and the candidates.", rich_help_panel=SEARCH)] = 0,
+    address: Annotated[
+        str | None,
+        Option(help="HOST:PORT of a Ray cluster to join, in place of a private Ray.", rich_help_panel=SEARCH),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="The run folder; by default a new one in runs/.", rich_help_panel=OUTPUT)
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.", rich_help_panel=OUTPUT)] = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Print result.json, not the table.", rich_help_panel=OUTPUT)
+    ] = False,
+) -> None:
+    """Search for the best model of the target, and say whether the source helped.
+
+    Example: hdatune search --source old.csv --target new.csv --out run
+    """
+    from hdatune import api
+    from hdatune.runs.summary import summarise
+
+    run = api.search(
+        task,
+        source=source,
+        target=target,
+        method=method,
+        space=space,
+        candidates=candidates,
+        time_limit=time_limit,
+        seed=seed,
+        out=out,
+        overwrite=overwrite,
+        data_dir=data_dir,
+        address=address,
+        metric=metric,
+        label_column=label_column,
+        test_fraction=test_fraction,
+        labelled_days=labelled_days,
+    )
+    if as_json:
+        print(json.dumps(run.result, indent=2))
+        return
+    summary = summarise(run.result)
+    print_paragraph(f"\n{summary.title}\n", "bold")
+    print_table(summary.header, summary.rows)
+    print_paragraph(f"\n{summary.model}")
+    for note in summary.notes:
+        print_paragraph(f"Note: {note}")
+    print_paragraph(f"The run is in {out or run.path.relative_to(Path.cwd())}.")
+    print_paragraph(f"\n{summary.verdict}", "bold")

@@ -1,0 +1,1 @@
+"""A task and a candidate become a predictor and its scores."""

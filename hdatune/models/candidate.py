@@ -1,0 +1,37 @@
+"""A candidate, and the record of how it did."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+TRANSFER, TARGET_ONLY, SHUFFLED_SOURCE = "transfer", "target_only", "shuffled_source"
+OK, PRUNED, FAILED = "ok", "pruned", "failed"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: int
+    role: str
+    method: str
+    params: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Record(Candidate):
+    """``score`` is the mean of the folds, and is None unless there are folds and all of them were scored."""
+
+    status: str
+    score: float | None = None
+    fold_scores: list[float] = field(default_factory=list)
+    error: str | None = None
+    seconds: float = 0.0
+
+    @classmethod
+    def of(cls, candidate: Candidate, status: str, **outcome: Any) -> "Record":
+        return cls(candidate.id, candidate.role, candidate.method, candidate.params, status, **outcome)
+
+
+def ranked(records: Iterable[Record]) -> list[Record]:
+    """Return the finished records, best first. Ties go to the lower id."""
+    finished = [record for record in records if record.status == OK]
+    return sorted(finished, key=lambda record: (-(record.score or 0), record.id))

@@ -1,0 +1,71 @@
+"""Rough seconds for one fit and its validation, on one core.
+
+They set the default number of candidates and the size of a batch. They are formulas, never timings, so that
+a search is the same on every machine.
+"""
+
+from dataclasses import dataclass
+
+from scipy import sparse
+
+from hdatune.methods.domain import UNLABELLED, Domain
+from hdatune.tasks.task import Problem
+
+
+@dataclass(frozen=True)
+class Size:
+    """Rows count labelled ones. ``stored`` is the mean number of values stored in a target row."""
+
+    rows: int
+    columns: int
+    stored: float
+    classes: int
+    validation_rows: int
+    source_rows: int
+    source_columns: int
+
+    @classmethod
+    def of(cls, problem: Problem, sources: list[Domain]) -> "Size":
+        X = problem.features
+        return cls(
+            rows=int((problem.labels.codes[problem.training] != UNLABELLED).sum()),
+            columns=X.shape[1],
+            stored=X.size / X.shape[0] if sparse.issparse(X) else X.shape[1],
+            classes=max(len(labelled.classes) for labelled in [problem.labels, *sources]),
+            validation_rows=max((len(fold.validation) for fold in problem.folds), default=0),
+            source_rows=max((len(source.labelled) for source in sources), default=0),
+            source_columns=max((source.X.shape[1] for source in sources), default=0),
+        )
+
+
+def _validation(size: Size) -> float:
+    return 1e-3 + 3e-10 * size.validation_rows * size.stored * size.classes
+
+
+def scp(size: Size) -> float:
+    rank = min(size.rows, size.columns, 2000) + min(size.source_rows, size.source_columns, 2000)
+    width = size.columns + size.source_columns
+    return _validation(size) + 1e-3 + rank * size.classes * (5e-7 + 1e-8 * size.classes) + 5e-8 * width * size.classes
+
+
+def lda(size: Size) -> float:
+    return _validation(size) + 1e-3 + size.rows * size.columns * (3e-8 + 1.5e-10 * size.columns)
+
+
+def linear(size: Size) -> float:
+    return _validation(size) + 0.01 + 2e-8 * (size.rows * size.stored + 20 * size.columns) * size.classes
+
+
+def svm(size: Size) -> float:
+    return _validation(size) + 0.005 + 3e-7 * size.rows * size.stored * size.classes
+
+
+def trees(size: Size) -> float:
+    return 0.1 + 1.5e-5 * size.rows * size.columns**0.5 + 3e-5 * size.validation_rows
+
+
+def lsdhtl(size: Size) -> float:
+    """Ten sweeps in at most 100 dimensions, then one of two classifiers on both domains' rows."""
+    rows = size.rows + size.source_rows
+    both = Size(rows, size.columns if size.columns <= 2000 else 100, 0, size.classes, size.validation_rows, 0, 0)
+    return 0.03 + 4e-5 * min(rows, 200 * size.classes) + (lda(both) + trees(both)) / 2

@@ -1,0 +1,63 @@
+"""After the search: refit the best candidates of a split, and predict its held-out rows."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from hdatune.errors import SearchError
+from hdatune.models.candidate import SHUFFLED_SOURCE, TRANSFER, Candidate, Record, ranked
+from hdatune.models.predictor import Predictor
+from hdatune.models.workbench import Workbench
+from hdatune.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class Finalist:
+    """``guess`` and ``confidence`` are for the held-out rows, and empty if there are none."""
+
+    record: Record
+    predictor: Predictor
+    guess: np.ndarray
+    confidence: np.ndarray
+
+
+@dataclass(frozen=True)
+class Finalists:
+    """``all`` has the best of each method, best first, and then the shuffled-source ``control`` unless it failed."""
+
+    all: list[Finalist]
+    chosen: Finalist
+    control: Record | None
+
+    def best(self, role: str) -> Finalist | None:
+        return next((finalist for finalist in self.all if finalist.record.role == role), None)
+
+
+def choose(task: Task, bench: Workbench, split: int, records: list[Record], eligible: Collection[str]) -> Finalists:
+    """Validation alone chooses, and only among the ``eligible`` methods."""
+    best: dict[str, Record] = {}
+    for record in ranked(records):
+        best.setdefault(record.method, record)
+    winner = next((record for record in best.values() if record.method in eligible), None)
+    if winner is None:
+        failure = next(record for record in records if record.method in eligible)
+        raise SearchError(f"Every candidate failed. The first, of {failure.method}: {failure.error}")
+
+    entrants, control = list(best.values()), None
+    if transfer := next((record for record in entrants if record.role == TRANSFER), None):
+        next_id = max(record.id for record in records) + 1
+        control = bench.validate(Candidate(next_id, SHUFFLED_SOURCE, transfer.method, transfer.params), split)
+        entrants += ranked([control])
+
+    held_out = task.splits[split].held_out
+    finalists = []
+    for record in entrants:
+        predictor = bench.fit(record, split)
+        if record is winner:
+            predictor = bench.calibrate(predictor, record, split)
+        guess, confidence = (
+            (np.empty(0), np.empty(0)) if held_out is None else predictor.predict(task.rows, held_out.rows)
+        )
+        finalists.append(Finalist(record, predictor, guess, confidence))
+    return Finalists(finalists, finalists[entrants.index(winner)], control)

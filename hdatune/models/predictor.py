@@ -1,0 +1,50 @@
+"""A fitted model: features in, a label and a confidence out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import softmax
+
+from hdatune.models.heads import Head
+from hdatune.models.scaling import Scaler
+from hdatune.tasks.task import Rows, chunks
+
+
+@dataclass(frozen=True)
+class Predictor:
+    scaler: Scaler
+    head: Head
+    classes: np.ndarray
+    temperature: float = 1.0
+
+    def predict(self, rows: Rows, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the label and the confidence for each of ``which``."""
+        best, confidence = [], []
+        for chunk in chunks(which):
+            scores = self.head.scores(self.scaler.transform(rows.features(chunk)))
+            best.append(scores.argmax(axis=1))
+            confidence.append(_confidence(scores, self.temperature))
+        return self.classes[np.concatenate(best)], np.concatenate(confidence)
+
+
+def _confidence(scores: np.ndarray, temperature: float) -> np.ndarray:
+    return softmax(scores / temperature, axis=1).max(axis=1)
+
+
+def fit_temperature(scores: list[np.ndarray], correct: np.ndarray) -> float:
+    """Find the T for which max softmax(scores / T) best foretells, by log loss, whether a validation row was right.
+
+    The outcomes are drawn slightly towards ½, by Laplace's rule, so that faultless folds do not give T = 0.
+    """
+    spread = float(np.mean([fold.std(axis=1).mean() for fold in scores]))
+    if spread == 0:
+        return 1.0
+    outcome = (correct * len(correct) + 1) / (len(correct) + 2)
+
+    def loss(log_ratio: float) -> float:
+        confidence = np.concatenate([_confidence(fold, spread * np.exp(log_ratio)) for fold in scores])
+        confidence = confidence.clip(max=1 - 1e-12)
+        return -float(outcome @ np.log(confidence) + (1 - outcome) @ np.log1p(-confidence))
+
+    return spread * float(np.exp(minimize_scalar(loss, bounds=(-7, 5), method="bounded").x))

@@ -1,0 +1,110 @@
+"""The methods that a search can name."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+
+from hdatune.errors import InputError, unknown
+from hdatune.methods.constraints import COUNT, FLAG, POSITIVE, SHARE, Constraint, one_of, optional
+from hdatune.methods.lda import ShrinkageLDA
+from hdatune.methods.lsdhtl import LSDHTLWIA
+from hdatune.methods.scp import SCP
+from hdatune.models import costs
+from hdatune.models.scaling import SCALINGS
+from searchspaces import MethodSpace
+
+
+@dataclass(frozen=True)
+class Method:
+    """``build(seed, **params)`` makes the estimator, and ``seconds`` estimates the cost of one fit."""
+
+    name: str
+    transfers: bool
+    summary: str
+    build: Callable[..., Any]
+    own_parameters: Mapping[str, Constraint]
+    seconds: Callable[[costs.Size], float]
+
+    @property
+    def parameters(self) -> dict[str, Constraint]:
+        source = {"source": COUNT} if self.transfers else {}
+        return {**self.own_parameters, "scaling": one_of(*SCALINGS), **source}
+
+    def check(self, space: MethodSpace) -> None:
+        for name, dimension in space.dimensions.items():
+            if name not in self.parameters:
+                raise unknown("parameter", name, self.parameters, f" of {self.name}")
+            for value in dimension.values.extremes():
+                try:
+                    self.parameters[name].check(name, value)
+                except ValueError as error:
+                    raise InputError(f"In the space of {self.name}, {error}") from None
+
+
+def _scp_ova(seed: int, **params: Any) -> SCP:
+    return SCP(code="ova", **params)
+
+
+def _scp_ecoc(seed: int, **params: Any) -> SCP:
+    return SCP(random_state=seed, **params)
+
+
+def _lsdhtl(seed: int, classifier: str = "lda", **params: Any) -> LSDHTLWIA:
+    if "lambda" in params:
+        params["lambda_"] = params.pop("lambda")
+    return LSDHTLWIA(classifier=METHODS[classifier].build(seed), **params)
+
+
+def _lda(seed: int, **params: Any) -> ShrinkageLDA:
+    return ShrinkageLDA(**params)
+
+
+def _logistic(seed: int, C: float = 1.0, balanced: bool = False) -> LogisticRegression:
+    return LogisticRegression(C=C, class_weight="balanced" if balanced else None, max_iter=200)
+
+
+def _tb(seed: int, C: float = 1.0) -> LinearSVC:
+    return LinearSVC(C=C, random_state=seed)
+
+
+def _extra_trees(
+    seed: int, trees: int = 100, min_samples_leaf: int = 1, max_features: float | None = None, balanced: bool = True
+) -> ExtraTreesClassifier:
+    return ExtraTreesClassifier(
+        trees,
+        min_samples_leaf=min_samples_leaf,
+        max_features="sqrt" if max_features is None else float(max_features),
+        class_weight="balanced" if balanced else None,
+        random_state=seed,
+    )
+
+
+_OVA = {name: constraint for name, constraint in SCP.constraints.items() if not name.startswith("code")}
+_ECOC = {**SCP.constraints, "code": one_of("exhaustive", "random")}
+_LSDHTL = {name.removesuffix("_"): constraint for name, constraint in LSDHTLWIA.constraints.items()}
+_LSDHTL["classifier"] = one_of("lda", "logistic", "extra-trees")
+_TREES = {"trees": COUNT, "min_samples_leaf": COUNT, "max_features": optional(SHARE), "balanced": FLAG}
+
+# Ties go to the earlier method, so a source must earn its place.
+METHODS = {
+    method.name: method
+    for method in [
+        Method("lda", False, "Linear discriminant analysis with shrinkage", _lda, ShrinkageLDA.constraints, costs.lda),
+        Method("logistic", False, "Logistic regression", _logistic, {"C": POSITIVE, "balanced": FLAG}, costs.linear),
+        Method("extra-trees", False, "Extremely randomised trees", _extra_trees, _TREES, costs.trees),
+        Method("tb", False, "The SCP paper's target baseline, as a linear SVM", _tb, {"C": POSITIVE}, costs.svm),
+        Method("scp-ecoc", True, "Subspace co-projection with an error-correcting code", _scp_ecoc, _ECOC, costs.scp),
+        Method("lsdhtl-wia", True, "Feature remapping aligned by label similarity", _lsdhtl, _LSDHTL, costs.lsdhtl),
+        Method("scp-ova", True, "Subspace co-projection, one against all", _scp_ova, _OVA, costs.scp),
+    ]
+}
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise unknown("method", name, METHODS)
+    return METHODS[name]

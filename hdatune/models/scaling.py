@@ -1,0 +1,44 @@
+"""Scaling of features, fitted on training rows alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import MaxAbsScaler, StandardScaler, normalize
+
+from hdatune.methods.domain import Matrix, dense
+
+SCALINGS = ("standard", "scale", "maxabs", "unit", "none")
+DEFAULT_SCALING = "standard"
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """x → (x − offset) / divisor, then stretched to ``row_length`` unless that is 0."""
+
+    offset: np.ndarray
+    divisor: np.ndarray
+    row_length: float
+
+    @classmethod
+    def fit(cls, kind: str, X: Matrix) -> "Scaler":
+        width = X.shape[1]
+        offset, divisor = np.zeros(width), np.ones(width)
+        if kind in ("standard", "scale"):
+            moments = StandardScaler(with_mean=False).fit(X)
+            divisor = moments.scale_
+            # Centring would make a sparse matrix dense.
+            if kind == "standard" and not sparse.issparse(X):
+                offset = moments.mean_
+        elif kind == "maxabs":
+            divisor = MaxAbsScaler().fit(X).scale_
+        # Standardised rows have a length near √d, so the same penalties suit these.
+        return cls(offset, divisor, width**0.5 if kind == "unit" else 0.0)
+
+    def transform(self, X: Matrix) -> Matrix:
+        if sparse.issparse(X) and not self.offset.any():
+            scaled = sparse.csr_array(X, copy=True)
+            scaled.data /= self.divisor[scaled.indices]
+        else:
+            scaled = (dense(X) - self.offset) / self.divisor
+        return normalize(scaled) * self.row_length if self.row_length else scaled

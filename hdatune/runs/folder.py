@@ -1,0 +1,108 @@
+"""Writing a run folder."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterable
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hdatune.errors import InputError
+from hdatune.models import saving
+from hdatune.models.candidate import Record
+from hdatune.models.finalists import Finalists
+from hdatune.runs.report import render_report
+from hdatune.runs.spreadsheet import write_csv
+from hdatune.stored import write_json, write_text
+from hdatune.tasks.task import Task
+from searchspaces import fixed_space_text
+
+FORMAT_VERSION = 1
+SETTINGS, CANDIDATES, RESULT = "settings.json", "candidates.jsonl", "result.json"
+BEST, REPORT, FOLDS, PREDICTIONS = "best.yaml", "report.html", "folds", "predictions.csv"
+# result.json goes first and is written last: a folder that has it is complete.
+FILES = (RESULT, BEST, REPORT, saving.DESCRIPTION, saving.ARRAYS, CANDIDATES, SETTINGS)
+
+
+def check_destination(path: Path, overwrite: bool) -> None:
+    """Refuse a place where a new run would destroy something unasked."""
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file. --out names a new folder for the run.")
+    if not path.is_dir() or not any(path.iterdir()):
+        return
+    if not ((path / SETTINGS).is_file() and (path / CANDIDATES).is_file()):
+        raise InputError(f"{path} is not empty and is not a run. Choose a new folder with --out.")
+    if not overwrite:
+        raise InputError(f"{path} already holds a run. Choose another folder with --out, or add --overwrite.")
+
+
+def belongs_to_run(path: Path, run: Path) -> bool:
+    path, run = path.resolve(), run.resolve()
+    return path in [run / name for name in FILES] or path.is_relative_to(run / FOLDS)
+
+
+class RunFolder:
+    """The last split's candidates stand at the top, and those of any other under folds/."""
+
+    def __init__(self, path: Path | None, overwrite: bool, task: Task, settings: dict[str, Any]) -> None:
+        self.task = task
+        try:
+            self.path = _claim_new(task.name) if path is None else _claim(path, overwrite)
+            write_json(self.path / SETTINGS, {"format_version": FORMAT_VERSION, **settings})
+        except OSError as error:
+            raise InputError(
+                f"Cannot make the run folder {path or 'runs'}: {error.strerror}. Choose another with --out."
+            ) from None
+
+    def _fold(self, split: int) -> Path:
+        folder = self.path / FOLDS / str(split + 1)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def _candidates(self, split: int) -> Path:
+        return (self.path if split == len(self.task.splits) - 1 else self._fold(split)) / CANDIDATES
+
+    def append(self, split: int, records: Iterable[Record]) -> None:
+        with self._candidates(split).open("a", encoding="utf-8") as file:
+            file.write(_lines(records))
+
+    def finish(self, records: list[list[Record]], finalists: list[Finalists], result: dict[str, Any]) -> None:
+        for number, (split, outcome) in enumerate(zip(self.task.splits, finalists, strict=True)):
+            # In the order of ids, the file is the same on any number of workers.
+            write_text(self._candidates(number), _lines(sorted(records[number], key=lambda record: record.id)))
+            if split.held_out is not None:
+                chosen = outcome.chosen
+                columns = {"label": split.held_out.labels, "prediction": chosen.guess, "confidence": chosen.confidence}
+                table = pd.concat([self.task.rows.identify(split.held_out.rows), pd.DataFrame(columns)], axis=1)
+                write_csv(table, self._fold(number) / PREDICTIONS)
+        chosen = finalists[-1].chosen
+        saving.save_model(self.path, chosen.predictor, self.task.schema)
+        write_text(self.path / BEST, fixed_space_text(chosen.record.method, chosen.record.params))
+        write_text(self.path / REPORT, render_report(result))
+        write_json(self.path / RESULT, {"format_version": FORMAT_VERSION, **result})
+
+
+def _lines(records: Iterable[Record]) -> str:
+    return "".join(json.dumps(asdict(record), allow_nan=False) + "\n" for record in records)
+
+
+def _claim(path: Path, overwrite: bool) -> Path:
+    check_destination(path, overwrite)
+    if overwrite:
+        for name in FILES:
+            (path / name).unlink(missing_ok=True)
+        shutil.rmtree(path / FOLDS, ignore_errors=True)
+    path.mkdir(parents=True, exist_ok=True)
+    # Of two searches that start on one folder together, one fails here.
+    (path / CANDIDATES).touch(exist_ok=False)
+    return path
+
+
+def _claim_new(task_name: str) -> Path:
+    stem = re.sub(r"[^\w-]+", "_", task_name)[:80]
+    paths = (Path("runs", stem if number == 1 else f"{stem}-{number}") for number in count(1))
+    return _claim(next(path for path in paths if not path.exists()), overwrite=False)

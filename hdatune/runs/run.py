@@ -1,0 +1,47 @@
+"""A finished run, read from its folder."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdatune.errors import InputError
+from hdatune.models.predictor import Predictor
+from hdatune.models.saving import load_model
+from hdatune.runs.folder import CANDIDATES, FORMAT_VERSION, RESULT
+from hdatune.stored import read_versioned
+from hdatune.tasks.loading import existing_file
+from hdatune.tasks.task import Schema
+
+
+class Run:
+    """``path`` is the run's folder, and ``result`` the content of its result.json."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).absolute()
+        if not (self.path / RESULT).is_file():
+            if (self.path / CANDIDATES).is_file():
+                raise InputError(f"The search in {path} has not finished, so it has no model. Wait, or run it again.")
+            problem = "is not a run" if self.path.exists() else "does not exist"
+            raise InputError(f"{path} {problem}. Give the folder that `hdatune search` wrote.")
+        self.result: dict[str, Any] = read_versioned(self.path / RESULT, FORMAT_VERSION)
+
+    @cached_property
+    def _model(self) -> tuple[Predictor, Schema]:
+        return load_model(self.path)
+
+    def predict(self, data: Any) -> pd.DataFrame:
+        """Predict from a file, a data frame or an array with the target's features.
+
+        A table gives a row for each of its rows, with ``prediction`` and ``confidence``. A home's log gives a
+        timeline, with ``start``, ``end`` (excluded), ``activity`` and ``confidence``.
+        """
+        predictor, schema = self._model
+        rows = schema.read(existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data)
+        return rows.present(*predictor.predict(rows, np.arange(len(rows))))
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r})"

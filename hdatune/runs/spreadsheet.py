@@ -1,0 +1,31 @@
+"""CSV that is safe to open in a spreadsheet."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hdatune.errors import InputError
+
+NUMBER = re.compile(r"[-+]\d*\.?\d+([eE][-+]?\d+)?")
+
+
+def _as_text(value: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) and len(value) > 1
+    return f"'{value}" if is_formula and not NUMBER.fullmatch(value) else value
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    safe = table.round({"confidence": 4})
+    for name, column in table.items():
+        if pd.api.types.is_datetime64_dtype(column):
+            safe[name] = column.to_numpy("datetime64[us]").astype(str)
+        elif not pd.api.types.is_numeric_dtype(column):
+            safe[name] = column.astype("category").map(_as_text)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        safe.to_csv(path, index=False)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None

@@ -1,0 +1,1 @@
+"""Tables, homes and published data sets become a Task."""

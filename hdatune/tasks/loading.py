@@ -1,0 +1,63 @@
+"""From what the user named to a Task."""
+
+import os
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from casas import is_log
+from hdatune.errors import InputError
+from hdatune.methods.domain import Domain
+from hdatune.tasks import digits
+from hdatune.tasks.catalogue import find_homes
+from hdatune.tasks.homes import benchmark_task, own_homes_task
+from hdatune.tasks.tables import TableInput, read_labelled, table_task
+from hdatune.tasks.task import Task
+
+
+def named_task(name: str, data_dir: Path | None, labelled_days: int | None, seed: int, progress: bool) -> Task:
+    if name in digits.TASKS:
+        if labelled_days is not None:
+            raise InputError(f"--labelled-days is for homes, and {name} has no days. Leave it out.")
+        return digits.digits_task(name, seed)
+    source, target = find_homes(name, data_dir, progress)
+    return benchmark_task(name, [source], target, labelled_days or 1, seed)
+
+
+def own_task(sources: Sequence[Any], target: Any, label_column: str, test_fraction: float | None, seed: int) -> Task:
+    inputs = [*(_resolve(source, "source") for source in sources), _resolve(target, "target")]
+    paths = [data.resolve() for data in inputs if isinstance(data, Path)]
+    if isinstance(inputs[-1], Path) and paths.count(paths[-1]) > 1:
+        raise InputError(f"{target} is both source and target, so its held-out labels would be trained on.")
+    roles = ["source"] * len(sources) + ["target"]
+    name = "-".join(data.stem if isinstance(data, Path) else role for data, role in zip(inputs, roles, strict=True))
+    logs = [data for data in inputs if isinstance(data, Path) and is_log(data)]
+    if len(logs) == len(inputs):
+        return own_homes_task(name, logs[:-1], logs[-1], test_fraction, seed)
+    if logs:
+        raise InputError(f"{logs[0]} is an event log, but another input is a table. Give only logs, or only tables.")
+    *source_tables, target_table = (read_labelled(*each, label_column) for each in zip(inputs, roles, strict=True))
+    return table_task(name, source_tables, target_table, test_fraction, seed)
+
+
+def _resolve(data: Any, role: str) -> TableInput:
+    if isinstance(data, pd.DataFrame | Domain):
+        return data
+    if not isinstance(data, str | os.PathLike):
+        raise InputError(f"The {role} must be a path, a data frame or Domain(X, y), not {type(data).__name__}.")
+    return existing_file(Path(data), role)
+
+
+def existing_file(path: Path, role: str) -> Path:
+    if path.is_dir():
+        raise InputError(f"The {role} {path} is a folder. Give a CSV table or a CASAS log.")
+    if not path.exists():
+        neighbours = [file.name for file in path.parent.glob("*")]
+        hint = "".join(f" Did you mean {path.with_name(name)}?" for name in get_close_matches(path.name, neighbours, 1))
+        raise InputError(f"The {role} {path} does not exist.{hint}")
+    if not os.access(path, os.R_OK):
+        raise InputError(f"The {role} {path} may not be read. Check its permissions.")
+    return path

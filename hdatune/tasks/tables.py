@@ -1,0 +1,111 @@
+"""A task from the user's own tables."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from hdatune.errors import InputError, listing, unknown
+from hdatune.methods.domain import UNLABELLED, Domain, Matrix
+from hdatune.methods.folds import deal
+from hdatune.tasks.table_file import fold_name, open_table
+from hdatune.tasks.table_rows import TableRows, TableSchema
+from hdatune.tasks.task import Fold, HeldOut, Labels, Problem, Split, Task
+
+TableInput: TypeAlias = Path | pd.DataFrame | Domain
+
+INNER_FOLDS = 5
+OUTER_FOLDS = 4
+ROW_NAMES = ("id", "index", "row")
+
+
+@dataclass(frozen=True)
+class LabelledTable:
+    features: Matrix
+    labels: Labels
+    schema: TableSchema
+    notes: list[str]
+
+    def domain(self) -> Domain:
+        return Domain.from_codes(self.features, self.labels.classes, self.labels.codes)
+
+
+def read_labelled(data: TableInput, role: str, label_column: str) -> LabelledTable:
+    if isinstance(data, Domain):
+        name, features, columns = f"The {role}", data.X, None
+        written = [*data.classes.tolist(), None]
+        values = [_plain(written[code]) for code in data.codes]
+    else:
+        table = open_table(data, role, [label_column])
+        name, (label,) = table.name, table.find([label_column])
+        if label is None:
+            error = unknown("label column", label_column, table.cells.columns, f" in {name}")
+            raise InputError(f"{error} Name it with --label-column.")
+        columns = [column for column in table.cells.columns if column != label]
+        if not columns:
+            raise InputError(f"{name} has no column but '{label}'. Add the features.")
+        features, values = table.numbers(columns), [_plain(value) for value in table.cells[label].tolist()]
+    labels = Labels.of([None if value is None else str(value) for value in values])
+    labels.check(name)
+
+    notes = [
+        f"{name}: the column '{column}' is used as a feature. Remove it if it only names the rows."
+        for column in columns or []
+        if fold_name(column) in ROW_NAMES
+    ]
+    if "-1" in labels.classes:
+        notes.append(f"{name}: -1 is taken as a class. In a table, an empty label marks an unlabelled row.")
+    label_values = {str(value): value for value in dict.fromkeys(values) if not isinstance(value, str | None)}
+    return LabelledTable(features, labels, TableSchema(features.shape[1], columns, label_values), notes)
+
+
+def _plain(label: Any) -> str | int | float | None:
+    """Return a label as a value that JSON keeps, or None if it is empty."""
+    label = label.item() if isinstance(label, np.generic) else label
+    if pd.isna(label):
+        return None
+    if isinstance(label, int | float):
+        # One missing label makes pandas turn a column of whole numbers into floats.
+        return int(label) if isinstance(label, float) and label.is_integer() else label
+    return str(label).strip() or None
+
+
+def table_split(table: LabelledTable, training: np.ndarray, test: np.ndarray | None, seed: int) -> Split:
+    """Search on the ``training`` rows, by stratified folds of those that are labelled, and hold out ``test``."""
+    labels = table.labels.only(training)
+    parts = deal(labels.codes, INNER_FOLDS, np.random.RandomState(seed))
+    problem = Problem(table.features, labels, training, [Fold(np.setdiff1d(training, part), part) for part in parts])
+    return Split(problem, None if test is None else HeldOut(test, table.labels.names(test), units=test))
+
+
+def table_task(
+    name: str, sources: list[LabelledTable], target: LabelledTable, test_fraction: float | None, seed: int
+) -> Task:
+    """Hold out a test part if one is asked for. Otherwise train on every label, and judge by outer folds."""
+    everything = np.arange(target.features.shape[0])
+    random = np.random.RandomState(seed)
+    if test_fraction is None:
+        tests = deal(target.labels.codes, OUTER_FOLDS, random)
+        basis, final = "outer_split" if tests else "none", [table_split(target, everything, None, seed)]
+    else:
+        tests, basis, final = [_test_rows(target.labels, test_fraction, random)], "test", []
+    splits = [table_split(target, np.setdiff1d(everything, test), test, seed) for test in tests] + final
+    notes = [note for table in [*sources, target] for note in table.notes]
+    rows = TableRows(target.features, target.schema.label_values)
+    return Task(name, "accuracy", basis, [source.domain() for source in sources], splits, rows, target.schema, notes)
+
+
+def _test_rows(labels: Labels, fraction: float, random: np.random.RandomState) -> np.ndarray:
+    """Take that share of each class, but never its last row."""
+    by_class = [np.flatnonzero(labels.codes == code) for code in range(len(labels.classes))]
+    picks = [random.permutation(rows)[: min(round(fraction * len(rows)), len(rows) - 1)] for rows in by_class]
+    test = np.sort(np.concatenate(picks))
+    if not len(test):
+        labelled = (labels.codes != UNLABELLED).sum()
+        raise InputError(
+            f"--test-fraction {fraction} leaves no test row among {labelled} labelled ones "
+            f"(classes {listing(labels.classes)}). Raise it, or leave it out."
+        )
+    return test

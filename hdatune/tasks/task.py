@@ -1,0 +1,123 @@
+"""What a search works on. Test labels stand apart from everything that is fitted or chosen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from hdatune.errors import InputError, listing
+from hdatune.methods.domain import UNLABELLED, Domain, Matrix
+
+MOST_CLASSES = 1000
+CHUNK_ROWS = 20_000
+
+
+class Rows(Protocol):
+    """Things to classify: a table's rows, or a log's events."""
+
+    def __len__(self) -> int: ...
+
+    def features(self, rows: np.ndarray) -> Matrix: ...
+
+    def identify(self, rows: np.ndarray) -> pd.DataFrame:
+        """Return the columns by which a person finds these rows in the input."""
+
+    def present(self, predictions: np.ndarray, confidence: np.ndarray) -> pd.DataFrame:
+        """Turn a prediction for every row into what `predict` writes."""
+
+
+class Schema(Protocol):
+    """How new input becomes the features that a model was fitted on. A dataclass, saved with the model."""
+
+    def read(self, data: Any) -> Rows: ...
+
+
+def chunks(rows: np.ndarray) -> Iterator[np.ndarray]:
+    """Cut rows into pieces whose features fit in memory."""
+    return (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS))
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Sorted class names, and each row's index into them, which is -1 for an unlabelled row."""
+
+    classes: np.ndarray
+    codes: np.ndarray
+
+    @classmethod
+    def of(cls, names: Any) -> "Labels":
+        """Encode text labels, of which the missing ones are unlabelled."""
+        codes, classes = pd.factorize(np.asarray(names, dtype=object), sort=True)
+        return cls(np.asarray(classes, dtype=object), codes)
+
+    def names(self, rows: np.ndarray) -> np.ndarray:
+        return np.append(self.classes, None)[self.codes[rows]]  # type: ignore[arg-type]
+
+    def only(self, shown: np.ndarray) -> "Labels":
+        """Forget every label but those of ``shown``, leaving no trace of the classes that the others had."""
+        kept = Labels.of(self.names(shown))
+        codes = np.full(len(self.codes), UNLABELLED)
+        codes[shown] = kept.codes
+        return Labels(kept.classes, codes)
+
+    def check(self, where: str) -> None:
+        if len(self.classes) < 2:
+            found = f"only one class, '{self.classes[0]}'" if len(self.classes) else "no labelled row"
+            raise InputError(f"{where} has {found}. Label rows of at least two classes.")
+        if len(self.classes) > MOST_CLASSES:
+            raise InputError(
+                f"{where} has {len(self.classes):,} different labels ({listing(self.classes, 3)}), and the limit is "
+                f"{MOST_CLASSES:,}. Is the label column the right one?"
+            )
+
+
+@dataclass(frozen=True)
+class Fold:
+    training: np.ndarray
+    validation: np.ndarray
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that one search may see of the target. Rows index ``features``, which problems share."""
+
+    features: Matrix
+    labels: Labels
+    training: np.ndarray
+    folds: list[Fold]
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Rows that are scored once the search is over. Rows of one ``unit`` are not independent of one another."""
+
+    rows: np.ndarray
+    labels: np.ndarray
+    units: np.ndarray
+
+
+@dataclass(frozen=True)
+class Split:
+    problem: Problem
+    held_out: HeldOut | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Task:
+    """Each split gets a search of its own. The last one's supplies the model that is saved.
+
+    ``basis`` says what the held-out rows are: ``test`` if they are a test part, ``outer_split`` if the last split
+    trains on them too, ``none`` if there are none. They index ``rows``.
+    """
+
+    name: str
+    metric: str
+    basis: str
+    sources: list[Domain]
+    splits: list[Split]
+    rows: Rows
+    schema: Schema
+    notes: list[str]
