@@ -56,7 +56,7 @@ class EventWindows:
         general = {
             "hour": of_day // 3600,
             "seconds_past_midnight": of_day,
-            "weekday": self.events["timestamp"].iloc[rows].dt.weekday.to_numpy(),
+            "weekday": self.events["timestamp"].iloc[rows].dt.day_of_week.to_numpy(),
             "window_seconds": duration,
             "seconds_since_previous": self._between(np.maximum(rows - 1, restart), rows),
             "dominant_sensor_1": self._dominant(np.maximum(rows - 1, restart)),

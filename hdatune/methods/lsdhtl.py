@@ -52,6 +52,8 @@ class LSDHTLWIA(TransferClassifier):
     target label that is most similar to it, and is left out if none is. Unlabelled rows are not used, and input
     is not scaled. Without a source, the classifier is trained on T alone.
 
+    The objective is not convex. The sweeps start from P = 0, and end near a stationary point at best.
+
     Parameters
     ----------
     beta, lambda_ : float
@@ -133,10 +135,10 @@ class LSDHTLWIA(TransferClassifier):
         wide = target.X.shape[1] > WIDE
         self.projection_ = T.basis if wide else None
         rows, codes = T.rows if wide else dense(target.X[target.labelled]), T.codes
-        if source is None:
-            # Nothing ties P to the data but ‖T − B_T P‖², and the classifier does not depend on it.
-            self._mapping_factors, self.objective_history_, self.objective_, self.n_iter_ = None, None, None, 0
-        else:
+        self._mapping_factors: tuple[np.ndarray, ...] | None = None
+        self.objective_history_, self.n_iter_ = np.empty(0), 0
+        self.objective_: float | None = None
+        if source is not None:
             moved, moved_codes = self._move_source(target, source)
             rows = np.vstack([rows, moved if wide else moved @ T.basis.T])
             codes = np.concatenate([codes, moved_codes])

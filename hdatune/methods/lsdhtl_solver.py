@@ -24,11 +24,12 @@ class ClassFactors:
 def compress(X: np.ndarray, codes: np.ndarray) -> ClassFactors:
     """Compress labelled rows. QR of the centred rows avoids the cancellation that raw moments suffer."""
     counts = np.bincount(codes)
-    means, triangles = [], []
+    means: list[np.ndarray] = []
+    triangles: list[np.ndarray] = []
     for code in range(len(counts)):
         members = X[codes == code]
         means.append(members.mean(axis=0))
-        triangles.append(np.linalg.qr(members - means[-1], mode="r"))
+        triangles.append(np.asarray(np.linalg.qr(members - means[-1], mode="r")))
     ones = [np.r_[count**0.5, np.zeros(len(triangle))] for count, triangle in zip(counts, triangles, strict=True)]
     rows = [np.vstack([count**0.5 * mean, R]) for count, mean, R in zip(counts, means, triangles, strict=True)]
     return ClassFactors(

@@ -30,7 +30,7 @@ class SCP(TransferClassifier):
     Parameters
     ----------
     alpha_s, alpha_t, beta, gamma, eta : float
-        The weights above.
+        The weights above. By default γ is K/10.
     m : int, optional
         Dimension of the subspace. None is large enough to limit nothing, which makes the problem convex.
     code : {"exhaustive", "ova", "random"}
@@ -68,7 +68,7 @@ class SCP(TransferClassifier):
         "alpha_s": POSITIVE,
         "alpha_t": POSITIVE,
         "beta": POSITIVE,
-        "gamma": POSITIVE,
+        "gamma": optional(POSITIVE),
         "eta": NON_NEGATIVE,
         "m": optional(COUNT),
         "code": one_of(*CODES),
@@ -85,7 +85,7 @@ class SCP(TransferClassifier):
         alpha_s: float = 0.1,
         alpha_t: float = 0.1,
         beta: float = 1.0,
-        gamma: float = 0.1,
+        gamma: float | None = None,
         eta: float = 0.1,
         m: int | None = None,
         code: str = "exhaustive",
@@ -166,7 +166,7 @@ class SCP(TransferClassifier):
             linear=np.concatenate(linear),
             ridge=np.concatenate(ridge),
             discrepancy=np.concatenate(discrepancy),
-            gamma=self.gamma if self.gamma_per_bit else self.gamma / float(code.length),
+            gamma=0.1 if self.gamma is None else self.gamma / (1 if self.gamma_per_bit else float(code.length)),
         )
 
     def _scores(self, X: Any) -> np.ndarray:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 
 
 @dataclass(frozen=True)
@@ -34,31 +35,39 @@ def minimise(problem: DiagonalProblem, m: int, max_iter: int, tol: float) -> tup
     So the problem is convex in Θ unless m limits its rank, and step 3 removes the slow drift between U and W
     that the paper's sweeps suffer. The first sweep starts from W = I and keeps the m largest directions.
     """
-    curvature, ridge = problem.curvature[:, None], problem.ridge[:, None]
-    linear, v, gamma = problem.linear, problem.discrepancy, problem.gamma
-    root_gamma = gamma**0.5
-    directions, squared_w = np.eye(linear.shape[1]), np.ones(linear.shape[1])
+    # These arrays are so small that time goes by the call. Hence the variable is Z = Uᵀ diag(√ridge), for which
+    # B is I + vvᵀ and rows are long, Θ is never formed, and LAPACK is called without NumPy's wrappers.
+    unscale = problem.ridge**-0.5
+    curvature, v = problem.curvature * unscale**2, problem.discrepancy * unscale
+    linear = problem.linear.T * unscale
+    gamma, root_gamma, squared_v = problem.gamma, problem.gamma**0.5, v**2
+    directions, squared_w = np.eye(len(linear)), np.ones(len(linear))
+    penalty = gamma * np.eye(len(linear))
     history: list[float] = []
     for _ in range(max_iter):
-        inverse = 1 / (curvature * squared_w + ridge)
-        U = linear @ (directions * np.sqrt(squared_w)) * inverse
-        U -= inverse * v[:, None] * (v @ U / (1 + v**2 @ inverse))
+        inverse = 1 / (squared_w[:, None] * curvature + 1)
+        Z = (directions * np.sqrt(squared_w)).T @ linear * inverse
+        shift = Z @ v / (1 + inverse @ squared_v)  # v·u, for each finished column u
+        Z -= shift[:, None] * v * inverse
 
-        normal = U.T @ (curvature * U)
-        normal.flat[:: len(normal) + 1] += gamma
-        theta = U @ np.linalg.solve(normal, U.T @ linear)
+        right_side = Z @ linear.T
+        _, _, W, singular = lapack.dgesv((Z * curvature) @ Z.T + penalty[: len(Z), : len(Z)], right_side)
 
-        shift = v @ theta
-        _, directions = np.linalg.eigh(theta.T @ (ridge * theta) + shift[:, None] * shift)
+        metric = Z @ Z.T + shift[:, None] * shift  # UᵀBU
+        _, directions, unconverged = lapack.dsyev(W.T @ metric @ W)
+        if singular or unconverged:
+            raise FloatingPointError("SCP's equations overflowed. Scale the features.")
         directions = directions[:, : -m - 1 : -1]
-        rotated = theta @ directions
-        # The square root of an eigenvalue near 0 is mostly rounding error, so measure σ on Θ itself.
-        sigma = np.sqrt(problem.ridge @ rotated**2 + (v @ rotated) ** 2)
+        W = W @ directions
+        # The square root of an eigenvalue near 0 is mostly rounding error, so measure σ on W itself.
+        sigma = np.sqrt(np.abs((metric @ W * W).sum(axis=0)))
         squared_w = sigma / root_gamma
 
-        loss = problem.constant + np.vdot(rotated, 0.5 * curvature * rotated - linear @ directions)
+        # Equation 6 holds, so the loss needs no pass over U.
+        loss = problem.constant - 0.5 * np.vdot(W, right_side @ directions + gamma * W)
         history.append(float(loss + root_gamma * sigma.sum()))
         if len(history) > 1 and history[-2] - history[-1] <= tol * history[-1]:
             break
     w = np.sqrt(squared_w)
-    return np.divide(rotated, w, out=np.zeros_like(rotated), where=w > 0), (directions * w).T, history
+    U = (Z * unscale).T @ np.divide(W, w, out=np.zeros_like(W), where=w > 0)
+    return U, (directions * w).T, history

@@ -31,7 +31,7 @@ class Size:
             rows=int((problem.labels.codes[problem.training] != UNLABELLED).sum()),
             columns=X.shape[1],
             stored=X.size / X.shape[0] if sparse.issparse(X) else X.shape[1],
-            classes=max(len(labelled.classes) for labelled in [problem.labels, *sources]),
+            classes=max([len(problem.labels.classes), *(len(source.classes) for source in sources)]),
             validation_rows=max((len(fold.validation) for fold in problem.folds), default=0),
             source_rows=max((len(source.labelled) for source in sources), default=0),
             source_columns=max((source.X.shape[1] for source in sources), default=0),

@@ -44,7 +44,7 @@ def fetch(progress: bool) -> Path:
     try:
         return Path(pooch.retrieve(url, f"sha256:{checksum}", NAME, path.parent, downloader=download))
     except requests.HTTPError as error:
-        cause = f"the server answered {error.response.status_code} {error.response.reason}"  # type: ignore[union-attr]
+        cause = f"the server answered {error.response.status_code} {error.response.reason}"
     except requests.RequestException as error:
         cause = f"no complete answer from the server ({type(error).__name__})"
     except OSError as error:

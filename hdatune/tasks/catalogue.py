@@ -51,10 +51,8 @@ def _local_homes(data_dir: Path) -> dict[str, File]:
     homes = _members(data_dir / archive.NAME) if (data_dir / archive.NAME).is_file() else {}
     for pattern in ("labeled/*.csv", "*.txt", "*.csv"):
         homes |= {file.stem: file for file in sorted(data_dir.glob(pattern))}
-    for pattern in ("cs*.ann.txt", "cs*/cs*.ann.txt"):
-        homes |= {
-            file.name.removeprefix("cs").removesuffix(".ann.txt"): file for file in sorted(data_dir.glob(pattern))
-        }
+    for pattern in ("csh*.ann.txt", "csh*/csh*.ann.txt"):  # csh102 is hh102
+        homes |= {f"hh{file.name[3:].removesuffix('.ann.txt')}": file for file in sorted(data_dir.glob(pattern))}
     return homes
 
 

@@ -53,7 +53,7 @@ class Labels:
         return cls(np.asarray(classes, dtype=object), codes)
 
     def names(self, rows: np.ndarray) -> np.ndarray:
-        return np.append(self.classes, None)[self.codes[rows]]  # type: ignore[arg-type]
+        return np.array([*self.classes, None], dtype=object)[self.codes[rows]]
 
     def only(self, shown: np.ndarray) -> "Labels":
         """Forget every label but those of ``shown``, leaving no trace of the classes that the others had."""

@@ -22,12 +22,14 @@ class BatchTrial(tune.Trainable):
         threadpool_limits(1)
         self._bench = Workbench(material)
         self._awaited, self._search_key = workers, search_key
-        internal_kv._internal_kv_put(search_key + os.urandom(8).hex().encode(), b"started")
 
     def reset_config(self, new_config: dict[str, Any]) -> bool:
         return True
 
     def step(self) -> dict[str, Any]:
+        if self._awaited:
+            # Not in `setup`: until this step, Tune still counts the actor as starting.
+            internal_kv._internal_kv_put(self._search_key + os.urandom(8).hex().encode(), b"started")
         if self.config["batch"] is None:
             time.sleep(IDLE_SECONDS)
             records = []

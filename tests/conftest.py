@@ -1,0 +1,130 @@
+import functools
+import http.server
+import json
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
+
+from hdatune import api
+from hdatune.cli import main
+from hdatune.models.workbench import Workbench
+from hdatune.tuning.rounds import Schedule
+from tests import simulated
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+OUTSIDE_DATA = Path(os.environ.get("HDATUNE_TEST_DATA", ROOT.parent / "shared" / "data"))
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test reaches the real archive, the user's cache or the working folder."""
+    monkeypatch.setenv("HDATUNE_CASAS_URL", "http://127.0.0.1:9/labeled_data.zip")
+    monkeypatch.setenv("HDATUNE_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_thread():
+    with threadpool_limits(1):
+        yield
+
+
+@pytest.fixture
+def outside_data():
+    """Find a file of real data that may not be redistributed."""
+
+    def find(name):
+        if not (OUTSIDE_DATA / name).exists():
+            pytest.skip(f"{name} may not be redistributed; set HDATUNE_TEST_DATA to a folder that has it")
+        return OUTSIDE_DATA / name
+
+    return find
+
+
+def run_in_process(job, workers=1):
+    """Work through a job as Tune would, but here. test_ray.py shows that the results are the same."""
+    schedule, bench = (
+        Schedule(job.plan, job.folds, job.material.seed, job.deadline - time.time()),
+        Workbench(job.material),
+    )
+    while not schedule.all_issued:
+        batches = [batch for batch in (schedule.next_batch(workers) for _ in range(workers)) if batch]
+        for batch in reversed(batches):
+            records = batch.run(bench)
+            schedule.record(batch, records)
+            yield batch.split, records, "here"
+
+
+@pytest.fixture
+def without_ray(monkeypatch):
+    monkeypatch.setattr(api, "run_job", run_in_process)
+
+
+@pytest.fixture
+def ray_must_not_start(monkeypatch):
+    monkeypatch.setattr(api, "run_job", lambda job: pytest.fail("the search began"))
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["hdatune", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stop.value.code or 0, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def tables():
+    """source.csv, target.csv and new.csv in the working folder, and a space that is quick to search."""
+    simulated.table(0, 40, 7).to_csv("source.csv", index=False)
+    simulated.table(1, 20, 4, labelled=8).to_csv("target.csv", index=False)
+    simulated.table(2, 30, 4).to_csv("new.csv", index=False)
+
+
+@pytest.fixture
+def quick_controls(monkeypatch):
+    """Leave out the dearer controls, where a test is about something else."""
+    monkeypatch.setattr("hdatune.tuning.plan.DEAREST_CONTROL_SECONDS", 0)
+
+
+@pytest.fixture
+def web_folder(tmp_path):
+    """A folder that a loopback server serves; ``requests`` lists what it was asked for."""
+    folder, requests = tmp_path / "served", []
+    folder.mkdir()
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            requests.append(self.path)
+
+        def log_error(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield SimpleNamespace(folder=folder, url=f"http://127.0.0.1:{server.server_port}", requests=requests)
+        server.shutdown()
+
+
+def read_candidates(folder):
+    """The records of a run, without their timings."""
+    lines = Path(folder, "candidates.jsonl").read_text().splitlines()
+    return [{key: value for key, value in json.loads(line).items() if key != "seconds"} for line in lines]

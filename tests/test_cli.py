@@ -1,0 +1,104 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import hdatune
+from tests import simulated
+
+OWN = "search --source source.csv --target target.csv"
+
+
+def assert_one_message(done, expected):
+    assert (done.status, done.out) == (2, "")
+    assert done.err.startswith("Error: ")
+    assert done.err.count("\n") == 1
+    assert expected in done.err
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("search", "Name a task"),
+        ("search --task zer-fax", "Unknown task 'zer-fax'. Did you mean 'zer-fac'?"),
+        ("search --task hh102_hh113", "Did you mean 'hh102-hh113'?"),
+        ("search --task hh102-hh1133", "Did you mean 'hh102-hh113'?"),
+        ("search --task hh102-hh102", "both hh102"),
+        ("search --task hh102-hh113 --data-dir nowhere", "nowhere does not exist"),
+        ("search --task hh102-hh113 --data-dir new.csv", "not a readable zip"),
+        ("search --task zer-fac --target target.csv", "--target goes with your own data"),
+        ("search --task zer-fac --labelled-days 2", "has no days"),
+        ("search --task zer-fac --method scp_ecoc", "Unknown method 'scp_ecoc'. Did you mean 'scp-ecoc'?"),
+        ("search --task zer-fac --space papr", "Did you mean 'paper'?"),
+        ("search --task zer-fac --space paper --method lda", "has nothing for lda"),
+        ("search --task zer-fac --metric f1", "Unknown metric"),
+        ("search --task zer-fac --candidates 0", "--candidates must be a whole number above 0, not 0"),
+        ("search --task zer-fac --time-limit nan", "--time-limit must be a number above 0"),
+        ("search --task zer-fac --seed -1", "--seed must be"),
+        ("search --task zer-fac --address 127.0.0.1:9", "No Ray cluster answers at 127.0.0.1:9"),
+        ("search --task zer-fac --address http://127.0.0.1:9", "HOST:PORT"),
+        ("search --task zer-fac --out new.csv", "is a file"),
+        ("search --task zer-fac --out new.csv/run", "Cannot make the run folder"),
+        ("search --task zer-fac --out . --overwrite", "not empty and is not a run"),
+        ("search --target targt.csv", "targt.csv does not exist. Did you mean target.csv?"),
+        ("search --target .", "is a folder"),
+        ("search --source ./target.csv --target target.csv", "both source and target"),
+        ("search --source home.txt --target target.csv", "home.txt is an event log"),
+        ("search --source text.csv --target target.csv", "text.csv, line 2, column 'x0' (and 8 more such cells): 'high' is text"),
+        (f"{OWN} --label-column class", "Unknown label column 'class'"),
+        (f"{OWN} --test-fraction 1", "between 0 and 1"),
+        (f"{OWN} --test-fraction 0.01", "leaves no test row"),
+        ("predict nowhere new.csv --out out.csv", "nowhere does not exist"),
+        ("predict . new.csv --out out.csv", "is not a run"),
+        ("data fetch cassas", "Did you mean 'casas'?"),
+    ],
+)
+def test_a_mistake_gets_one_message_before_ray_starts(command, expected, cli, tables, ray_must_not_start):
+    Path("home.txt").write_text(simulated.home_log(0, days=1))
+    simulated.table(0, 3, 2).assign(x0="high").to_csv("text.csv", index=False)
+    before = sorted(Path().iterdir())
+    assert_one_message(cli(*command.split()), expected)
+    assert sorted(Path().iterdir()) == before
+
+
+def test_mistakes_in_predict_lose_nothing(cli, tables, without_ray):
+    cli("search", "--target", "target.csv", "--method", "lda", "--out", "run")
+    pd.read_csv("new.csv").drop(columns="x2").to_csv("short.csv", index=False)
+    assert_one_message(cli("predict", "run", "short.csv", "--out", "out.csv"), "lacks 1 of the model's 4 columns: x2")
+    assert_one_message(cli("predict", "run", "none.csv", "--out", "out.csv"), "none.csv does not exist")
+    assert_one_message(cli("predict", "run", "new.csv", "--out", "./new.csv"), "is the input itself")
+    assert_one_message(cli("predict", "run", "new.csv", "--out", "run/model.npz"), "is a file of the run")
+    assert_one_message(cli("predict", "run", "new.csv", "--out", "run"), "Cannot write run")
+    assert not Path("out.csv").exists()
+
+    Path("run/model.npz").write_bytes(Path("run/model.npz").read_bytes()[:200])
+    assert_one_message(cli("predict", "run", "new.csv", "--out", "out.csv"), "is damaged")
+    Path("run/result.json").write_text('{"format_version": 2}')
+    assert_one_message(cli("predict", "run", "new.csv", "--out", "out.csv"), "has format 2")
+
+
+def test_methods(cli):
+    methods = {method["name"]: method for method in json.loads(cli("methods", "--json").out)}
+    assert set(methods) == {"scp-ova", "scp-ecoc", "lsdhtl-wia", "tb", "lda", "logistic", "extra-trees"}
+    assert "lambda" in methods["lsdhtl-wia"]["parameters"]
+    assert all(name in cli("methods").out for name in methods)
+
+
+@pytest.mark.parametrize("command", ["", "search", "predict", "methods", "data list", "data fetch"])
+def test_help_has_an_example(command, cli):
+    assert "Example: hdatune" in cli(*command.split(), "--help").out
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"), [("hdatune.cli", ["numpy", "pandas", "sklearn", "ray"]), ("hdatune.api", ["ray"])]
+)
+def test_imports_stay_light(module, unwanted):
+    code = f"import sys, {module}; print([name for name in {unwanted} if name in sys.modules])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_every_public_name_loads():
+    assert [getattr(hdatune, name).__name__ for name in hdatune.__all__] == hdatune.__all__
