@@ -124,9 +124,9 @@ def test_an_interrupted_search_keeps_its_records_and_leaves_nothing_running(sign
 
 def test_a_killed_worker_costs_no_candidate(start_search):
     process, descendants = start_search(200)
-    next(each for each in descendants if "BatchTrial" in " ".join(each.cmdline())).kill()
-    process.communicate(timeout=300)
-    assert process.returncode == 0
+    next(each for each in descendants if re.match("ray::(BatchTrial|_Inner)", " ".join(each.cmdline()))).kill()
+    _, errors = process.communicate(timeout=300)
+    assert process.returncode == 0, errors
     statuses = [line["status"] for line in read_candidates("run") if line["role"] == "transfer"]
     assert len(statuses) == 200
     assert "failed" not in statuses
