@@ -11,12 +11,27 @@ if TYPE_CHECKING:
     from hdatune.methods.lsdhtl import LSDHTLWIA
     from hdatune.methods.scp import SCP
     from hdatune.runs.run import Run
+    from hdatune.webdistance.frame import label_similarity
+    from hdatune.webdistance.providers.base import CountProvider
 
 __version__ = "0.1.0"
-__all__ = ["LSDHTLWIA", "SCP", "Domain", "InputError", "LabelledKFold", "Run", "SearchError", "load_run", "search"]
+__all__ = [
+    "LSDHTLWIA",
+    "SCP",
+    "CountProvider",
+    "Domain",
+    "InputError",
+    "LabelledKFold",
+    "Run",
+    "SearchError",
+    "label_similarity",
+    "load_run",
+    "search",
+]
 
 # Names load on first use, so that `import hdatune` and `hdatune --help` stay instant.
 _MODULES = {
+    "CountProvider": "webdistance.providers.base",
     "Domain": "methods.domain",
     "InputError": "errors",
     "LSDHTLWIA": "methods.lsdhtl",
@@ -24,6 +39,7 @@ _MODULES = {
     "Run": "runs.run",
     "SCP": "methods.scp",
     "SearchError": "errors",
+    "label_similarity": "webdistance.frame",
     "load_run": "api",
     "search": "api",
 }

@@ -11,25 +11,31 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from rich.progress import MofNCompleteColumn
 from threadpoolctl import threadpool_limits
 
 from hdatune import __version__
 from hdatune.errors import InputError, unknown
 from hdatune.methods.constraints import COUNT, POSITIVE, SHARE, Constraint, optional
-from hdatune.models.candidate import Record, ranked
+from hdatune.models.candidate import TRANSFER, Record, ranked
 from hdatune.models.finalists import choose
 from hdatune.models.metrics import METRIC_NAMES
+from hdatune.models.registry import METHODS
 from hdatune.models.workbench import Material, Workbench
 from hdatune.progress import progress_bar
 from hdatune.runs.folder import RunFolder, check_destination
 from hdatune.runs.result import build_result
 from hdatune.runs.run import Run
-from hdatune.tasks.loading import named_task, own_task
+from hdatune.tasks.label_similarity import LabelSimilarity, given_similarity, measured_similarity
+from hdatune.tasks.loading import existing_file, named_task, own_task
 from hdatune.tasks.task import Task
 from hdatune.tuning.job import Job
 from hdatune.tuning.launch import check_address, run_job
-from hdatune.tuning.plan import compares, make_plan, read_request
+from hdatune.tuning.plan import Allotment, compares, make_plan, read_request
+from hdatune.webdistance.counting import Counter
+from hdatune.webdistance.providers import make_provider
+from hdatune.webdistance.providers.base import CountProvider
 
 PathLike = str | os.PathLike[str]
 
@@ -57,6 +63,13 @@ def search(
     label_column: str = "label",
     test_fraction: float | None = None,
     labelled_days: int | None = None,
+    provider: str | CountProvider | None = None,
+    endpoint: str | None = None,
+    contact: str | None = None,
+    cache: PathLike | None = None,
+    offline: bool = False,
+    counting: str | None = None,
+    similarity: Any = None,
     progress: bool = True,
 ) -> Run:
     """Search for the best model of the target, judge whether the source helped, and save both in a run folder.
@@ -78,6 +91,9 @@ def search(
         raise unknown("metric", metric, METRIC_NAMES)
     seed, sources, destination = int(seed), _as_list(source), None if out is None else Path(out)
     request = read_request(space, _as_list(method))
+    if similarity is not None:
+        _refuse("counts, not with --similarity", provider=provider, endpoint=endpoint, counting=counting)
+    counter = Counter(make_provider(provider, endpoint, contact), cache, offline, progress)
     if destination is not None:
         check_destination(destination, overwrite)
     if address is not None:
@@ -96,8 +112,13 @@ def search(
         # The outer folds multiply the work, and serve only the verdict.
         work = replace(work, basis="none", splits=work.splits[-1:])
 
-    material = Material([split.problem for split in work.splits], work.sources, work.metric, seed)
-    job = Job(material, make_plan(request, work, candidates), time.time() + (time_limit or math.inf), address)
+    plan = make_plan(request, work, candidates)
+    labels = _label_similarity(work, plan, similarity, counter, counting)
+    if labels is not None:
+        work = replace(work, notes=work.notes + labels.notes)
+    problems = [split.problem for split in work.splits]
+    material = Material(problems, work.sources, work.metric, seed, labels.matrices if labels else {})
+    job = Job(material, plan, time.time() + (time_limit or math.inf), address)
     settings = {
         "task": task,
         "source": [_name(each) for each in sources],
@@ -115,12 +136,28 @@ def search(
         "versions": {"hdatune": __version__}
         | {name: version(name) for name in ("numpy", "scikit-learn", "optuna", "ray")},
     }
-    return _run(work, job, RunFolder(destination, overwrite, work, settings), progress)
+    folder = RunFolder(destination, overwrite, work, settings)
+    if labels is not None:
+        folder.save_similarity(labels)
+    return _run(work, job, folder, progress)
 
 
 def load_run(path: PathLike) -> Run:
     """Open the folder of a finished search."""
     return Run(path)
+
+
+def _label_similarity(
+    task: Task, plan: list[Allotment], given: Any, counter: Counter, counting: str | None
+) -> LabelSimilarity | None:
+    """Nothing is read or counted unless a method of this search compares labels."""
+    if not any(each.role == TRANSFER and METHODS[each.method].compares_labels for each in plan):
+        return None
+    if given is None:
+        return measured_similarity(task, counter, counting)
+    return given_similarity(
+        task, given if isinstance(given, pd.DataFrame) else existing_file(Path(given), "similarity")
+    )
 
 
 def _check_options(**options: tuple[Any, Constraint]) -> None:

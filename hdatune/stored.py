@@ -1,34 +1,45 @@
 """Files that users keep: written whole or not at all, and read with their format's version."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from hdatune.errors import InputError
 
 
+def write_bytes(path: Path, content: bytes) -> None:
+    partial = path.parent / f".{path.name}.partial"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(content)
+        partial.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
 def write_text(path: Path, text: str) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path)
+    write_bytes(path, text.encode())
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
-    write_text(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+    write_text(path, json.dumps(content, indent=2, allow_nan=False) + "\n")
+
+
+def check_version(path: Path, version: int, newest: int) -> None:
+    if version > newest:
+        raise InputError(f"{path} has format {version}, and this hdatune reads up to {newest}. Upgrade it.")
 
 
 def read_versioned(path: Path, newest: int) -> dict[str, Any]:
     try:
         content = json.loads(path.read_bytes())
-        is_newer = content["format_version"] > newest
+        version = int(content["format_version"])
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except (KeyError, TypeError, ValueError):
-        raise InputError(
-            f"{path} is damaged: it is not JSON with a format_version. Restore it, or search again."
-        ) from None
-    if is_newer:
-        raise InputError(
-            f"{path} has format {content['format_version']}, and this hdatune reads up to {newest}. Upgrade it."
-        )
+        raise InputError(f"{path} is damaged, or not hdatune's: it is not JSON with a format_version.") from None
+    check_version(path, version, newest)
     return content

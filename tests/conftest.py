@@ -17,12 +17,15 @@ from hdatune.cli import main
 from hdatune.models.workbench import Workbench
 from hdatune.tuning.rounds import Schedule
 from tests import simulated
+from tests.count_server import CountServer
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
+HDATUNE = [sys.executable, "-m", "hdatune"]
+SECRET = "s3cret/key+=="
 ROOT = Path(__file__).parents[1]
 OUTSIDE_DATA = Path(os.environ.get("HDATUNE_TEST_DATA", ROOT.parent / "shared" / "data"))
 
@@ -122,6 +125,30 @@ def web_folder(tmp_path):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield SimpleNamespace(folder=folder, url=f"http://127.0.0.1:{server.server_port}", requests=requests)
         server.shutdown()
+
+
+@pytest.fixture
+def count_server(monkeypatch):
+    monkeypatch.setenv("SERPAPI_API_KEY", SECRET)
+    monkeypatch.setenv("ELASTICSEARCH_API_KEY", SECRET)
+    with CountServer() as server:
+        yield server
+        server.released.set()
+        server.shutdown()
+
+
+def wait_for(condition, seconds=120):
+    give_up = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < give_up
+        time.sleep(0.05)
+
+
+def assert_one_message(done, expected):
+    assert (done.status, done.out) == (2, "")
+    assert done.err.startswith("Error: ")
+    assert done.err.count("\n") == 1
+    assert expected in done.err
 
 
 def read_candidates(folder):

@@ -8,15 +8,9 @@ import pytest
 
 import hdatune
 from tests import simulated
+from tests.conftest import assert_one_message
 
 OWN = "search --source source.csv --target target.csv"
-
-
-def assert_one_message(done, expected):
-    assert (done.status, done.out) == (2, "")
-    assert done.err.startswith("Error: ")
-    assert done.err.count("\n") == 1
-    assert expected in done.err
 
 
 @pytest.mark.parametrize(
@@ -47,12 +41,34 @@ def assert_one_message(done, expected):
         ("search --target .", "is a folder"),
         ("search --source ./target.csv --target target.csv", "both source and target"),
         ("search --source home.txt --target target.csv", "home.txt is an event log"),
-        ("search --source text.csv --target target.csv", "text.csv, line 2, column 'x0' (and 8 more such cells): 'high' is text"),
+        (
+            "search --source text.csv --target target.csv",
+            "text.csv, line 2, column 'x0' (and 8 more such cells): 'high' is text",
+        ),
         (f"{OWN} --label-column class", "Unknown label column 'class'"),
         (f"{OWN} --test-fraction 1", "between 0 and 1"),
         (f"{OWN} --test-fraction 0.01", "leaves no test row"),
         ("predict nowhere new.csv --out out.csv", "nowhere does not exist"),
         ("predict . new.csv --out out.csv", "is not a run"),
+        (f"{OWN} --provider wikipdia", "Did you mean 'wikipedia'?"),
+        (f"{OWN} --similarity none.csv", "none.csv does not exist"),
+        (f"{OWN} --similarity new.csv", "needs exactly one row for each label of the source"),
+        (f"{OWN} --similarity new.csv --provider wordnet", "--provider goes with counts"),
+        (f"{OWN} --provider wikipedia --endpoint http://127.0.0.1:9 --offline", "lacks 6 counts"),
+        ("ngd Sleep", "at least two labels"),
+        ("ngd a b --counting word", "Did you mean 'words'?"),
+        ("ngd a b --conversion exp", "Unknown conversion"),
+        ("ngd a b --sharpness 0", "above 0"),
+        ("ngd a b --endpoint http://127.0.0.1:9", "--endpoint needs a --provider"),
+        ("ngd a b --provider index", "needs --endpoint FILE"),
+        ("ngd a b --provider elasticsearch", "needs an --endpoint"),
+        ("ngd cook eat --provider index --endpoint new.csv", "Cannot read the index"),
+        ("ngd cook eat --provider index --endpoint none", "Cannot read the index"),
+        ("counts index nowhere --out index", "not a folder with text files"),
+        ("counts index . --out new.csv", "exists and is not an index"),
+        ("counts index . --out index", "at least two documents"),
+        ("counts refresh --provider serpapi --endpoint http://127.0.0.1:9", "has no counts from serpapi"),
+        ("counts export new.csv", "new.csv exists"),
         ("data fetch cassas", "Did you mean 'casas'?"),
     ],
 )
@@ -87,7 +103,19 @@ def test_methods(cli):
     assert all(name in cli("methods").out for name in methods)
 
 
-@pytest.mark.parametrize("command", ["", "search", "predict", "methods", "data list", "data fetch"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "",
+        "search",
+        "predict",
+        "methods",
+        "data list",
+        "data fetch",
+        "ngd",
+        *(f"counts {name}" for name in ("list", "refresh", "clear", "export", "import", "index")),
+    ],
+)
 def test_help_has_an_example(command, cli):
     assert "Example: hdatune" in cli(*command.split(), "--help").out
 

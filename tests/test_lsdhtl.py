@@ -107,8 +107,8 @@ def test_a_bad_similarity_is_refused(similarity, message):
 @given(problems())
 def test_sharpness_and_beta_per_row_rescale_the_alignment(problem):
     source, target, similarity, beta, lam = problem
-    rows_a_class = (target[1] >= 0).sum() / similarity.shape[1]
-    expected = fit((source, target, similarity**3, beta / rows_a_class, lam), max_iter=2).objective_
+    pulls = [pull for pull in (similarity**3)[:, target[1][target[1] >= 0]].sum(axis=1) if pull] or [1]
+    expected = fit((source, target, similarity**3, beta / np.mean(pulls), lam), max_iter=2).objective_
     assert fit(problem, sharpness=3, beta_per_row=True, max_iter=2).objective_ == pytest.approx(expected)
 
 

@@ -36,7 +36,7 @@ def test_a_saved_model_predicts_as_its_estimator(method, params, n_classes, widt
     predictor, _ = load_model(tmp_path)
     guess, confidence = predictor.predict(TableRows(X, {}), np.arange(160))
     assert guess.tolist() == names[estimator.predict(X)].tolist()
-    assert ((confidence >= 1 / n_classes) & (confidence <= 1)).all()
+    assert ((confidence >= 1 / n_classes - 1e-4) & (confidence <= 1)).all()
 
 
 def test_a_forests_votes_are_scikit_learns():

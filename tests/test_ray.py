@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import joblib
@@ -17,17 +16,9 @@ import pytest
 
 from hdatune import api, search
 from hdatune.tuning.ray_setup import driver_environment
-from tests.conftest import read_candidates, run_in_process
+from tests.conftest import HDATUNE, read_candidates, run_in_process, wait_for
 
-HDATUNE = [sys.executable, "-m", "hdatune"]
 LONG_SEARCH = [*HDATUNE, "search", "--task", "fac-zer", "--method", "scp-ova", "--out", "run", "--candidates"]
-
-
-def wait_for(condition, seconds=120):
-    give_up = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < give_up
-        time.sleep(0.1)
 
 
 def is_running(process):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from hdatune import __version__
-from hdatune.cli import data, methods, predict, search
+from hdatune.cli import counts, data, methods, ngd, predict, search
 from hdatune.cli.terminal import printable
 from hdatune.errors import InputError, SearchError
 
@@ -15,6 +15,8 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(search.search)
 app.command()(predict.predict)
 app.command()(methods.methods)
+app.command()(ngd.ngd)
+app.add_typer(counts.app, name="counts")
 app.add_typer(data.app, name="data")
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from hdatune.cli.count_options import PANEL, CacheFile, Contact, Counting, Endpoint, Offline, Provider
 from hdatune.cli.terminal import print_paragraph, print_table
 
 DATA, SEARCH, OUTPUT = "Data", "Search", "Output"
@@ -49,6 +50,16 @@ def search(
         str | None,
         Option(help="HOST:PORT of a Ray cluster to join, in place of a private Ray.", rich_help_panel=SEARCH),
     ] = None,
+    provider: Provider = None,
+    endpoint: Endpoint = None,
+    contact: Contact = None,
+    cache: CacheFile = None,
+    offline: Offline = False,
+    counting: Counting = None,
+    similarity: Annotated[
+        Path | None,
+        Option(help="Your own matrix as CSV: source labels down, target labels across.", rich_help_panel=PANEL),
+    ] = None,
     out: Annotated[
         Path | None, Option(help="The run folder; by default a new one in runs/.", rich_help_panel=OUTPUT)
     ] = None,
@@ -81,6 +92,13 @@ def search(
         label_column=label_column,
         test_fraction=test_fraction,
         labelled_days=labelled_days,
+        provider=provider,
+        endpoint=endpoint,
+        contact=contact,
+        cache=cache,
+        offline=offline,
+        counting=counting,
+        similarity=similarity,
     )
     if as_json:
         print(json.dumps(run.result, indent=2))

@@ -66,8 +66,8 @@ class LSDHTLWIA(TransferClassifier):
     min_similarity : float
         A source class whose best similarity, before sharpening, is below this is kept from the classifier.
     beta_per_row : bool
-        Use β = ``beta`` / (n_T / L_T). A source row's pull grows with the labelled target rows of a class, so this
-        keeps one ``beta`` apt for any number of them.
+        Choose β so that a source row's pull, β Σ_j W_ij, is ``beta`` on average over the classes that have any.
+        This keeps one ``beta`` apt for any number of labelled rows and any sharpness.
     classifier : scikit-learn classifier, optional
         The paper names none. The default is linear discriminant analysis with shrinkage.
     max_rank : int
@@ -148,8 +148,10 @@ class LSDHTLWIA(TransferClassifier):
         """Solve for P; return the rows of B_S that have a target label, in the target's basis, and those labels."""
         S, T = source.shared(reduce, self.max_rank), target.shared(reduce, self.max_rank)
         similarity = similarity_matrix(self.similarity, source.classes, target.classes)
-        beta = self.beta / T.factors.counts.mean() if self.beta_per_row else self.beta
-        weighted = beta * similarity**self.sharpness
+        weighted = self.beta * similarity**self.sharpness
+        if self.beta_per_row and weighted.any():
+            pull = weighted @ T.factors.counts
+            weighted *= self.beta / pull[pull > 0].mean()
         pulls = (
             Pull.towards(T.factors, S.factors.counts, weighted),
             Pull.towards(S.factors, T.factors.counts, weighted.T),

@@ -25,7 +25,7 @@ class Predictor:
             scores = self.head.scores(self.scaler.transform(rows.features(chunk)))
             best.append(scores.argmax(axis=1))
             confidence.append(_confidence(scores, self.temperature))
-        return self.classes[np.concatenate(best)], np.concatenate(confidence)
+        return self.classes[np.concatenate(best)], np.concatenate(confidence).round(4)
 
 
 def _confidence(scores: np.ndarray, temperature: float) -> np.ndarray:

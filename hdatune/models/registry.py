@@ -15,7 +15,11 @@ from hdatune.methods.lsdhtl import LSDHTLWIA
 from hdatune.methods.scp import SCP
 from hdatune.models import costs
 from hdatune.models.scaling import SCALINGS
+from hdatune.webdistance.distance import CONVERSIONS
 from searchspaces import MethodSpace
+
+# The conversion that ignores distances: equal labels have similarity 1, and others 0.
+EQUAL_NAMES = "equal"
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,11 @@ class Method:
     build: Callable[..., Any]
     own_parameters: Mapping[str, Constraint]
     seconds: Callable[[costs.Size], float]
+
+    @property
+    def compares_labels(self) -> bool:
+        """Whether ``build`` takes a ``similarity``: the matrix that the candidate's ``conversion`` gives."""
+        return "conversion" in self.own_parameters
 
     @property
     def parameters(self) -> dict[str, Constraint]:
@@ -87,6 +96,7 @@ _OVA = {name: constraint for name, constraint in SCP.constraints.items() if not 
 _ECOC = {**SCP.constraints, "code": one_of("exhaustive", "random")}
 _LSDHTL = {name.removesuffix("_"): constraint for name, constraint in LSDHTLWIA.constraints.items()}
 _LSDHTL["classifier"] = one_of("lda", "logistic", "extra-trees")
+_LSDHTL["conversion"] = one_of(*CONVERSIONS, EQUAL_NAMES)
 _TREES = {"trees": COUNT, "min_samples_leaf": COUNT, "max_features": optional(SHARE), "balanced": FLAG}
 
 # Ties go to the earlier method, so a source must earn its place.

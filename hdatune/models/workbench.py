@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 from hdatune.methods.base import TransferClassifier
@@ -24,12 +25,13 @@ CACHE_BYTES = 2**30
 
 @dataclass(frozen=True)
 class Material:
-    """What workers are sent. It holds no held-out label."""
+    """What workers are sent. It holds no held-out label. ``similarities`` has a matrix for each conversion."""
 
     problems: list[Problem]
     sources: list[Domain]
     metric: str
     seed: int
+    similarities: dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,10 @@ class Workbench:
         scaling, number = params.pop("scaling", DEFAULT_SCALING), params.pop("source", 1)
         prepared = self._target(split, fold, scaling)
         target = prepared.target
-        estimator = METHODS[candidate.method].build(self.material.seed, **params)
+        method = METHODS[candidate.method]
+        if method.compares_labels:
+            params["similarity"] = self.material.similarities.get(params.pop("conversion", "linear"))
+        estimator = method.build(self.material.seed, **params)
         with warnings.catch_warnings():
             # Validation judges a fit that stopped early like any other.
             warnings.simplefilter("ignore", ConvergenceWarning)

@@ -18,14 +18,26 @@ from hdatune.models.finalists import Finalists
 from hdatune.runs.report import render_report
 from hdatune.runs.spreadsheet import write_csv
 from hdatune.stored import write_json, write_text
+from hdatune.tasks.label_similarity import LabelSimilarity
 from hdatune.tasks.task import Task
 from searchspaces import fixed_space_text
 
 FORMAT_VERSION = 1
 SETTINGS, CANDIDATES, RESULT = "settings.json", "candidates.jsonl", "result.json"
 BEST, REPORT, FOLDS, PREDICTIONS = "best.yaml", "report.html", "folds", "predictions.csv"
+SIMILARITY_MATRIX, SIMILARITY_ORIGIN = "similarity.csv", "similarity.json"
 # result.json goes first and is written last: a folder that has it is complete.
-FILES = (RESULT, BEST, REPORT, saving.DESCRIPTION, saving.ARRAYS, CANDIDATES, SETTINGS)
+FILES = (
+    RESULT,
+    BEST,
+    REPORT,
+    saving.DESCRIPTION,
+    saving.ARRAYS,
+    SIMILARITY_MATRIX,
+    SIMILARITY_ORIGIN,
+    CANDIDATES,
+    SETTINGS,
+)
 
 
 def check_destination(path: Path, overwrite: bool) -> None:
@@ -65,6 +77,11 @@ class RunFolder:
 
     def _candidates(self, split: int) -> Path:
         return (self.path if split == len(self.task.splits) - 1 else self._fold(split)) / CANDIDATES
+
+    def save_similarity(self, similarity: LabelSimilarity) -> None:
+        write_csv(similarity.matrices["linear"].rename_axis("").reset_index(), self.path / SIMILARITY_MATRIX)
+        content = {"format_version": FORMAT_VERSION, **similarity.origin, "pairs": similarity.pairs}
+        write_json(self.path / SIMILARITY_ORIGIN, content)
 
     def append(self, split: int, records: Iterable[Record]) -> None:
         with self._candidates(split).open("a", encoding="utf-8") as file:

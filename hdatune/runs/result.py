@@ -130,7 +130,7 @@ def _class_notes(task: Task, finalists: Finalists) -> list[str]:
         if len(unseen) == len(source.classes):
             notes.append(
                 f"No label of the source ({listing(unseen, 3)}) is spelt as in the target "
-                f"({listing(problem.labels.classes, 3)}), so nothing ties their classes together."
+                f"({listing(problem.labels.classes, 3)}), so only label similarity, which SCP does not use, ties them."
             )
         elif unseen:
             notes.append(

@@ -18,7 +18,7 @@ def _as_text(value: Any) -> Any:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    safe = table.round({"confidence": 4})
+    safe = table.copy()
     for name, column in table.items():
         if pd.api.types.is_datetime64_dtype(column):
             safe[name] = column.to_numpy("datetime64[us]").astype(str)
@@ -26,6 +26,6 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
             safe[name] = column.astype("category").map(_as_text)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        safe.to_csv(path, index=False)
+        safe.to_csv(path, index=False, header=[_as_text(name) for name in safe])
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-import platformdirs
 import pooch
 import requests
 from rich.progress import DownloadColumn
 
+from hdatune.cache_folder import cache_folder
 from hdatune.errors import InputError
 from hdatune.progress import progress_bar
 
@@ -20,7 +20,7 @@ TIMEOUT_SECONDS = 30
 
 
 def cached_path() -> Path:
-    return Path(os.environ.get("HDATUNE_CACHE_DIR") or platformdirs.user_cache_dir("hdatune")) / "casas" / NAME
+    return cache_folder() / "casas" / NAME
 
 
 def fetch(progress: bool) -> Path:

@@ -64,7 +64,7 @@ class EventRows:
                 "start": starts[firsts],
                 "end": ends[np.append(firsts[1:], len(ends)) - 1],
                 "activity": predictions[firsts],
-                "confidence": mean_confidence.clip(0, 1),
+                "confidence": mean_confidence.round(4),
             }
         )
 

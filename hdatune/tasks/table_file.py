@@ -75,7 +75,7 @@ def _complaint(cell: Any, value: float) -> str:
         return f"{text} is too large. Features must be finite, and within ±{LARGEST_VALUE:.1e}."
     if text.replace(",", "").replace(".", "").lstrip("+-").isdigit():
         return f"'{text}' is ambiguous. Write all numbers with one decimal mark and no thousands separator."
-    return f"{text[:40]!r} is text, and features must be numbers. Remove the column, or encode it."
+    return f"{text[:40]!r} is text where a number must be. Correct it, or remove or encode the column."
 
 
 def open_table(data: Path | pd.DataFrame, role: str, expected: Sequence[str]) -> Table:
@@ -83,7 +83,7 @@ def open_table(data: Path | pd.DataFrame, role: str, expected: Sequence[str]) ->
     if isinstance(data, pd.DataFrame):
         name, cells, row_word = f"The {role} data frame", data, "row"
     else:
-        name, cells, row_word = str(data), _read_cells(data, expected), "line"
+        name, cells, row_word = str(data), read_cells(data, expected), "line"
     columns = pd.Index([str(column).strip() for column in cells.columns], dtype="str")
     # A saved row index has no name, and would give the label away in a table sorted by class.
     named = ~columns.str.fullmatch(r"|Unnamed: \d+")
@@ -96,7 +96,8 @@ def open_table(data: Path | pd.DataFrame, role: str, expected: Sequence[str]) ->
     return Table(name, cells, row_word)
 
 
-def _read_cells(path: Path, expected: Sequence[str]) -> pd.DataFrame:
+def read_cells(path: Path, expected: Sequence[str]) -> pd.DataFrame:
+    """Return the text below the header, indexed by line number."""
     try:
         with path.open(encoding=ENCODING) as file:
             header_line, separator = _find_header(list(islice(file, TITLE_LINES)), expected)
