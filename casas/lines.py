@@ -19,6 +19,7 @@ File: TypeAlias = Path | zipfile.Path
 
 ENCODING = "utf-8-sig"
 SAMPLE_LINES = 2000
+UCI_FIELDS = 5
 LINE = (
     r'^\s*"?(?P<date>\d{4}[-/]\d\d?[-/]\d\d?)"?[\s,;T]+"?(?P<time>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)"?'
     r"(?P<separator> *[,;\t]| )(?P<fields>.*)$"
@@ -81,12 +82,14 @@ def read_lines(file: File) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _split(remainder: str, separator: str) -> list[str]:
-    if separator in ",;":
-        return [
-            field.strip() for field in next(csv.reader([remainder], delimiter=separator, skipinitialspace=True), [])
-        ]
-    # Only where tabs alone separate the fields may a name hold a space; older logs mix the two.
-    fields = [field.strip() for field in remainder.strip().split("\t")]
+    if separator == " " and "\t" in remainder:
+        separator = "\t"
+    fields = [field.strip() for field in next(csv.reader([remainder], delimiter=separator, skipinitialspace=True), [])]
+    is_uci = separator == "\t" and len(fields) >= UCI_FIELDS and (fields[0] or fields[2]) and _is_value(fields[3])
+    if separator in ",;" or is_uci:
+        return fields
+    # Older logs pad with tabs, and mix them with spaces. Only where tabs alone will do may a name hold a space.
+    fields = list(filter(None, fields))
     return fields if any(map(_is_value, fields[1:])) else remainder.split()
 
 

@@ -24,6 +24,10 @@ FORMS = {
     "tabs and spaces": lambda d, t, s, v, label, mark: (
         f"{d}\t{t}\t{s} {v}  {mark.replace('=', ' ').replace(chr(34), '')}"
     ),
+    "quoted, with tabs": lambda d, t, s, v, label, mark: "\t".join(
+        f'"{field}"' for field in (d, t, s, v, mark.replace('"', '""'))
+    ),
+    "padded with tabs": lambda d, t, s, v, label, mark: "\t\t".join((f"{d} {t}", s, v, mark)),
     "semicolons": lambda d, t, s, v, label, mark: f"{d};{t};{s};{v.lower()};{mark}",
     "quoted": lambda d, t, s, v, label, mark: ",".join(f'"{field}"' for field in (d, t, s, v, mark.replace('"', '""'))),
 }

@@ -109,6 +109,20 @@ def test_refresh_keeps_the_old_counts_until_it_has_all_the_new(cli, count_server
     assert cli("ngd", "nap", "sleep", *wiki, "--offline").out != old
 
 
+def test_an_interrupted_refresh_of_a_growing_wiki_goes_on_with_the_oldest(cli, count_server, wiki):
+    cli("ngd", "nap", "sleep", *wiki)
+    with closing(sqlite3.connect(CACHE)) as database, database:
+        database.execute("UPDATE counts SET date = '2001-01-01T00:00:00Z'")
+    count_server.requests.clear()
+    for _ in range(2):
+        count_server.documents.append("another")
+        count_server.script.extend([None, None, Reply("no", 403)])
+        assert "The query was" in cli("counts", "refresh", *wiki).err
+    first, refused, second, _ = count_server.counted
+    assert first != refused == second
+    assert listed(cli) == [("wikipedia", 100, 3)]
+
+
 def test_export_import_and_clear(cli, count_server, wiki):
     online = cli("ngd", *LABELS, "睡眠", *wiki, "--json").out
     cli("ngd", "nap", "sleep", *count_server.options("elasticsearch"))

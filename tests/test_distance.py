@@ -76,10 +76,12 @@ def test_conversions():
         ("watchDVDs", "watch dvds"),
         ("R1_Sleep", "sleep"),
         ("g1.Housekeeping", "housekeeping"),
-        ("R1", "r 1"),
+        ("R1", ""),
+        ("mp3_player", "mp3 player"),
+        ("Room_A", "room"),
         ("Bed_to_Toilet", "bed toilet"),
         ("Out", "out"),
-        ("dog's_dinner2", "dog dinner 2"),
+        ("dog's_dinner2", "dog dinner"),
         ("мытьПосуду", "мыть посуду"),
         ("Fru\u0308hstu\u0308ck", "frühstück"),
         ("खाना_बनाना", "खाना बनाना"),
@@ -146,7 +148,26 @@ def test_equal_labels_and_numbers_need_no_look_up(counting):
         [1, 0, 0],
     ]
     assert provider.asked == []
-    assert distance("class_1", "class_2") == 0.5
+    assert label_similarity([0, 1], [0.0, 1.0]).to_numpy().tolist() == [[1, 0], [0, 1]]
+
+
+@pytest.mark.parametrize("counting", ["words", "all-words", "phrase"])
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ("class_1", "class_2", 0.5),
+        ("Log_In", "Log_Out", 0.5),
+        ("Work", "Work_Out", 0.5),
+        ("Sit_to_Stand", "Stand_to_Sit", 2 / 3),
+        ("Room_A", "Vitamin_A", 0),
+        ("-1", "1", 0),
+        ("<=50K", ">50K", 0),
+        ("A+", "A-", 0),
+        ("C", "C#", 0),
+    ],
+)
+def test_what_is_not_counted_tells_labels_apart_and_never_ties_them(a, b, expected, counting):
+    assert label_similarity([a], [b], provider=Sentences(), counting=counting).iloc[0, 0] == pytest.approx(expected)
 
 
 def test_a_term_that_no_document_has_needs_no_joint_count():
@@ -157,7 +178,7 @@ def test_a_term_that_no_document_has_needs_no_joint_count():
     assert label_similarity(["xyzzy", "nap"], ["sleep"], provider=provider, offline=True).equals(frame)
 
 
-@pytest.mark.parametrize("count", [None, -1, 2.5, "7", True])
+@pytest.mark.parametrize("count", [None, -1, 2.5, "7", True, 101])
 def test_a_plugged_in_provider_must_give_whole_numbers(count, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Sentences, "count", lambda *_: count)
@@ -230,7 +251,7 @@ def test_the_shipped_index_is_small_and_is_what_its_script_makes(tmp_path):
 def test_an_index_of_ones_own_text(unit, size, together, cli):
     Path("text/deep").mkdir(parents=True)
     Path("text/a.txt").write_bytes("\ufeffShe washed the dishes\r\nafter cooking.\r\n\r\nमैं खाना बनाता हूँ".encode())
-    Path("text/deep/b.MD").write_text("Dishes to wash\n \n夜の睡眠は大切", encoding="utf-8")
+    Path("text/deep/b.MD").write_text("Dishes to wash, PowerPoint mp3 식사를\n \n夜の睡眠は大切", encoding="utf-8")
     Path("text/c.png").write_bytes(b"\xff\xd8")
     assert cli("counts", "index", "text", "--out", "my index?", "--document", unit).status == 0
     index = LocalIndex("my index?")
@@ -246,6 +267,10 @@ def test_an_index_of_ones_own_text(unit, size, together, cli):
         ("not",),
     ]
     assert [index.count(query) for query in queries] == [1, 2, together, 1, 0, 1, 0, 0]
+    found = label_similarity(
+        ["PowerPoint", "powerpoint", "mp3"], ["식사"], provider="index", endpoint=Path("my index?")
+    )
+    assert (found.attrs["unseen"], found.attrs["endpoint"]) == ([], "my index?")
     answer = json.loads(
         cli("ngd", "cook", '"睡眠" OR NEAR(', "--provider", "index", "--endpoint", "my index?", "--json").out
     )

@@ -81,6 +81,12 @@ def test_the_default_is_offline_and_its_matrix_can_be_handed_back():
     assert json.loads((second.path / "similarity.json").read_text())["provider"] == "file"
 
 
+def test_classes_that_a_domain_tells_apart_are_never_tied():
+    for name in ("source.csv", "target.csv"):
+        simulated.table(0, 5, 3, classes=("R1_Sleep", "R2_Sleep")).to_csv(name, index=False)
+    assert stored(own().path).to_numpy().tolist() == [[1, 0.75], [0.75, 1]]
+
+
 def test_the_conversion_is_a_parameter(used):
     Path("space.yaml").write_text("methods: {lsdhtl-wia: {conversion: [linear, exponential, equal], sharpness: 2}}")
     search(source="source.csv", target="target.csv", space="space.yaml", test_fraction=0.2, progress=False)
@@ -104,6 +110,7 @@ def test_nothing_is_counted_for_a_method_that_compares_no_labels(cli, count_serv
     "text",
     [
         MATRIX,
+        MATRIX.upper(),
         "\ufeffMy matrix\r\n" + MATRIX.replace("source", "").replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
         ",jog,spare,Sleep,Cook_Dinner\nrun,1,x,0,0\nspare,x,x,x,x\n nap ,0,x,0.8,0\nMeal_Preparation,0.1,x,0,0.9\n",
     ],

@@ -5,14 +5,18 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hdatune.errors import InputError, listing
-from hdatune.tasks.table_file import Table, read_cells
+from hdatune.tasks.table_file import Table, fold_name, read_cells
 from hdatune.tasks.task import Task
 from hdatune.webdistance.counting import Counter
 from hdatune.webdistance.distance import CONVERSIONS, similarity
 from hdatune.webdistance.labels import measure
+
+# The least distance between two labels that one domain has as different classes.
+TOLD_APART = 0.25
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,10 @@ def measured_similarity(task: Task, counter: Counter, counting: str | None) -> L
     rows, columns = _labels(task)
     measurement = measure(list(product(rows, columns)), counter, counting)
     distances = measurement.frame(rows, columns)
+    # Were R1_Sleep as near to R2_Sleep as to itself, no sharpness could keep the two classes apart.
+    shared = set(rows) & set(columns)
+    told_apart = np.array([[a != b and (a in shared or b in shared) for b in columns] for a in rows])
+    distances = distances.mask(told_apart & (distances < TOLD_APART), TOLD_APART)
     matrices = {conversion: distances.map(similarity, conversion=conversion) for conversion in CONVERSIONS}
     notes = [f"No document of {counter.source} has these words of the labels: {listing(measurement.unseen)}."]
     return LabelSimilarity(matrices, measurement.origin, measurement.described(), notes if measurement.unseen else [])
@@ -51,7 +59,8 @@ def given_similarity(task: Task, data: Path | pd.DataFrame) -> LabelSimilarity:
     for axis, side, domain, labels in ((0, "row", "source", rows), (1, "column", "target", columns)):
         # A run's own similarity.csv has an apostrophe before a label that looks like a formula.
         written = [str(each).strip() for each in cells.axes[axis]]
-        found = [each if each in labels else each.removeprefix("'") for each in written]
+        loose = {fold_name(label): label for label in labels if label not in written}
+        found = [each if each in labels else loose.get(fold_name(each.removeprefix("'")), each) for each in written]
         if wrong := [label for label in labels if found.count(label) != 1]:
             raise InputError(
                 f"{name} needs exactly one {side} for each label of the {domain}, and has not for: {listing(wrong)}. "

@@ -1,6 +1,7 @@
 """A table with a header, from a CSV file or a data frame, as numbers and labels."""
 
 import csv
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ LARGEST_VALUE = float(np.finfo(np.float32).max)
 
 
 def fold_name(name: object) -> str:
-    return " ".join(str(name).replace("_", " ").split()).casefold()
+    return " ".join(unicodedata.normalize("NFC", str(name)).replace("_", " ").split()).casefold()
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,13 @@ class Table:
 
     def numbers(self, columns: Sequence[str]) -> np.ndarray:
         cells = self.cells[list(columns)]
-        numeric = [pd.api.types.is_numeric_dtype(kind) for kind in cells.dtypes]
-        values = np.empty(cells.shape)
-        values[:, numeric] = cells.loc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
-        if not all(numeric):
-            text = pd.Series(cells.loc[:, np.logical_not(numeric)].to_numpy(dtype=object).ravel(), dtype="str")
-            values[:, np.logical_not(numeric)] = _parse_numbers(text).reshape(len(cells), -1)
+        raw = (
+            cells.to_numpy() if all(map(pd.api.types.is_numeric_dtype, cells.dtypes)) else cells.to_numpy(dtype=object)
+        )
+        try:
+            values = raw.astype(float, order="C")
+        except (TypeError, ValueError):
+            values = _parse_numbers(pd.Series(raw.ravel(), dtype="str")).reshape(cells.shape)
         bad = np.argwhere(~(np.abs(values) <= LARGEST_VALUE))
         if len(bad):
             row, column = bad[0]
@@ -57,7 +59,7 @@ class Table:
 
 
 def _parse_numbers(text: pd.Series) -> np.ndarray:
-    """Parse all cells at once, giving NaN for those that are no number."""
+    """Allow for decimal commas and truth values, and give NaN for a cell that is no number."""
     text = text.str.strip().str.replace("−", "-").str.lower().replace({"true": "1", "false": "0"})
     with_comma = text[text.str.fullmatch(r"[-+]?\d*,\d+(e[-+]?\d+)?")]
     could_be_thousands = with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all()
@@ -70,7 +72,7 @@ def _parse_numbers(text: pd.Series) -> np.ndarray:
 def _complaint(cell: Any, value: float) -> str:
     text = str(cell).strip()
     if pd.isna(cell) or text.lower() in ("", "nan", "na", "n/a", "null"):
-        return "the value is missing (NaN). Fill it in, or remove the row."
+        return "the value is missing (NaN). Fill it in."
     if not np.isnan(value) or text.lower().lstrip("+-") in ("inf", "infinity"):
         return f"{text} is too large. Features must be finite, and within ±{LARGEST_VALUE:.1e}."
     if text.replace(",", "").replace(".", "").lstrip("+-").isdigit():

@@ -76,7 +76,9 @@ class Cache:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.OperationalError, sqlite3.IntegrityError) as error:
+        except sqlite3.IntegrityError:
+            raise InputError(f"Another process deleted these counts from {self.path} meanwhile. Try again.") from None
+        except (OSError, sqlite3.OperationalError) as error:
             raise InputError(
                 f"Cannot use the cache {self.path}: {error}. Try again, or name another with --cache."
             ) from None
@@ -121,11 +123,11 @@ class Cache:
         snapshots = [Snapshot(id_, Source(*names), size) for id_, *names, size in rows]
         return [snapshot for snapshot in snapshots if source in (None, snapshot.source)]
 
-    def snapshot_near(self, source: Source, size: int, tolerance: float = SIZE_TOLERANCE) -> Snapshot:
+    def snapshot_near(self, source: Source, size: int) -> Snapshot:
         """Return the latest snapshot of about this size, or a new one."""
         with self.transaction():
             for snapshot in self.snapshots(source):
-                if abs(snapshot.size - size) <= tolerance * size:
+                if abs(snapshot.size - size) <= SIZE_TOLERANCE * size:
                     return snapshot
             self._run("INSERT INTO snapshots VALUES (NULL, ?, ?, ?, ?)", *source, size)
             return Snapshot(self._run("SELECT last_insert_rowid()")[0][0], source, size)
@@ -140,14 +142,15 @@ class Cache:
         return rows[0][0] if rows else None
 
     def put(self, snapshot: Snapshot, query: Query, count: int, date: str | None = None) -> None:
-        """Store a count, unless there is a later one."""
+        """Store a count of today's, or one with a ``date`` unless there is a later one."""
         self._run(
             "INSERT INTO counts VALUES (?, ?, ?, ?) ON CONFLICT (snapshot, query) "
-            "DO UPDATE SET count = excluded.count, date = excluded.date WHERE excluded.date >= counts.date",
+            "DO UPDATE SET count = excluded.count, date = excluded.date WHERE ? OR excluded.date >= counts.date",
             snapshot.id,
             _key(query),
             count,
             date or timestamp(datetime.now(UTC)),
+            date is None,
         )
 
     def delete(self, snapshots: Iterable[Snapshot]) -> None:

@@ -38,7 +38,7 @@ class Counter:
             return Counts({}, 0, origin)
         if not self.provider.cached:
             size = self._size()
-            return Counts({query: self._ask(query) for query in needs}, size, origin | {"documents": size})
+            return Counts({query: self._ask(query, size) for query in needs}, size, origin | {"documents": size})
         with closing(Cache(self.cache_file, create=not self.offline)) as cache:
             snapshot = self._complete_snapshot(cache, needs) or self._fetch(cache, needs)
             stored = cache.counts(snapshot)
@@ -62,7 +62,7 @@ class Counter:
         for query in self._announced(_missing(cache, snapshot, needs), cache):
             # Looked up afresh: an earlier answer may have settled it, or another process fetched it.
             if cache.get(snapshot, query) is None and not any(cache.get(snapshot, part) == 0 for part in needs[query]):
-                cache.put(snapshot, query, self._ask(query))
+                cache.put(snapshot, query, self._ask(query, snapshot.size))
         return snapshot
 
     def refresh(self) -> int:
@@ -72,9 +72,9 @@ class Counter:
             if not snapshots:
                 raise InputError(f"{cache.path} has no counts from {self.source}. See `hdatune counts list`.")
             stored = {query: entry for older in reversed(snapshots) for query, entry in cache.counts(older).items()}
-            fresh = cache.snapshot_near(self.source, self._size(), tolerance=0)
+            fresh = cache.snapshot_near(self.source, self._size())
             for query in self._announced(sorted(stored, key=lambda query: stored[query].date), cache):
-                cache.put(fresh, query, self._ask(query))
+                cache.put(fresh, query, self._ask(query, fresh.size))
             cache.delete([snapshot for snapshot in snapshots if snapshot.id != fresh.id])
         return len(stored)
 
@@ -99,14 +99,19 @@ class Counter:
                 bar.advance(line)
 
     def _size(self) -> int:
-        return self._checked(self.provider.size(), "its number of documents", least=1)
+        return self._checked(self.provider.size(), "its number of documents", range(1, 2**63))
 
-    def _ask(self, query: Query) -> int:
-        return self._checked(self.provider.count(query), f"the count of '{' + '.join(query)}'", least=0)
+    def _ask(self, query: Query, size: int) -> int:
+        terms = " + ".join(query)
+        try:
+            count = self.provider.count(query)
+        except InputError as error:
+            raise InputError(f"{error} The query was: {terms}.") from None
+        return self._checked(count, f"the count of '{terms}' among {size:,} documents", range(size + 1))
 
-    def _checked(self, number: Any, what: str, least: int) -> int:
-        if not isinstance(number, Integral) or isinstance(number, bool) or not least <= int(number) < 2**63:
-            raise InputError(f"{self.source} gave {number!r:.40} as {what}. That is of no use, and was not stored.")
+    def _checked(self, number: Any, what: str, possible: range) -> int:
+        if not isinstance(number, Integral) or isinstance(number, bool) or int(number) not in possible:
+            raise InputError(f"{self.source} gave {number!r:.40} as {what}. That cannot be, and was not stored.")
         return int(number)
 
 

@@ -1,6 +1,7 @@
 """Cached counts as a JSON file, to carry to a machine without internet."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +17,7 @@ FORMAT_VERSION = 1
 class _Count(BaseModel):
     terms: list[str] = Field(min_length=1)
     count: Annotated[int, Field(strict=True, ge=0, lt=2**63)]
-    date: AwareDatetime
+    date: Annotated[AwareDatetime, Field(gt=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))]
 
 
 class _Snapshot(BaseModel):
@@ -32,6 +33,8 @@ class _Export(BaseModel):
 
 
 def export_counts(cache: Cache, snapshots: Sequence[Snapshot], path: Path) -> int:
+    if not snapshots:
+        raise InputError(f"{cache.path} has no such counts to export. See `hdatune counts list`.")
     described = [
         {
             **snapshot.source._asdict(),
@@ -56,9 +59,7 @@ def import_counts(cache: Cache, path: Path) -> int:
         ) from None
     with cache.transaction():
         for each in export.snapshots:
-            snapshot = cache.snapshot_near(
-                Source(each.provider, each.endpoint, each.convention), each.documents, tolerance=0
-            )
+            snapshot = cache.snapshot_near(Source(each.provider, each.endpoint, each.convention), each.documents)
             for count in each.counts:
                 cache.put(snapshot, tuple(count.terms), count.count, timestamp(count.date))
     return sum(len(each.counts) for each in export.snapshots)

@@ -4,13 +4,14 @@ import gzip
 import re
 import sqlite3
 import unicodedata
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
 from hdatune.errors import InputError, unknown
 from hdatune.stored import write_bytes
-from hdatune.webdistance.words import FUNCTION_WORDS
+from hdatune.webdistance.words import FUNCTION_WORDS, tokens
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"hdaI")
@@ -19,8 +20,9 @@ DOCUMENT_BREAKS = {"paragraph": r"\n\s*\n", "line": r"\n", "file": r"\Z"}
 
 # Labels lose these words, so documents must lose them too, or no phrase would match.
 IGNORED = re.compile(rf"\b(?:{'|'.join(sorted(FUNCTION_WORDS))}|[a-z])\b", re.IGNORECASE)
-# Thai, kana and Han are written without spaces. With each character a token, a word is a phrase.
-UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+# Thai, Lao, Burmese, Khmer, kana and Han have no spaces between words, and Hangul none before a word's particles.
+# With each character a token, a word is a phrase.
+UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 def searchable(text: str) -> str:
@@ -63,7 +65,7 @@ def open_index(path: Path) -> sqlite3.Connection:
         else:
             index = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
         application, version = index.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
-    except (OSError, EOFError, sqlite3.DatabaseError) as error:
+    except (OSError, EOFError, zlib.error, sqlite3.DatabaseError) as error:
         raise InputError(f"Cannot read the index {path}: {error}. `hdatune counts index` makes one.") from None
     if application != APPLICATION_ID or version > FORMAT_VERSION:
         index.close()
@@ -84,4 +86,11 @@ def folder_documents(folder: Path, unit: str) -> Iterator[str]:
             raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8, or move it out of the folder.") from None
         except OSError as error:
             raise InputError(f"Cannot read {file}: {error.strerror}.") from None
-        yield from filter(str.strip, re.split(DOCUMENT_BREAKS[unit], text))
+        yield from filter(str.strip, re.split(DOCUMENT_BREAKS[unit], re.sub(r"[^\W_]+", _with_its_parts, text)))
+
+
+def _with_its_parts(match: re.Match[str]) -> str:
+    """As a label, PowerPoint is two words and powerpoint is one, so a document must hold both."""
+    word = match[0]
+    parts = [] if word.isalpha() and word[1:].islower() else tokens(word)
+    return " ".join([word, *parts]) if len(parts) > 1 else word

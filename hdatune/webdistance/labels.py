@@ -11,7 +11,7 @@ from hdatune.errors import InputError, unknown
 from hdatune.webdistance.counting import Counter
 from hdatune.webdistance.distance import Distance, ngd, similarity
 from hdatune.webdistance.providers.base import Query
-from hdatune.webdistance.words import is_identifier, label_words
+from hdatune.webdistance.words import label_words, spelling
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +38,7 @@ class Measurement:
     def frame(self, rows: Sequence[Any], columns: Sequence[Any]) -> "pd.DataFrame":
         import pandas as pd
 
-        values = [[self.distances[str(row), str(column)].value for column in columns] for row in rows]
+        values = [[0.0 if a == b else self.distances[str(a), str(b)].value for b in columns] for a in rows]
         return pd.DataFrame(values, index=rows, columns=columns, dtype=float)
 
     def described(self, conversion: str = "linear", sharpness: float = 1.0) -> list[dict[str, Any]]:
@@ -57,15 +57,25 @@ class Measurement:
 
 
 def measure(pairs: Sequence[Pair], counter: Counter, counting: str | None = None) -> Measurement:
-    """Count what the pairs need, all at once, and return their distances. Labels with the same words need nothing."""
+    """Count what the pairs need, all at once, and return their distances. Equal labels need nothing."""
     counting = counting or counter.provider.counting
     if counting not in COUNTINGS:
         raise unknown("way of counting", counting, COUNTINGS)
-    words = {label: label_words(label) for pair in pairs for label in pair}
+    labels = dict.fromkeys(label for pair in pairs for label in pair)
+    words, spellings = ({label: read(label) for label in labels} for read in (label_words, spelling))
     parts = {label: COUNTINGS[counting](each) if each else [] for label, each in words.items()}
-    different = {(a, b): None for a, b in pairs if a != b and (words[a] != words[b] or not words[a])}
+    distances, different = {}, []
+    for a, b in pairs:
+        if spellings[a] == spellings[b]:
+            distances[a, b] = SAME
+        elif words[a] and set(words[a]) == set(words[b]):
+            # Log_In and Log_Out, or class_1 and class_2: what is not counted tells them apart, as one unrelated word.
+            distances[a, b] = Distance(1 / (len(set(words[a])) + 1))
+        else:
+            distances[a, b] = UNKNOWN
+            different.append((a, b))
     part_pairs = dict.fromkeys(pair for a, b in different for pair in product(parts[a], parts[b]))
-    counted = [(x, y) for x, y in part_pairs if x != y and _has_meaning(x) and _has_meaning(y)]
+    counted = [(x, y) for x, y in part_pairs if x != y]
 
     # Single terms go first, since a term that no document holds needs no joint count.
     singles = dict.fromkeys(part for pair in counted for part in pair)
@@ -76,23 +86,16 @@ def measure(pairs: Sequence[Pair], counter: Counter, counting: str | None = None
     def between(x: Query, y: Query) -> Distance:
         if x == y:
             return SAME
-        if not (_has_meaning(x) and _has_meaning(y)):
-            return UNKNOWN
         try:
             return ngd(counts.values[x], counts.values[y], counts.values[_both(x, y)], counts.size)
         except InputError as error:
             raise InputError(f"For '{' '.join(x)}' and '{' '.join(y)}': {error}") from None
 
     part_distances = {pair: between(*pair) for pair in part_pairs}
-    distances = dict.fromkeys(pairs, SAME) | {
-        (a, b): _combine([[part_distances[x, y] for y in parts[b]] for x in parts[a]]) for a, b in different
-    }
+    for a, b in different:
+        distances[a, b] = _combine([[part_distances[x, y] for y in parts[b]] for x in parts[a]])
     unseen = [" ".join(single) for single in singles if not counts.values[single]]
     return Measurement(distances, unseen, {**counts.origin, "counting": counting})
-
-
-def _has_meaning(part: Query) -> bool:
-    return not all(is_identifier(word) for term in part for word in term.split())
 
 
 def _both(x: Query, y: Query) -> Query:

@@ -33,6 +33,8 @@ def provider_class(name: str) -> type[CountProvider]:
 def make_provider(provider: str | CountProvider | None, endpoint: str | None, contact: str | None) -> CountProvider:
     if not isinstance(provider, CountProvider):
         return provider_class(provider or DEFAULT)(endpoint=endpoint, contact=contact)
+    if not hasattr(provider, "name"):
+        raise InputError(f"{type(provider).__name__} needs a `name`, under which its counts are kept.")
     if endpoint is not None or contact is not None:
         raise InputError("An endpoint and a contact go with a provider's name. Give them to your provider itself.")
     return provider

@@ -1,5 +1,6 @@
 """What a provider of counts must do."""
 
+import os
 from abc import ABC, abstractmethod
 from typing import TypeAlias
 
@@ -31,7 +32,7 @@ class CountProvider(ABC):
     pause = 0.0
 
     def __init__(self, endpoint: str | None = None, contact: str | None = None) -> None:
-        self.endpoint = endpoint or self.endpoint
+        self.endpoint = os.fspath(endpoint or self.endpoint)
         self.contact = contact
 
     @abstractmethod
@@ -42,5 +43,5 @@ class CountProvider(ABC):
     def count(self, terms: Query) -> int:
         """Return the number of documents that hold every term, or raise an error if it is not known.
 
-        A term is one lower-case word of letters or digits, or several with spaces between them: a phrase.
+        A term is one lower-case word of letters and digits, or several with spaces between them: a phrase.
         """

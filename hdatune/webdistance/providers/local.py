@@ -46,9 +46,7 @@ class LocalIndex(CountProvider):
         return self._column("SELECT documents FROM about")[0]
 
     def count(self, terms: Query) -> int:
-        # The index has no single letters, so they cannot narrow a query.
-        held = [self._holders(term) for term in terms if searchable(term).strip()]
-        return len(frozenset.intersection(*held)) if held else 0
+        return len(frozenset.intersection(*map(self._holders, terms)))
 
 
 class WordNet(LocalIndex):

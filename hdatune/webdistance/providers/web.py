@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 TIMEOUT_SECONDS = (10, 30)  # to connect, and between bytes
 BACKOFF_SECONDS = (0.5, 1, 2, 4)
-LONGEST_WAIT_SECONDS = 120
+ANNOUNCED_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 5, 120
 PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 URL_LOGGERS = ("urllib3.connectionpool", "urllib3.connection")
 
@@ -103,6 +103,8 @@ class WebProvider(CountProvider):
             wait = max(backoff or 0, _retry_after(response))
             if backoff is None or wait > LONGEST_WAIT_SECONDS:
                 break
+            if wait >= ANNOUNCED_WAIT_SECONDS:
+                logging.getLogger("hdatune").warning("%s asks for a wait of %.0f s.", self.name, wait)
             time.sleep(wait)
         advice = f"It asks for a wait of {wait:,.0f} s" if wait > LONGEST_WAIT_SECONDS else "Try again later"
         raise self._failure(f"{cause}. {advice}")
@@ -118,7 +120,7 @@ class WebProvider(CountProvider):
                 return self._session.request(method, url, timeout=TIMEOUT_SECONDS, allow_redirects=False, **request)
         except requests.exceptions.SSLError:
             raise RefusedError(
-                "its TLS certificate is not trusted. REQUESTS_CA_BUNDLE names your own authority"
+                "TLS failed. Check that it speaks https; REQUESTS_CA_BUNDLE names your own authority"
             ) from None
         except requests.Timeout:
             raise PassingError("it did not answer in time") from None
