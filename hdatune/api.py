@@ -136,10 +136,7 @@ def search(
         "versions": {"hdatune": __version__}
         | {name: version(name) for name in ("numpy", "scikit-learn", "optuna", "ray")},
     }
-    folder = RunFolder(destination, overwrite, work, settings)
-    if labels is not None:
-        folder.save_similarity(labels)
-    return _run(work, job, folder, progress)
+    return _run(work, job, RunFolder(destination, overwrite, work, settings, labels), progress)
 
 
 def load_run(path: PathLike) -> Run:

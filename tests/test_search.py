@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -141,6 +142,13 @@ def test_later_rounds_move_towards_what_scored_well():
     run = search("fac-zer", space="space.yaml", candidates=48, progress=False)
     means = [np.mean(line["fold_scores"]) for line in read_candidates(run.path) if line["role"] == "transfer"]
     assert np.mean(means[24:]) > np.mean(means[:24]) + 0.1
+
+
+@quick
+def test_the_random_sampler_never_prunes():
+    Path("space.yaml").write_text("sampler: random\nmethods: {scp-ova: {alpha_t: {loguniform: [1e-3, 1e9]}}}")
+    run = search("fac-zer", space="space.yaml", candidates=60, progress=False)
+    assert [line["status"] for line in read_candidates(run.path) if line["role"] == "transfer"] == ["ok"] * 60
 
 
 @quick
@@ -298,7 +306,7 @@ def test_users_text_stays_text(cli):
 
 
 @quick
-def test_a_run_is_replaced_only_when_asked_and_other_files_stay():
+def test_a_run_is_replaced_only_when_asked_and_other_files_stay(monkeypatch):
     own(out="run")
     Path("run/notes.txt").write_text("mine")
     before = Path("run/result.json").read_text()
@@ -306,6 +314,10 @@ def test_a_run_is_replaced_only_when_asked_and_other_files_stay():
         own(out="run")
     with pytest.raises(InputError, match="does not exist"):
         own(out="run", overwrite=True, target="missing.csv")
+    with monkeypatch.context() as patch:
+        patch.setattr(api, "run_job", Mock(side_effect=SearchError("Ray did not start")))
+        with pytest.raises(SearchError):
+            own(out="run", overwrite=True)
     assert Path("run/result.json").read_text() == before
     assert own(out="run", overwrite=True, source=None, method="lda").result["verdict"] == "unknown"
     assert Path("run/notes.txt").read_text() == "mine"

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import pandas as pd
@@ -58,17 +59,47 @@ def belongs_to_run(path: Path, run: Path) -> bool:
 
 
 class RunFolder:
-    """The last split's candidates stand at the top, and those of any other under folds/."""
+    """The last split's candidates stand at the top, and those of any other under folds/.
 
-    def __init__(self, path: Path | None, overwrite: bool, task: Task, settings: dict[str, Any]) -> None:
-        self.task = task
+    Nothing is written or replaced before the first records arrive, so a search that cannot start costs no run.
+    """
+
+    def __init__(
+        self,
+        path: Path | None,
+        overwrite: bool,
+        task: Task,
+        settings: dict[str, Any],
+        similarity: LabelSimilarity | None,
+    ) -> None:
+        self.task, self._overwrite, self._settings, self._similarity = task, overwrite, settings, similarity
+        self._begun = False
         try:
-            self.path = _claim_new(task.name) if path is None else _claim(path, overwrite)
-            write_json(self.path / SETTINGS, {"format_version": FORMAT_VERSION, **settings})
+            self.path = path or _new_folder(task.name)
+            self.path.mkdir(parents=True, exist_ok=True)
+            TemporaryFile(dir=self.path).close()
         except OSError as error:
             raise InputError(
                 f"Cannot make the run folder {path or 'runs'}: {error.strerror}. Choose another with --out."
             ) from None
+
+    def _begin(self) -> None:
+        if self._overwrite:
+            for name in FILES:
+                (self.path / name).unlink(missing_ok=True)
+            shutil.rmtree(self.path / FOLDS, ignore_errors=True)
+        try:
+            (self.path / CANDIDATES).touch(exist_ok=False)
+        except FileExistsError:
+            raise InputError(
+                f"Another search has just begun in {self.path}. Choose another folder with --out."
+            ) from None
+        write_json(self.path / SETTINGS, {"format_version": FORMAT_VERSION, **self._settings})
+        if similarity := self._similarity:
+            write_csv(similarity.matrices["linear"].rename_axis("").reset_index(), self.path / SIMILARITY_MATRIX)
+            origin = {"format_version": FORMAT_VERSION, **similarity.origin, "pairs": similarity.pairs}
+            write_json(self.path / SIMILARITY_ORIGIN, origin)
+        self._begun = True
 
     def _fold(self, split: int) -> Path:
         folder = self.path / FOLDS / str(split + 1)
@@ -78,12 +109,9 @@ class RunFolder:
     def _candidates(self, split: int) -> Path:
         return (self.path if split == len(self.task.splits) - 1 else self._fold(split)) / CANDIDATES
 
-    def save_similarity(self, similarity: LabelSimilarity) -> None:
-        write_csv(similarity.matrices["linear"].rename_axis("").reset_index(), self.path / SIMILARITY_MATRIX)
-        content = {"format_version": FORMAT_VERSION, **similarity.origin, "pairs": similarity.pairs}
-        write_json(self.path / SIMILARITY_ORIGIN, content)
-
     def append(self, split: int, records: Iterable[Record]) -> None:
+        if not self._begun:
+            self._begin()
         with self._candidates(split).open("a", encoding="utf-8") as file:
             file.write(_lines(records))
 
@@ -107,19 +135,9 @@ def _lines(records: Iterable[Record]) -> str:
     return "".join(json.dumps(asdict(record), allow_nan=False) + "\n" for record in records)
 
 
-def _claim(path: Path, overwrite: bool) -> Path:
-    check_destination(path, overwrite)
-    if overwrite:
-        for name in FILES:
-            (path / name).unlink(missing_ok=True)
-        shutil.rmtree(path / FOLDS, ignore_errors=True)
-    path.mkdir(parents=True, exist_ok=True)
-    # Of two searches that start on one folder together, one fails here.
-    (path / CANDIDATES).touch(exist_ok=False)
-    return path
-
-
-def _claim_new(task_name: str) -> Path:
+def _new_folder(task_name: str) -> Path:
     stem = re.sub(r"[^\w-]+", "_", task_name)[:80]
     paths = (Path("runs", stem if number == 1 else f"{stem}-{number}") for number in count(1))
-    return _claim(next(path for path in paths if not path.exists()), overwrite=False)
+    path = next(path for path in paths if not path.exists())
+    path.mkdir(parents=True)
+    return path
