@@ -3,13 +3,12 @@
 import os
 import zipfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from casas.errors import fault
-from casas.lines import NUMBER, read_lines
+from casas.lines import GARBLED, NUMBER, as_file, read_lines
 
 OTHER_ACTIVITY = "Other_Activity"
 
@@ -33,14 +32,15 @@ class Home:
         for sensor, by_value in counts.groupby(level="sensor", observed=True):
             values = by_value.index.get_level_values("value")
             measured = by_value[[bool(NUMBER.fullmatch(value)) for value in values]].sum()
-            if set(values) == {"0", "1"} or measured < by_value.sum() / 2:
+            levels = {value.removesuffix(".0") for value in values}
+            if levels in ({"1"}, {"0", "1"}) or measured < by_value.sum() / 2:
                 rooms[sensor] = first_rooms[sensor]
         return dict(sorted(rooms.items()))
 
 
 def read_home(log: str | os.PathLike[str] | zipfile.Path) -> Home:
     """Read a CASAS log: the CSV of 2025, a log with a label on every event, or a file of UCI data set 506."""
-    table, faults = read_lines(log if isinstance(log, zipfile.Path) else Path(log))
+    table, faults = read_lines(as_file(log))
     stepped_back = table.index[table["timestamp"].diff() < pd.Timedelta(0)]
     faults += fault("steps back in time, put in order", stepped_back.tolist())
     table = table.sort_values("timestamp", kind="stable").rename_axis("line").reset_index()
@@ -53,7 +53,7 @@ def _pair_markers(table: pd.DataFrame) -> tuple[list[tuple[int, int, str]], list
     """Return the first row, last row and label of each span from a begin to the next end of the same label."""
     spans, lone_begins, lone_ends = [], [], []
     begun: dict[str, int] = {}
-    for row, label, marker in table.loc[table["marker"] != "", ["label", "marker"]].itertuples():
+    for row, label, marker in table.loc[table["marker"].isin(["begin", "end"]), ["label", "marker"]].itertuples():
         if marker == "begin":
             if label in begun:
                 lone_begins.append(begun[label])
@@ -62,10 +62,13 @@ def _pair_markers(table: pd.DataFrame) -> tuple[list[tuple[int, int, str]], list
             spans.append((begun.pop(label), row, label))
         else:
             lone_ends.append(row)
-    lines = table["line"].to_numpy()
+    lines, times = table["line"].to_numpy(), table["timestamp"].to_numpy()
+    long = [first for first, last, _ in spans if times[last] - times[first] > np.timedelta64(1, "D")]
     return spans, [
         *fault("begins without an end, which label their own event alone", lines[[*lone_begins, *begun.values()]]),
         *fault("ends without a begin, which label their own event alone", lines[lone_ends]),
+        *fault("garbled markers, read as bare labels", lines[table["marker"] == GARBLED]),
+        *fault("spans of over a day, kept, though an end and a begin may be lost", lines[long]),
     ]
 
 
@@ -79,5 +82,6 @@ def _activities(table: pd.DataFrame, spans: list[tuple[int, int, str]]) -> pd.Ca
         codes[first : last + 1] = names.index(label)
     codes = np.where(own >= 0, own, codes)
     days = times.astype("datetime64[D]")
-    codes[~np.isin(days, np.unique(days[codes > 0]))] = -1
+    ends_at_midnight = (table["marker"] == "end").to_numpy() & (times == days)
+    codes[~np.isin(days, np.unique(days[((codes > 0) | (own >= 0)) & ~ends_at_midnight]))] = -1
     return pd.Categorical.from_codes(codes, names).remove_unused_categories()

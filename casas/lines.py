@@ -1,6 +1,7 @@
 """The lines of a log as a table. Forms are told apart by their content."""
 
 import csv
+import os
 import re
 import zipfile
 from collections import Counter
@@ -19,7 +20,8 @@ File: TypeAlias = Path | zipfile.Path
 
 ENCODING = "utf-8-sig"
 SAMPLE_LINES = 2000
-UCI_FIELDS = 5
+LONGEST_LINE = 10_000
+GARBLED = "garbled"
 LINE = (
     r'^\s*"?(?P<date>\d{4}[-/]\d\d?[-/]\d\d?)"?[\s,;T]+"?(?P<time>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)"?'
     r"(?P<separator> *[,;\t]| )(?P<fields>.*)$"
@@ -37,15 +39,19 @@ class Fields(NamedTuple):
     marker: str = ""
 
 
-def is_log(file: File) -> bool:
-    """Tell an event log from a feature table, which has a header and no switch states."""
-    with file.open(encoding=ENCODING, errors="replace") as text:
+def as_file(log: str | os.PathLike[str] | zipfile.Path) -> File:
+    return log if isinstance(log, zipfile.Path) else Path(log)
+
+
+def is_log(log: str | os.PathLike[str] | zipfile.Path) -> bool:
+    """Tell an event log from a feature table. A log has no header, or else has sensors' names and switch states."""
+    with as_file(log).open(encoding=ENCODING, errors="replace") as text:
         lines = [line for line in islice(text, SAMPLE_LINES) if line.strip() and not line.startswith(("%", "#"))]
     matches = [re.match(LINE, line) for line in lines]
     if matches and matches[0]:
         return True
-    words = {word.upper() for match in matches if match for word in re.findall(r"\w+", match["fields"])}
-    return bool(words & SWITCH_STATES)
+    rows = [_split(match["fields"], match["separator"][-1]) for match in matches if match]
+    return any(row and not _is_value(row[0]) and SWITCH_STATES & {each.upper() for each in row} for row in rows)
 
 
 def read_lines(file: File) -> tuple[pd.DataFrame, list[str]]:
@@ -60,7 +66,9 @@ def read_lines(file: File) -> tuple[pd.DataFrame, list[str]]:
     lines = lines[~lines.str.contains(r'^[\s,;"]*$|^\s*[%#]')]
     parts = lines.str.extract(LINE).dropna()
     if parts.empty:
-        raise LogError(f"{file} has no events. A line must look like '2011-06-15,00:06:32.83,M001,ON' (year first).")
+        raise LogError(
+            f"{file} has no events. A line must look like '2011-06-15,00:06:32.83,M001,ON' (year first, no offset)."
+        )
 
     # Millions of lines differ in little but their time, so each distinct remainder is parsed once.
     which, remainders = pd.factorize(parts["fields"])
@@ -82,10 +90,12 @@ def read_lines(file: File) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _split(remainder: str, separator: str) -> list[str]:
+    if len(remainder) > LONGEST_LINE or re.search(r"\d:\d\d:\d\d", remainder):  # a lost line break joins two events
+        return []
     if separator == " " and "\t" in remainder:
         separator = "\t"
     fields = [field.strip() for field in next(csv.reader([remainder], delimiter=separator, skipinitialspace=True), [])]
-    is_uci = separator == "\t" and len(fields) >= UCI_FIELDS and (fields[0] or fields[2]) and _is_value(fields[3])
+    is_uci = separator == "\t" and len(fields) >= 5 and all(fields[3:5]) and (fields[0] or fields[2])
     if separator in ",;" or is_uci:
         return fields
     # Older logs pad with tabs, and mix them with spaces. Only where tabs alone will do may a name hold a space.
@@ -115,6 +125,9 @@ def _name_fields(fields: list[str], value_position: int) -> Fields:
     else:  # sensor room detail value kind [label]
         sensor, room, rest = fields[0], fields[1], fields[5:]
     label = " ".join(rest).strip()
-    marked = MARKER.fullmatch(label)
-    label, marker = (marked["label"], marked["marker"].lower()) if marked else (label, "")
+    marker = ""
+    if marked := MARKER.fullmatch(label):
+        label, marker = marked["label"], marked["marker"].lower()
+    elif garbled := re.match(r'(.+?)=("|$)', label):
+        label, marker = garbled[1], GARBLED
     return Fields(sensor, room, fields[value_position].upper(), label, marker)

@@ -42,6 +42,9 @@ PathLike = str | os.PathLike[str]
 _SEED = Constraint(
     "a whole number from 0 to 2^32 - 1", lambda value: isinstance(value, Integral) and 0 <= int(value) < 2**32
 )
+_NAME = Constraint("a name such as zer-fac (own data goes in source and target)", lambda value: isinstance(value, str))
+_PATH = Constraint("a name or a path", lambda value: isinstance(value, str | os.PathLike))
+_MATRIX = Constraint("a path or a data frame", lambda value: _PATH.allows(value) or isinstance(value, pd.DataFrame))
 _FRACTION = Constraint("a number between 0 and 1", lambda value: SHARE.allows(value) and value < 1)
 
 
@@ -81,6 +84,9 @@ def search(
     Raises InputError for a mistake in the input, before Ray starts, and SearchError if no model results.
     """
     _check_options(
+        task=(task, optional(_NAME)),
+        space=(space, _PATH),
+        similarity=(similarity, optional(_MATRIX)),
         candidates=(candidates, optional(COUNT)),
         time_limit=(time_limit, optional(POSITIVE)),
         seed=(seed, _SEED),
@@ -161,7 +167,7 @@ def _check_options(**options: tuple[Any, Constraint]) -> None:
     for name, (value, constraint) in options.items():
         if not constraint.allows(value):
             raise InputError(
-                f"{_flag(name)} must be {constraint.description.removesuffix(', or null')}, not {value!r}."
+                f"{_flag(name)} must be {constraint.description.removesuffix(', or null')}, not {value!r:.40}."
             )
 
 

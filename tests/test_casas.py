@@ -126,8 +126,10 @@ def test_faults_are_counted_with_their_lines():
 
 
 def test_measurements_are_not_switches_but_zero_and_one_are():
-    home = home_from(lines(*(f"01 08:00:00,{each}" for each in ("T,21.5", "T,0", "B,0", "B,1", "Dark,0", "M,ON"))))
-    assert list(home.switches()) == ["B", "M"]
+    home = home_from(
+        lines(*(f"01 08:00:00,{each}" for each in ("T,21.5", "T,0", "B,0", "B,1", "Dark,0", "M,ON", "P,1.0")))
+    )
+    assert list(home.switches()) == ["B", "M", "P"]
 
 
 @pytest.mark.parametrize(
@@ -146,8 +148,26 @@ def test_unreadable_logs_are_refused(content, message):
 
 
 def test_a_table_with_a_time_column_is_no_log():
-    Path("table").write_text("time,x,label\n2020-01-01 08:00:00,1.5,a\n")
-    assert not is_log(Path("table"))
+    Path("table").write_text(",x,label\n2020-01-01 08:00:00,1.5,open\n")
+    Path("log").write_text("time,sensor,value,label\n2020-01-01 08:00:00,D1,open,Eat\n")
+    assert (is_log("table"), is_log("log")) == (False, True)
+
+
+def test_damaged_lines_never_become_activities():
+    joined, zeros = "01,08:02:00,A,ON2020-01-01,08:02:01,B,ON", "01,08:03:00,A,ON" + "\0" * 200_000
+    home = home_from(lines('01,08:00:00,A,ON,Eat="begub"', '01,08:01:00,A,ON,Eat="be', joined, zeros))
+    assert home.events["activity"].tolist() == ["Eat", "Eat"]
+    assert [fault.partition(": ")[2] for fault in home.faults] == ["2 (lines 3, 4)", "2 (lines 1, 2)"]
+    states = ("ON", "OFF", "ABSENT")
+    home = home_from(lines(*(f"01 08:00:00\tI1\tLiving Room\tShelf\t{state}\tControl4-Item\tCook" for state in states)))
+    assert home.events["activity"].tolist() == ["Cook"] * 3
+
+
+def test_which_days_are_annotated():
+    long_span = '01,23:00:00,A,ON,Sleep="begin"', '03,00:00:00,A,ON,Sleep="end"'
+    home = home_from(lines(*long_span, "03,09:00:00,A,ON", f"04,09:00:00,A,ON,{OTHER}"))
+    assert home.events["activity"].notna().tolist() == [True, False, False, True]
+    assert home.faults[0].startswith("spans of over a day")
 
 
 def test_features_agree_with_a_plain_loop():

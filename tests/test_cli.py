@@ -46,6 +46,7 @@ OWN = "search --source source.csv --target target.csv"
             "text.csv, line 2, column 'x0' (and 8 more such cells): 'high' is text",
         ),
         (f"{OWN} --label-column class", "Unknown label column 'class'"),
+        (f"{OWN} --method lda --method tb --candidates 1", "too few to try each"),
         (f"{OWN} --test-fraction 1", "between 0 and 1"),
         (f"{OWN} --test-fraction 0.01", "leaves no test row"),
         ("predict nowhere new.csv --out out.csv", "nowhere does not exist"),

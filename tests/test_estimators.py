@@ -1,6 +1,8 @@
 import pickle
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.covariance import ledoit_wolf
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -42,9 +44,11 @@ def test_grid_search_passes_the_source_whole(estimator):
 
 
 @pytest.mark.parametrize("estimator", [SCP, LSDHTLWIA])
-@pytest.mark.parametrize("dtype", [object, str])
-def test_text_labels_may_stand_beside_unlabelled_rows(estimator, dtype):
-    model = estimator().fit([[0], [1], [9], [10], [5]], np.array(["a", "a", "b", "b", -1], dtype=dtype))
+@pytest.mark.parametrize("convert", [partial(np.array, dtype=object), np.array, partial(pd.Series, dtype=str)])
+def test_text_labels_may_stand_beside_unlabelled_rows(estimator, convert):
+    X, y = [[0], [1], [9], [10], [5]], convert(["a", "a", "b", "b", -1])
+    model = estimator().fit(X, y)
+    assert model.score(X, y) == 1
     assert model.classes_.tolist() == ["a", "b"]
     assert model.predict([[-1], [11]]).tolist() == ["a", "b"]
 

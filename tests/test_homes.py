@@ -165,14 +165,17 @@ def test_labelled_days_precede_their_fold_and_classes_are_capped(logs, monkeypat
         named_task("old-new-home", Path("logs"), 5, 0, False)
 
 
-@pytest.mark.parametrize("n_days", [1, 6])
-def test_no_training_window_overlaps_a_validation_window(n_days):
-    rows, days = np.arange(1200), np.arange(1200) * n_days // 1200
+@pytest.mark.parametrize(("n_events", "n_days"), [(1200, 1), (200, 1), (1200, 6)])
+def test_folds_are_whole_days_or_share_no_event_with_their_training_windows(n_events, n_days):
+    rows, days = np.arange(n_events), np.arange(n_events) * n_days // n_events
     folds = time_folds(rows, days, 3, window=30)
     assert sorted(np.concatenate([fold.validation for fold in folds])) == rows.tolist()
     for fold in folds:
-        assert np.abs(fold.training[:, None] - fold.validation).min() == 30
-        assert n_days == 1 or not set(days[fold.training]) & set(days[fold.validation])
+        assert len(fold.training) > n_events / 3
+        if n_days == 1:
+            assert np.abs(fold.training[:, None] - fold.validation).min() == 30
+        else:
+            assert not set(days[fold.training]) & set(days[fold.validation])
 
 
 @pytest.mark.parametrize(("test_fraction", "basis"), [(None, "outer_split"), (0.3, "test")])

@@ -10,6 +10,8 @@ from hdatune import LSDHTLWIA, Domain
 from tests import simulated
 from tests.oracles import PaperLSDHTL
 
+pytestmark = pytest.mark.filterwarnings("ignore:No source label is similar")
+
 
 class Recorder(BaseEstimator):
     def fit(self, X, y):
@@ -119,3 +121,8 @@ def test_wide_sparse_data_is_classified_after_a_truncated_svd():
     model = LSDHTLWIA(max_rank=20).fit(X[:60], y[:60], source=Domain(X[60:200, ::-1], y[60:200]))
     assert model.projection_.shape == (20_003, 20)
     assert model.score(X[200:], y[200:]) == 1
+
+
+def test_a_source_with_no_similar_label_is_announced():
+    with pytest.warns(UserWarning, match="the source has no effect"):
+        LSDHTLWIA().fit([[0], [1]], [0, 1], source=Domain(np.eye(2), ["0", "1"]))

@@ -14,6 +14,7 @@ from scipy import sparse
 
 from hdatune import Domain, InputError, SearchError, api, load_run, search
 from hdatune.models import registry
+from hdatune.models.workbench import Workbench
 from hdatune.tasks.digits import digits_task
 from tests import simulated
 from tests.conftest import read_candidates, run_in_process
@@ -258,6 +259,7 @@ def test_sparse_domains_and_whole_number_labels():
     X = sparse.hstack(
         [sparse.csr_array(np.eye(3)[y - 10]), sparse.random_array((90, 40), density=0.1, rng=0)], format="csr"
     )
+    X.indices, X.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
     run = own(source=Domain(X[:, :30], y), target=Domain(X[:45], np.r_[y[:30], [-1] * 15]), test_fraction=0.2)
     assert {line["status"] for line in read_candidates(run.path)} == {"ok"}
     predictions = load_run(run.path).predict(X[45:])["prediction"]
@@ -308,7 +310,7 @@ def test_users_text_stays_text(cli):
 @quick
 def test_a_run_is_replaced_only_when_asked_and_other_files_stay(monkeypatch):
     own(out="run")
-    Path("run/notes.txt").write_text("mine")
+    Path("run/folds/notes.txt").write_text("mine")
     before = Path("run/result.json").read_text()
     with pytest.raises(InputError, match="already holds a run"):
         own(out="run")
@@ -318,7 +320,57 @@ def test_a_run_is_replaced_only_when_asked_and_other_files_stay(monkeypatch):
         patch.setattr(api, "run_job", Mock(side_effect=SearchError("Ray did not start")))
         with pytest.raises(SearchError):
             own(out="run", overwrite=True)
+    Path("space.yaml").write_text("methods: {scp-ecoc: {code: random, code_length: 1}}")
+    with pytest.raises(SearchError):
+        own(out="run", overwrite=True, space="space.yaml", method="scp-ecoc")
     assert Path("run/result.json").read_text() == before
     assert own(out="run", overwrite=True, source=None, method="lda").result["verdict"] == "unknown"
-    assert Path("run/notes.txt").read_text() == "mine"
-    assert not Path("run/folds").exists()
+    assert Path("run/folds/notes.txt").read_text() == "mine"
+    assert [path.name for path in Path("run").glob("*/*")] == ["notes.txt"]
+    assert not Path("run/similarity.csv").exists()
+
+
+@quick
+def test_whole_numbers_that_pandas_saved_as_floats_match_the_sources():
+    simulated.table(0, 9, 3, classes=(1, 2, 3)).to_csv("source.csv", index=False)
+    simulated.table(1, 9, 4, labelled=4, classes=(1, 2, 3)).astype(float).to_csv("target.csv", index=False)
+    run = own(method="scp-ova")
+    assert run.result["notes"] == ["Source labels are taken to be the target's: 1 as 1.0, 2 as 2.0, 3 as 3.0."]
+    assert set(run.predict("new.csv")["prediction"]) == {"1.0", "2.0", "3.0"}
+
+
+def test_a_class_that_no_score_covers_is_named():
+    target = pd.concat([simulated.table(1, 9, 4), simulated.table(1, 1, 4, classes=("rare",))])
+    assert own(source=None, target=target, method="lda", test_fraction=0.3).result["notes"][0].endswith("them: rare.")
+
+
+@quick
+def test_a_test_part_gives_no_verdict_on_models_that_nothing_chose():
+    result = own(target=simulated.table(1, 2, 4), method="scp-ova", test_fraction=0.5).result
+    assert (result["verdict"], result["validation"]) == ("unknown", None)
+    assert result["test"] is not None
+
+
+def test_a_domain_made_from_a_data_frame_keeps_its_columns():
+    table = simulated.table(1, 9, 4)
+    run = own(source=None, target=Domain(table.drop(columns="label"), table["label"]), method="lda")
+    pd.testing.assert_frame_equal(run.predict(table.iloc[:, ::-1]), run.predict(table))
+
+
+@quick
+def test_a_control_that_fails_on_its_refit_does_not_cost_the_model(monkeypatch):
+    original = Workbench.fit
+    monkeypatch.setattr(
+        Workbench, "fit", lambda self, each, split: original(self, each, split) if each.role == "transfer" else 1 / 0
+    )
+    with pytest.warns(UserWarning, match="left out of the comparison"):
+        result = own(method="scp-ova").result
+    assert (result["method"], result["verdict"]) == ("scp-ova", "unknown")
+
+
+@pytest.mark.parametrize(
+    "options", [{"task": pd.DataFrame()}, {"space": {}}, {"similarity": np.eye(3)}, {"source": np.eye(3)}]
+)
+def test_an_argument_of_the_wrong_type_is_named(options):
+    with pytest.raises(InputError, match=f"{next(iter(options))} must be"):
+        own(**options)

@@ -45,7 +45,7 @@ def test_labels_stay_as_written():
     labels = ["NA", "None", "01", "1", "1.0", "-1", "睡眠", "nan"]
     table = read("x,label\n" + "".join(f"0,{label}\n" for label in labels))
     assert table.labels.names(np.arange(len(labels))).tolist() == labels
-    assert "-1 is taken as a class" in table.notes[0]
+    assert "-1, NA, nan is taken as a class" in table.notes[0]
 
 
 def test_whole_number_labels_match_across_files_frames_and_domains():

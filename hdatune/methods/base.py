@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hdatune.methods.constraints import Constraint
-from hdatune.methods.domain import Domain, Matrix, encode_labels
+from hdatune.methods.domain import UNLABELLED, Domain, Matrix, encode_labels
 
 
 class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -30,12 +30,24 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
             constraint.check(name, getattr(self, name))
         if len(target.classes) < 2:
             found = "one class" if len(target.classes) else "no class"
-            raise ValueError(f"The labelled target rows have {found}; at least two are needed.")
+            raise ValueError(
+                f"The labelled target rows have {found}; at least two are needed. A label of -1 means unlabelled."
+            )
         if source is not None and not len(source.classes):
             raise ValueError("The source has no labelled row.")
         self._fit(target, source)
         self.classes_ = target.classes
         return self
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy on the labelled rows."""
+        classes, codes = encode_labels(y)
+        labelled = codes != UNLABELLED
+        weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
+        return float(np.average(self.predict(X)[labelled] == classes[codes[labelled]], weights=weights))
+
+    @abstractmethod
+    def predict(self, X: Any) -> np.ndarray: ...
 
     @abstractmethod
     def _fit(self, target: Domain, source: Domain | None) -> None: ...

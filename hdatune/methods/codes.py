@@ -86,5 +86,8 @@ def separation(matrix: np.ndarray) -> tuple[float, float]:
     questions = {column.tobytes() for column in (matrix == matrix[0]).T}
     between_columns = 0.0
     if 1 < len(questions) == length:
-        between_columns = (n_classes - np.abs(matrix.T @ matrix - n_classes * np.eye(length)).max()) / 2
+        signs = matrix.astype(np.float32)  # exact for whole numbers, and this is the dear step
+        columns = signs.T @ signs
+        np.fill_diagonal(columns, 0)
+        between_columns = (n_classes - float(max(columns.max(), -columns.min()))) / 2
     return between_rows + between_columns, -float((rows**2).sum())

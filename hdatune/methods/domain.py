@@ -18,11 +18,18 @@ def dense(matrix: Matrix) -> np.ndarray:
     return matrix.toarray() if sparse.issparse(matrix) else matrix  # type: ignore[union-attr]
 
 
+def _narrow_indices(X: Any) -> sparse.csr_array:
+    """scikit-learn's trees and SVMs take 32-bit indices alone."""
+    X = sparse.csr_array(X)
+    X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
+    return X
+
+
 def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted classes and each row's index into them, which is -1 for an unlabelled row."""
     labels = column_or_1d(y, warn=True)
-    # NumPy turns the -1 in a list of strings into "-1".
-    labelled = labels != (str(UNLABELLED) if labels.dtype.kind == "U" else UNLABELLED)
+    # Among text labels, NumPy and pandas turn -1 into "-1".
+    labelled = ~np.isin(labels.astype(str), ("-1", "-1.0")) if labels.dtype.kind in "OU" else labels != UNLABELLED
     known = labels[labelled]
     if any(label is None or label != label for label in known.tolist()):
         raise ValueError("y contains NaN or None; mark an unlabelled row with -1.")
@@ -40,11 +47,16 @@ class Domain:
     whole. It copies ``X``, and remembers the factorisations that fits on it have in common.
     """
 
+    columns: list[str] | None = None
+
     def __init__(self, X: Any, y: Any) -> None:
         features = check_array(X, accept_sparse="csr", dtype=np.float64, copy=True, input_name="X")
         classes, codes = encode_labels(y)
         check_consistent_length(features, codes)
         self._fill(features, classes, codes)
+        names = list(getattr(X, "columns", []))
+        if names and all(isinstance(name, str) for name in names) and len(set(names)) == len(names):
+            self.columns = names
 
     @classmethod
     def from_codes(cls, X: Matrix, classes: np.ndarray, codes: np.ndarray) -> Self:
@@ -55,7 +67,7 @@ class Domain:
         return domain
 
     def _fill(self, X: Matrix, classes: np.ndarray, codes: np.ndarray) -> None:
-        self.X: Matrix = sparse.csr_array(X) if sparse.issparse(X) else X
+        self.X: Matrix = _narrow_indices(X) if sparse.issparse(X) else X
         self.classes = classes
         self.codes = codes
         self.labelled = np.flatnonzero(codes != UNLABELLED)

@@ -1,7 +1,8 @@
 """Label space driven heterogeneous transfer learning with web induced alignment (LSDHTL-WIA)."""
 
+import warnings
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -129,6 +130,13 @@ class LSDHTLWIA(TransferClassifier):
         self.max_rank = max_rank
         self.max_iter = max_iter
         self.tol = tol
+
+    def fit(self, X: Any, y: Any, source: Domain | None = None) -> Self:
+        """Fit on the target's rows (-1 in ``y`` marks an unlabelled one) and, if given, on ``source``."""
+        super().fit(X, y, source)
+        if source is not None and not similarity_matrix(self.similarity, source.classes, self.classes_).any():
+            warnings.warn("No source label is similar to a target label, so the source has no effect.", stacklevel=2)
+        return self
 
     def _fit(self, target: Domain, source: Domain | None) -> None:
         T = target.shared(reduce, self.max_rank)

@@ -1,5 +1,6 @@
 """After the search: refit the best candidates of a split, and predict its held-out rows."""
 
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -50,14 +51,22 @@ def choose(task: Task, bench: Workbench, split: int, records: list[Record], elig
         control = bench.validate(Candidate(next_id, SHUFFLED_SOURCE, transfer.method, transfer.params), split)
         entrants += ranked([control])
 
-    held_out = task.splits[split].held_out
-    finalists = []
+    finalists = {}
     for record in entrants:
-        predictor = bench.fit(record, split)
-        if record is winner:
-            predictor = bench.calibrate(predictor, record, split)
-        guess, confidence = (
-            (np.empty(0), np.empty(0)) if held_out is None else predictor.predict(task.rows, held_out.rows)
-        )
-        finalists.append(Finalist(record, predictor, guess, confidence))
-    return Finalists(finalists, finalists[entrants.index(winner)], control)
+        try:
+            finalists[record.id] = _refit(task, bench, split, record, calibrated=record is winner)
+        except Exception as error:
+            cause = f"{record.method} passed validation, but failed on all its rows. {type(error).__name__}: {error}"
+            if record is winner:
+                raise SearchError(cause) from error
+            warnings.warn(f"{cause} It is left out of the comparison.", stacklevel=2)
+    return Finalists(list(finalists.values()), finalists[winner.id], control)
+
+
+def _refit(task: Task, bench: Workbench, split: int, record: Record, calibrated: bool) -> Finalist:
+    predictor, held_out = bench.fit(record, split), task.splits[split].held_out
+    if calibrated:
+        predictor = bench.calibrate(predictor, record, split)
+    if held_out is None:
+        return Finalist(record, predictor, np.empty(0), np.empty(0))
+    return Finalist(record, predictor, *predictor.predict(task.rows, held_out.rows))

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
@@ -27,6 +28,7 @@ FORMAT_VERSION = 1
 SETTINGS, CANDIDATES, RESULT = "settings.json", "candidates.jsonl", "result.json"
 BEST, REPORT, FOLDS, PREDICTIONS = "best.yaml", "report.html", "folds", "predictions.csv"
 SIMILARITY_MATRIX, SIMILARITY_ORIGIN = "similarity.csv", "similarity.json"
+REPLACEMENT = "replacement.partial"
 # result.json goes first and is written last: a folder that has it is complete.
 FILES = (
     RESULT,
@@ -54,14 +56,14 @@ def check_destination(path: Path, overwrite: bool) -> None:
 
 
 def belongs_to_run(path: Path, run: Path) -> bool:
-    path, run = path.resolve(), run.resolve()
-    return path in [run / name for name in FILES] or path.is_relative_to(run / FOLDS)
+    return path.resolve() in _own_files(run.resolve())
 
 
 class RunFolder:
     """The last split's candidates stand at the top, and those of any other under folds/.
 
-    Nothing is written or replaced before the first records arrive, so a search that cannot start costs no run.
+    Nothing is written before the first records arrive. A run that replaces another grows in a folder inside it, and
+    takes its place only when it is complete.
     """
 
     def __init__(
@@ -72,7 +74,7 @@ class RunFolder:
         settings: dict[str, Any],
         similarity: LabelSimilarity | None,
     ) -> None:
-        self.task, self._overwrite, self._settings, self._similarity = task, overwrite, settings, similarity
+        self.task, self._settings, self._similarity = task, settings, similarity
         self._begun = False
         try:
             self.path = path or _new_folder(task.name)
@@ -82,32 +84,32 @@ class RunFolder:
             raise InputError(
                 f"Cannot make the run folder {path or 'runs'}: {error.strerror}. Choose another with --out."
             ) from None
+        self._work = self.path / REPLACEMENT if overwrite and (self.path / CANDIDATES).exists() else self.path
 
     def _begin(self) -> None:
-        if self._overwrite:
-            for name in FILES:
-                (self.path / name).unlink(missing_ok=True)
-            shutil.rmtree(self.path / FOLDS, ignore_errors=True)
+        if self._work != self.path:
+            shutil.rmtree(self._work, ignore_errors=True)
+            self._work.mkdir()
         try:
-            (self.path / CANDIDATES).touch(exist_ok=False)
+            (self._work / CANDIDATES).touch(exist_ok=False)
         except FileExistsError:
             raise InputError(
                 f"Another search has just begun in {self.path}. Choose another folder with --out."
             ) from None
-        write_json(self.path / SETTINGS, {"format_version": FORMAT_VERSION, **self._settings})
+        write_json(self._work / SETTINGS, {"format_version": FORMAT_VERSION, **self._settings})
         if similarity := self._similarity:
-            write_csv(similarity.matrices["linear"].rename_axis("").reset_index(), self.path / SIMILARITY_MATRIX)
+            write_csv(similarity.matrices["linear"].rename_axis("").reset_index(), self._work / SIMILARITY_MATRIX)
             origin = {"format_version": FORMAT_VERSION, **similarity.origin, "pairs": similarity.pairs}
-            write_json(self.path / SIMILARITY_ORIGIN, origin)
+            write_json(self._work / SIMILARITY_ORIGIN, origin)
         self._begun = True
 
     def _fold(self, split: int) -> Path:
-        folder = self.path / FOLDS / str(split + 1)
+        folder = self._work / FOLDS / str(split + 1)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
     def _candidates(self, split: int) -> Path:
-        return (self.path if split == len(self.task.splits) - 1 else self._fold(split)) / CANDIDATES
+        return (self._work if split == len(self.task.splits) - 1 else self._fold(split)) / CANDIDATES
 
     def append(self, split: int, records: Iterable[Record]) -> None:
         if not self._begun:
@@ -125,10 +127,29 @@ class RunFolder:
                 table = pd.concat([self.task.rows.identify(split.held_out.rows), pd.DataFrame(columns)], axis=1)
                 write_csv(table, self._fold(number) / PREDICTIONS)
         chosen = finalists[-1].chosen
-        saving.save_model(self.path, chosen.predictor, self.task.schema)
-        write_text(self.path / BEST, fixed_space_text(chosen.record.method, chosen.record.params))
-        write_text(self.path / REPORT, render_report(result))
-        write_json(self.path / RESULT, {"format_version": FORMAT_VERSION, **result})
+        saving.save_model(self._work, chosen.predictor, self.task.schema)
+        write_text(self._work / BEST, fixed_space_text(chosen.record.method, chosen.record.params))
+        write_text(self._work / REPORT, render_report(result))
+        write_json(self._work / RESULT, {"format_version": FORMAT_VERSION, **result})
+        if self._work != self.path:
+            self._replace_old_run()
+
+    def _replace_old_run(self) -> None:
+        for file in _own_files(self.path):
+            file.unlink()
+        for file in reversed(_own_files(self._work)):
+            destination = self.path / file.relative_to(self._work)
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(destination)
+        shutil.rmtree(self._work)
+        for folder in [*self.path.glob(f"{FOLDS}/*"), self.path / FOLDS]:
+            with suppress(OSError):  # it is in use, or holds files of the user's
+                folder.rmdir()
+
+
+def _own_files(run: Path) -> list[Path]:
+    in_folds = [file for name in (CANDIDATES, PREDICTIONS) for file in run.glob(f"{FOLDS}/*/{name}")]
+    return [run / name for name in FILES if (run / name).exists()] + in_folds
 
 
 def _lines(records: Iterable[Record]) -> str:

@@ -29,7 +29,7 @@ def build_result(task: Task, records: list[list[Record]], finalists: list[Finali
     by_role = {role: [outcome.best(role) for outcome in outcomes] for role in ROLES}
     role_scores = {role: held_out(by_role[role]) for role in ROLES}
     gains = {}
-    if None not in role_scores.values():
+    if None not in role_scores.values() and _is_validated(task):
         guesses = {role: [each.guess for each in by_role[role] if each] for role in ROLES}
         gains = {role: compare(task.metric, parts, guesses[TRANSFER], guesses[role], seed) for role in ROLES[1:]}
 
@@ -70,6 +70,10 @@ def build_result(task: Task, records: list[list[Record]], finalists: list[Finali
         "candidates": dict(Counter(record.role for record in records[-1])),
         "notes": [*task.notes, *_class_notes(task, finalists[-1]), *_failure_notes(records)],
     }
+
+
+def _is_validated(task: Task) -> bool:
+    return any(split.problem.folds for split in task.splits)
 
 
 def _score(metric: str, part: HeldOut, finalist: Finalist | None) -> float | None:
@@ -115,8 +119,8 @@ def _why_unknown(task: Task, records: list[Record]) -> str:
         return "No source was given, so this is a target-only model and there is no verdict on transfer."
     if not any(record.role == TRANSFER for record in records):
         return "No transfer method was searched, so whether the source helps is unknown."
-    if task.basis == "none":
-        return "Too few target rows are labelled to hold any out, so whether the source helped is unknown."
+    if task.basis == "none" or not _is_validated(task):
+        return "Too few target rows are labelled to choose and compare models, so whether the source helped is unknown."
     return "One side of the comparison has no candidate that could be fitted, so whether the source helped is unknown."
 
 
@@ -125,6 +129,8 @@ def _class_notes(task: Task, finalists: Finalists) -> list[str]:
     problem = task.splits[-1].problem
     if not problem.folds:
         notes.append("The labels allow no validation fold, so the model has its default parameters.")
+    if untuned := [number for number, split in enumerate(task.splits[:-1], 1) if not split.problem.folds]:
+        notes.append(f"These held-out folds had too few labels for validation, and used defaults: {listing(untuned)}.")
     for source in task.sources if finalists.best(TRANSFER) else []:
         unseen = [name for name in source.classes if name not in problem.labels.classes]
         if len(unseen) == len(source.classes):

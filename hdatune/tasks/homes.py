@@ -104,7 +104,7 @@ def own_homes_task(name: str, sources: Sequence[File], target: File, test_fracti
     annotated = log.annotated
     if test_fraction is not None:
         labelled, test = np.split(annotated, [min(round((1 - test_fraction) * len(annotated)), len(annotated) - 1)])
-        return _task(name, sources, log, [(labelled, test)], "test", seed)
+        return _task(name, sources, log, [(clear_of(labelled, test, WINDOW), test)], "test", seed)
     outer = _usable(log, time_folds(annotated, log.days, TEST_FOLDS, WINDOW))
     plans = [*((fold.training, fold.validation) for fold in outer), (annotated, None)]
     return _task(name, sources, log, plans, "outer_split" if outer else "none", seed)
@@ -145,7 +145,7 @@ def _split(
 ) -> Split:
     others = clear_of(np.arange(len(log.rows)), labelled, WINDOW)
     if test is not None:
-        labelled, others = clear_of(labelled, test, WINDOW), clear_of(others, test, WINDOW)
+        others = clear_of(others, test, WINDOW)
     labels = log.labels.only(labelled)
     labels.check(f"The labelled part of {log.name}")
     unlabelled = _sample(others, UNLABELLED_ROWS, random)

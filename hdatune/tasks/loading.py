@@ -29,9 +29,9 @@ def named_task(name: str, data_dir: Path | None, labelled_days: int | None, seed
 
 def own_task(sources: Sequence[Any], target: Any, label_column: str, test_fraction: float | None, seed: int) -> Task:
     inputs = [*(_resolve(source, "source") for source in sources), _resolve(target, "target")]
-    paths = [data.resolve() for data in inputs if isinstance(data, Path)]
-    if isinstance(inputs[-1], Path) and paths.count(paths[-1]) > 1:
-        raise InputError(f"{target} is both source and target, so its held-out labels would be trained on.")
+    identities = [data.resolve() if isinstance(data, Path) else id(data) for data in inputs]
+    if identities[-1] in identities[:-1]:
+        raise InputError("The same data is both source and target, so its held-out labels would be trained on.")
     roles = ["source"] * len(sources) + ["target"]
     name = "-".join(data.stem if isinstance(data, Path) else role for data, role in zip(inputs, roles, strict=True))
     logs = [data for data in inputs if isinstance(data, Path) and is_log(data)]

@@ -1,6 +1,7 @@
 """A task from the user's own tables."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,6 +19,7 @@ TableInput: TypeAlias = Path | pd.DataFrame | Domain
 
 INNER_FOLDS = 5
 OUTER_FOLDS = 4
+LOOK_UNLABELLED = ("-1", "nan", "na", "null", "?")
 ROW_NAMES = ("id", "index", "row")
 
 
@@ -34,7 +36,7 @@ class LabelledTable:
 
 def read_labelled(data: TableInput, role: str, label_column: str) -> LabelledTable:
     if isinstance(data, Domain):
-        name, features, columns = f"The {role}", data.X, None
+        name, features, columns = f"The {role}", data.X, data.columns
         written = [*data.classes.tolist(), None]
         values = [_plain(written[code]) for code in data.codes]
     else:
@@ -55,8 +57,10 @@ def read_labelled(data: TableInput, role: str, label_column: str) -> LabelledTab
         for column in columns or []
         if fold_name(column) in ROW_NAMES
     ]
-    if "-1" in labels.classes:
-        notes.append(f"{name}: -1 is taken as a class. In a table, an empty label marks an unlabelled row.")
+    if suspects := [label for label in labels.classes if label.lower() in LOOK_UNLABELLED]:
+        notes.append(
+            f"{name}: {listing(suspects)} is taken as a class. In a table, an empty label marks an unlabelled row."
+        )
     label_values = {str(value): value for value in dict.fromkeys(values) if not isinstance(value, str | None)}
     return LabelledTable(features, labels, TableSchema(features.shape[1], columns, label_values), notes)
 
@@ -92,9 +96,35 @@ def table_task(
     else:
         tests, basis, final = [_test_rows(target.labels, test_fraction, random)], "test", []
     splits = [table_split(target, np.setdiff1d(everything, test), test, seed) for test in tests] + final
+    sources = [_spelt_like(source, target) for source in sources]
     notes = [note for table in [*sources, target] for note in table.notes]
+    scored = {name for test in tests for name in target.labels.names(test)}
+    if tests and (unscored := [name for name in target.labels.classes if name not in scored]):
+        notes.append(
+            f"These classes have too few labelled rows to hold one out, so no score covers them: {listing(unscored)}."
+        )
     rows = TableRows(target.features, target.schema.label_values)
     return Task(name, "accuracy", basis, [source.domain() for source in sources], splits, rows, target.schema, notes)
+
+
+def _spelt_like(source: LabelledTable, target: LabelledTable) -> LabelledTable:
+    """Give a source class the target's name for it, where they differ only in case, spacing or a final ".0".
+
+    pandas writes the labels 1 and 2 as 1.0 and 2.0 once a row is unlabelled.
+    """
+
+    def unmatched(ours: Labels, theirs: Labels) -> dict[str, str]:
+        """The classes that the other side lacks, by a loose key that no other class of ours has."""
+        keys = pd.Series({name: re.sub(r"^(-?\d+)\.0$", r"\1", fold_name(name)) for name in ours.classes})
+        return {key: name for name, key in keys.drop_duplicates(keep=False).items() if name not in theirs.classes}
+
+    ours, theirs = unmatched(source.labels, target.labels), unmatched(target.labels, source.labels)
+    renamed = {name: theirs[key] for key, name in ours.items() if key in theirs}
+    if not renamed:
+        return source
+    labels = Labels.of([renamed.get(name, name) for name in source.labels.names(np.arange(len(source.labels.codes)))])
+    note = f"Source labels are taken to be the target's: {listing(f'{old} as {new}' for old, new in renamed.items())}."
+    return replace(source, labels=labels, notes=[*source.notes, note])
 
 
 def _test_rows(labels: Labels, fraction: float, random: np.random.RandomState) -> np.ndarray:

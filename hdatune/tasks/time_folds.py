@@ -4,21 +4,24 @@ import numpy as np
 
 from hdatune.tasks.task import Fold
 
-BLOCKS_PER_FOLD = 4
+MOST_BLOCKS_PER_FOLD = 4
+WINDOWS_PER_BLOCK = 3
 
 
 def time_folds(rows: np.ndarray, days: np.ndarray, count: int, window: int) -> list[Fold]:
     """Split ``rows`` (ascending event numbers) into ``count`` folds. ``days`` gives every event's day.
 
-    With enough days, each fold validates on a run of whole days. Otherwise the events are cut into blocks
-    and dealt out in turn, so that each fold has some of every time of day.
+    With enough days, each fold validates on a run of whole days. Otherwise the events are cut into blocks and dealt
+    out in turn, so that each fold has some of every time of day. Training then keeps a window's distance from what
+    is scored, which takes rows from both ends of a block: the fewer the events, the fewer the blocks.
     """
     distinct = np.unique(days[rows])
     if len(distinct) >= count:
-        parts = [rows[np.isin(days[rows], run)] for run in np.array_split(distinct, count)]
-    else:
-        blocks = np.array_split(rows, count * BLOCKS_PER_FOLD)
-        parts = [np.concatenate(blocks[turn::count]) for turn in range(count)]
+        scored = [np.isin(days[rows], run) for run in np.array_split(distinct, count)]
+        return [Fold(rows[~part], rows[part]) for part in scored]
+    turns = np.clip(len(rows) // (count * WINDOWS_PER_BLOCK * window), 1, MOST_BLOCKS_PER_FOLD)
+    blocks = np.array_split(rows, count * turns)
+    parts = [np.concatenate(blocks[turn::count]) for turn in range(count)]
     return [Fold(clear_of(rows, part, window), part) for part in parts if len(part)]
 
 

@@ -71,6 +71,8 @@ def make_plan(request: Request, task: Task, candidates: int | None) -> list[Allo
     target_only = [name for name in request.methods if name not in transfer]
     searched = request.methods if request.named else transfer if compares(request, task) else target_only or transfer
     plan = [_allot(name, request.space, task, SEARCHED_BUDGET, eligible=True) for name in searched]
+    if request.named and candidates is not None and candidates < len(searched):
+        raise InputError(f"--candidates {candidates} is too few to try each of the {len(searched)} methods named.")
     if candidates is not None and _folds(task):
         plan = _share(plan, candidates)
     if any(allotment.count > MOST_POINTS and allotment.space.is_finite for allotment in plan):
