@@ -4,48 +4,34 @@ import math
 import os
 import time
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from importlib.metadata import version
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from rich.progress import MofNCompleteColumn
-from threadpoolctl import threadpool_limits
 
 from hdatune import __version__
 from hdatune.errors import InputError, unknown
-from hdatune.methods.constraints import COUNT, POSITIVE, SHARE, Constraint, optional
-from hdatune.models.candidate import TRANSFER, Record, ranked
-from hdatune.models.finalists import choose
+from hdatune.models.candidate import TRANSFER
 from hdatune.models.metrics import METRIC_NAMES
 from hdatune.models.registry import METHODS
-from hdatune.models.workbench import Material, Workbench
-from hdatune.progress import progress_bar
+from hdatune.models.workbench import Material
+from hdatune.options import as_list, check_options, refuse
 from hdatune.runs.folder import RunFolder, check_destination
-from hdatune.runs.result import build_result
 from hdatune.runs.run import Run
 from hdatune.tasks.label_similarity import LabelSimilarity, given_similarity, measured_similarity
 from hdatune.tasks.loading import existing_file, named_task, own_task
 from hdatune.tasks.task import Task
+from hdatune.tuning.conduct import conduct
 from hdatune.tuning.job import Job
-from hdatune.tuning.launch import check_address, run_job
+from hdatune.tuning.launch import check_address
 from hdatune.tuning.plan import Allotment, compares, make_plan, read_request
 from hdatune.webdistance.counting import Counter
 from hdatune.webdistance.providers import make_provider
 from hdatune.webdistance.providers.base import CountProvider
 
 PathLike = str | os.PathLike[str]
-
-_SEED = Constraint(
-    "a whole number from 0 to 2^32 - 1", lambda value: isinstance(value, Integral) and 0 <= int(value) < 2**32
-)
-_NAME = Constraint("a name such as zer-fac (own data goes in source and target)", lambda value: isinstance(value, str))
-_PATH = Constraint("a name or a path", lambda value: isinstance(value, str | os.PathLike))
-_MATRIX = Constraint("a path or a data frame", lambda value: _PATH.allows(value) or isinstance(value, pd.DataFrame))
-_FRACTION = Constraint("a number between 0 and 1", lambda value: SHARE.allows(value) and value < 1)
 
 
 def search(
@@ -83,22 +69,22 @@ def search(
 
     Raises InputError for a mistake in the input, before Ray starts, and SearchError if no model results.
     """
-    _check_options(
-        task=(task, optional(_NAME)),
-        space=(space, _PATH),
-        similarity=(similarity, optional(_MATRIX)),
-        candidates=(candidates, optional(COUNT)),
-        time_limit=(time_limit, optional(POSITIVE)),
-        seed=(seed, _SEED),
-        test_fraction=(test_fraction, optional(_FRACTION)),
-        labelled_days=(labelled_days, optional(COUNT)),
+    check_options(
+        task=task,
+        space=space,
+        similarity=similarity,
+        candidates=candidates,
+        time_limit=time_limit,
+        seed=seed,
+        test_fraction=test_fraction,
+        labelled_days=labelled_days,
     )
     if metric is not None and metric not in METRIC_NAMES:
         raise unknown("metric", metric, METRIC_NAMES)
-    seed, sources, destination = int(seed), _as_list(source), None if out is None else Path(out)
-    request = read_request(space, _as_list(method))
+    seed, sources, destination = int(seed), as_list(source), None if out is None else Path(out)
+    request = read_request(space, as_list(method))
     if similarity is not None:
-        _refuse("counts, not with --similarity", provider=provider, endpoint=endpoint, counting=counting)
+        refuse("counts, not with --similarity", provider=provider, endpoint=endpoint, counting=counting)
     counter = Counter(make_provider(provider, endpoint, contact), cache, offline, progress)
     if destination is not None:
         check_destination(destination, overwrite)
@@ -108,10 +94,10 @@ def search(
     if task is None:
         if target is None:
             raise InputError("Name a task, as in --task zer-fac, or give your own data with --target and --source.")
-        _refuse("--task", data_dir=data_dir, labelled_days=labelled_days)
+        refuse("--task", data_dir=data_dir, labelled_days=labelled_days)
         work = own_task(sources, target, label_column, test_fraction, seed)
     else:
-        _refuse("your own data, not with --task", source=source, target=target, test_fraction=test_fraction)
+        refuse("your own data, not with --task", source=source, target=target, test_fraction=test_fraction)
         work = named_task(task, None if data_dir is None else Path(data_dir), labelled_days, seed, progress)
     work = replace(work, metric=metric or work.metric)
     if work.basis == "outer_split" and not compares(request, work):
@@ -129,7 +115,7 @@ def search(
         "task": task,
         "source": [_name(each) for each in sources],
         "target": _name(target),
-        "method": _as_list(method),
+        "method": as_list(method),
         "space": os.fspath(space),
         "candidates": None if candidates is None else int(candidates),
         "time_limit": None if time_limit is None else float(time_limit),
@@ -142,7 +128,7 @@ def search(
         "versions": {"hdatune": __version__}
         | {name: version(name) for name in ("numpy", "scikit-learn", "optuna", "ray")},
     }
-    return _run(work, job, RunFolder(destination, overwrite, work, settings, labels), progress)
+    return conduct(work, job, RunFolder(destination, overwrite, work, settings, labels), progress)
 
 
 def load_run(path: PathLike) -> Run:
@@ -163,65 +149,7 @@ def _label_similarity(
     )
 
 
-def _check_options(**options: tuple[Any, Constraint]) -> None:
-    for name, (value, constraint) in options.items():
-        if not constraint.allows(value):
-            raise InputError(
-                f"{_flag(name)} must be {constraint.description.removesuffix(', or null')}, not {value!r:.40}."
-            )
-
-
-def _refuse(belongs_with: str, **options: Any) -> None:
-    for name, value in options.items():
-        if _as_list(value):
-            raise InputError(f"{_flag(name)} goes with {belongs_with}. Leave it out.")
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def _as_list(value: Any) -> list[Any]:
-    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
-
-
 def _name(data: Any) -> str | None:
     if data is None:
         return None
     return os.fspath(data) if isinstance(data, str | os.PathLike) else f"<{type(data).__name__}>"
-
-
-def _run(task: Task, job: Job, folder: RunFolder, progress: bool) -> Run:
-    started = time.monotonic()
-    eligible = {allotment.method for allotment in job.plan if allotment.eligible}
-    records: list[list[Record]] = [[] for _ in task.splits]
-    leader: list[Record] = []
-    workers = set()
-    with progress_bar(MofNCompleteColumn(), progress) as bar:
-        line = bar.add_task("Starting Ray", total=job.n_candidates, remark="")
-        with closing(run_job(job)) as batches:
-            for split, batch, worker in batches:
-                folder.append(split, batch)
-                records[split] += batch
-                workers.add(worker)
-                if split == len(task.splits) - 1:
-                    leader = ranked([*leader, *(each for each in batch if each.method in eligible and each.score)])[:1]
-                remark = "".join(f"best validation {best.score:.1%} ({best.method})" for best in leader)
-                bar.update(line, description="Searching", advance=len(batch), remark=remark)
-
-        bar.update(line, description="Refitting")
-        bench = Workbench(job.material)
-        # One thread, as on the workers: the order of a sum must not depend on the machine's size.
-        with threadpool_limits(1):
-            finalists = [choose(task, bench, split, found, eligible) for split, found in enumerate(records)]
-        bar.update(line, description="Searched")
-
-    tried = sum(map(len, records))
-    for found, outcome in zip(records, finalists, strict=True):
-        found += [outcome.control] if outcome.control else []
-    result = build_result(task, records, finalists, job.material.seed)
-    if tried < job.n_candidates:
-        result["notes"].append(f"The time limit ended the search after {tried:,} of {job.n_candidates:,} candidates.")
-    result |= {"workers": len(workers - {None}), "seconds": round(time.monotonic() - started, 1)}
-    folder.finish(records, finalists, result)
-    return Run(folder.path)

@@ -12,9 +12,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
-from hdatune import api
 from hdatune.cli import main
 from hdatune.models.workbench import Workbench
+from hdatune.tuning import conduct
 from hdatune.tuning.rounds import Schedule
 from tests import simulated
 from tests.count_server import CountServer
@@ -73,12 +73,12 @@ def run_in_process(job, workers=1):
 
 @pytest.fixture
 def without_ray(monkeypatch):
-    monkeypatch.setattr(api, "run_job", run_in_process)
+    monkeypatch.setattr(conduct, "run_job", run_in_process)
 
 
 @pytest.fixture
 def ray_must_not_start(monkeypatch):
-    monkeypatch.setattr(api, "run_job", lambda job: pytest.fail("the search began"))
+    monkeypatch.setattr(conduct, "run_job", lambda job: pytest.fail("the search began"))
 
 
 @pytest.fixture

@@ -14,7 +14,8 @@ import joblib
 import psutil
 import pytest
 
-from hdatune import api, search
+from hdatune import search
+from hdatune.tuning import conduct
 from hdatune.tuning.ray_setup import driver_environment
 from tests.conftest import HDATUNE, read_candidates, run_in_process, wait_for
 
@@ -71,7 +72,7 @@ def test_the_default_search_on_the_digits(monkeypatch):
     assert len({best["method"] for best in result["best_by_method"]}) == 7
     assert result["workers"] >= min(2, joblib.cpu_count())
 
-    monkeypatch.setattr(api, "run_job", run_in_process)
+    monkeypatch.setattr(conduct, "run_job", run_in_process)
     assert read_candidates(search("zer-fac", progress=False).path) == read_candidates("runs/zer-fac")
 
 

@@ -12,10 +12,11 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from hdatune import Domain, InputError, SearchError, api, load_run, search
+from hdatune import Domain, InputError, SearchError, load_run, search
 from hdatune.models import registry
 from hdatune.models.workbench import Workbench
 from hdatune.tasks.digits import digits_task
+from hdatune.tuning import conduct
 from tests import simulated
 from tests.conftest import read_candidates, run_in_process
 
@@ -128,7 +129,7 @@ def test_the_order_of_batches_changes_nothing(monkeypatch):
         "test_fraction": 0.2,
     }
     alone = read_candidates(own(**options).path)
-    monkeypatch.setattr(api, "run_job", partial(run_in_process, workers=5))
+    monkeypatch.setattr(conduct, "run_job", partial(run_in_process, workers=5))
     assert read_candidates(own(**options).path) == alone
     assert read_candidates(own(**options, seed=1).path) != alone
     pruned = [line for line in alone if line["status"] == "pruned"]
@@ -317,7 +318,7 @@ def test_a_run_is_replaced_only_when_asked_and_other_files_stay(monkeypatch):
     with pytest.raises(InputError, match="does not exist"):
         own(out="run", overwrite=True, target="missing.csv")
     with monkeypatch.context() as patch:
-        patch.setattr(api, "run_job", Mock(side_effect=SearchError("Ray did not start")))
+        patch.setattr(conduct, "run_job", Mock(side_effect=SearchError("Ray did not start")))
         with pytest.raises(SearchError):
             own(out="run", overwrite=True)
     Path("space.yaml").write_text("methods: {scp-ecoc: {code: random, code_length: 1}}")

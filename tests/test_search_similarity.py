@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hdatune import InputError, api, search
+from hdatune import InputError, search
 from hdatune.methods import lsdhtl
+from hdatune.tuning import conduct
 from tests import simulated
 from tests.conftest import SECRET, read_candidates, run_in_process
 
@@ -51,10 +52,10 @@ def test_counts_are_fetched_once_before_the_search_and_never_again(provider, cli
         count_server.requests.clear()
         yield from run_in_process(job)
 
-    monkeypatch.setattr(api, "run_job", run_without_requests)
+    monkeypatch.setattr(conduct, "run_job", run_without_requests)
     assert cli(*SEARCH, *count_server.options(provider), "--out", "first").status == 0
     assert count_server.requests == []
-    monkeypatch.setattr(api, "run_job", run_in_process)
+    monkeypatch.setattr(conduct, "run_job", run_in_process)
     assert cli(*SEARCH, *count_server.options(provider), "--out", "second").status == 0
     assert count_server.requests == []
     assert read_candidates("first") == read_candidates("second")

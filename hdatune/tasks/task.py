@@ -121,3 +121,8 @@ class Task:
     rows: Rows
     schema: Schema
     notes: list[str]
+
+    @property
+    def is_validated(self) -> bool:
+        """Whether any split has labels enough for a fold."""
+        return any(split.problem.folds for split in self.splits)

@@ -1,0 +1,69 @@
+"""The sentences of a result: its verdict and its notes."""
+
+from hdatune.errors import listing
+from hdatune.models.candidate import FAILED, SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Record
+from hdatune.models.finalists import Finalists
+from hdatune.models.metrics import METRIC_NAMES
+from hdatune.models.verdict import Gain, verdict
+from hdatune.tasks.task import Task
+
+
+def verdict_sentence(task: Task, gains: dict[str, Gain]) -> str:
+    def points(gain: Gain) -> str:
+        return f"{100 * gain.difference:+.1f} points (95% interval {100 * gain.low:+.1f} to {100 * gain.high:+.1f})"
+
+    alone, shuffled = gains[TARGET_ONLY], gains[SHUFFLED_SOURCE]
+    rows = "the test rows" if task.basis == "test" else "rows held out from the whole search"
+    measured = (
+        f"on {rows}, transfer's {METRIC_NAMES[task.metric]} is {points(alone)} against the best target-only model"
+    )
+    outcome = verdict(alone, shuffled)
+    if outcome == "helped":
+        return f"The source helped: {measured}, and {points(shuffled)} against a source with shuffled labels."
+    if outcome == "hurt":
+        return f"Transfer hurt: {measured}."
+    if alone.low > 0:
+        return (
+            f"The source made no measurable difference: {measured}, but only {points(shuffled)} against a source "
+            "with shuffled labels, so the gain may be the method's own."
+        )
+    return f"The source made no measurable difference: {measured}."
+
+
+def why_unknown(task: Task, records: list[Record]) -> str:
+    if not task.sources:
+        return "No source was given, so this is a target-only model and there is no verdict on transfer."
+    if not any(record.role == TRANSFER for record in records):
+        return "No transfer method was searched, so whether the source helps is unknown."
+    if task.basis == "none" or not task.is_validated:
+        return "Too few target rows are labelled to choose and compare models, so whether the source helped is unknown."
+    return "One side of the comparison has no candidate that could be fitted, so whether the source helped is unknown."
+
+
+def label_notes(task: Task, finalists: Finalists) -> list[str]:
+    notes = []
+    problem = task.splits[-1].problem
+    if not problem.folds:
+        notes.append("The labels allow no validation fold, so the model has its default parameters.")
+    if untuned := [number for number, split in enumerate(task.splits[:-1], 1) if not split.problem.folds]:
+        notes.append(f"These held-out folds had too few labels for validation, and used defaults: {listing(untuned)}.")
+    for source in task.sources if finalists.best(TRANSFER) else []:
+        unseen = [name for name in source.classes if name not in problem.labels.classes]
+        if len(unseen) == len(source.classes):
+            notes.append(
+                f"No label of the source ({listing(unseen, 3)}) is spelt as in the target "
+                f"({listing(problem.labels.classes, 3)}), so only label similarity, which SCP does not use, ties them."
+            )
+        elif unseen:
+            notes.append(
+                f"These classes of the source have no labelled target row and are never predicted: {listing(unseen)}."
+            )
+    return notes
+
+
+def failure_notes(records: list[list[Record]]) -> list[str]:
+    failed = [record for split in records for record in split if record.status == FAILED]
+    if not failed:
+        return []
+    first = min(failed, key=lambda record: record.id)
+    return [f"Failed candidates: {len(failed)}; candidates.jsonl has the causes. One of {first.method}: {first.error}"]
