@@ -1,8 +1,9 @@
-"""Smart-home logs in the CASAS forms: events in, feature tables out."""
+"""Smart-home logs in any form: events in, feature tables out."""
 
 from casas.errors import LogError
-from casas.home import OTHER_ACTIVITY, Home, read_home
-from casas.lines import is_log
+from casas.forms import is_log
+from casas.home import Home, read_home
+from casas.spans import OTHER_ACTIVITY
 from casas.windows import EventWindows
 
 __all__ = ["OTHER_ACTIVITY", "EventWindows", "Home", "LogError", "is_log", "read_home"]

@@ -1,16 +1,29 @@
 """What can be wrong with a log."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+LINES_SHOWN = 5
 
 
 class LogError(ValueError):
     """A log that cannot be read. The message gives the cause and the remedy."""
 
 
-def fault(what: str, line_numbers: Iterable[int]) -> list[str]:
-    """Describe a fault that was repaired or skipped, with its count and first lines; nothing if it never occurred."""
-    lines = sorted(line_numbers)
-    if not lines:
-        return []
-    shown = ", ".join(map(str, lines[:5])) + (", ..." if len(lines) > 5 else "")
-    return [f"{what}: {len(lines):,} (line{'s' * (len(lines) > 1)} {shown})"]
+@dataclass
+class Faults:
+    """Collects what was repaired or skipped. ``file`` is named in each sentence, unless it is empty."""
+
+    file: str = ""
+    sentences: list[str] = field(default_factory=list)
+
+    def add(self, what: str, line_numbers: Sequence[int] | np.ndarray | pd.Series) -> None:
+        """Note a fault with its count and first lines, if it occurred."""
+        lines = np.unique(np.asarray(line_numbers, dtype=np.int64))
+        if len(lines):
+            shown = ", ".join(map(str, lines[:LINES_SHOWN])) + (", ..." if len(lines) > LINES_SHOWN else "")
+            place = f"{self.file}, " if self.file else ""
+            self.sentences.append(f"{what}: {len(lines):,} ({place}line{'s' * (len(lines) > 1)} {shown})")

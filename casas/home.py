@@ -1,87 +1,91 @@
-"""A home: its events in time order, each with its activity."""
+"""A home: its events in time order, its activities and its sensors."""
 
-import os
-import zipfile
 from dataclasses import dataclass
+from datetime import tzinfo
 
 import numpy as np
 import pandas as pd
 
-from casas.errors import fault
-from casas.lines import GARBLED, NUMBER, as_file, read_lines
+from casas.columns import without_unused
+from casas.errors import Faults, LogError
+from casas.files import File, PathLike, find_files
+from casas.forms import is_event, read_activities, read_events
+from casas.labels import annotate_from_labels
+from casas.order import in_time_order
+from casas.sensors import describe_sensors, read_sensor_list
+from casas.spans import OTHER_ACTIVITY, annotate_from_bounds, forward_only
+from casas.zones import find_zone, in_zone, zone_from_offsets
 
-OTHER_ACTIVITY = "Other_Activity"
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Home:
-    """``events`` has the columns line, timestamp, sensor, room, value and activity.
+    """What ``read_home`` returns. Times are in microseconds, and naive only if ``timezone`` is None.
 
-    The activity is missing on a day that no annotation touches, and ``Other_Activity`` in the gaps of any
-    other day. Where the log gives no room, it is the sensor's name. ``faults`` lists what was repaired or skipped.
+    Attributes:
+        events: line, timestamp, sensor, value, level and activity, in time order. A switch's level is 1 if it is
+            active and 0 at rest; a numeric sensor's is its reading; it is NaN if the sensor was unavailable. The
+            activity is missing on an unlabelled day, and ``Other_Activity`` in the gaps of any other day.
+        spans: start, end (excluded) and activity, in order of start. They may overlap.
+        sensors: room, kind and numeric, indexed by name in the order of the categories of ``events["sensor"]``.
+        labelled_days: the local days that an annotation touches, in order.
+        faults: what was repaired or skipped.
+        timezone: an IANA name, or a fixed offset such as ``UTC+01:00``.
     """
 
     events: pd.DataFrame
+    spans: pd.DataFrame
+    sensors: pd.DataFrame
+    labelled_days: np.ndarray
     faults: list[str]
-
-    def switches(self) -> dict[str, str]:
-        """Return the room of each sensor that reports states, not measurements such as light or battery levels."""
-        rooms = {}
-        counts = self.events.groupby(["sensor", "value"], observed=True).size()
-        first_rooms = self.events.drop_duplicates("sensor").set_index("sensor")["room"]
-        for sensor, by_value in counts.groupby(level="sensor", observed=True):
-            values = by_value.index.get_level_values("value")
-            measured = by_value[[bool(NUMBER.fullmatch(value)) for value in values]].sum()
-            levels = {value.removesuffix(".0") for value in values}
-            if levels in ({"1"}, {"0", "1"}) or measured < by_value.sum() / 2:
-                rooms[sensor] = first_rooms[sensor]
-        return dict(sorted(rooms.items()))
+    timezone: str | None
 
 
-def read_home(log: str | os.PathLike[str] | zipfile.Path) -> Home:
-    """Read a CASAS log: the CSV of 2025, a log with a label on every event, or a file of UCI data set 506."""
-    table, faults = read_lines(as_file(log))
-    stepped_back = table.index[table["timestamp"].diff() < pd.Timedelta(0)]
-    faults += fault("steps back in time, put in order", stepped_back.tolist())
-    table = table.sort_values("timestamp", kind="stable").rename_axis("line").reset_index()
-    spans, marker_faults = _pair_markers(table)
-    events = table.drop(columns=["label", "marker"]).assign(activity=_activities(table, spans))
-    return Home(events, faults + marker_faults)
+def read_home(path: PathLike, activities: PathLike | None = None, timezone: str | None = None) -> Home:
+    """Read a log in any form, or a home folder. A file of ``activities`` replaces the home's own labels."""
+    zone = None if timezone is None else find_zone(timezone)
+    files = find_files(path, activities)
+    sentences: list[str] = []
+
+    def faults_of(file: File | None) -> Faults:
+        return Faults(file.name if file and (files.activities or files.sensors) else "", sentences)
+
+    faults, label_faults = faults_of(files.events), faults_of(files.activities)
+    rows, from_intervals = read_events(files.events, faults)
+    offsets, bounds = {files.events: rows["offset"].to_numpy()}, None
+    if files.activities:
+        bounds = read_activities(files.activities, label_faults)
+        offsets[files.activities] = bounds["offset"].to_numpy()
+    if zone is None and (timezone := zone_from_offsets(offsets, faults)):
+        zone = find_zone(timezone)
+
+    rows = _with_zone(rows, zone, faults)
+    if from_intervals:
+        rows = forward_only(rows, faults).sort_values("timestamp", kind="stable")
+        if rows.empty:
+            raise LogError(f"Every interval in {files.events} ends before it starts. Check the order of its columns.")
+    else:
+        rows = in_time_order(rows, faults)
+    if bounds is None and "label" in rows:
+        annotation = annotate_from_labels(rows, faults)
+    else:
+        bounds = None if bounds is None else _with_zone(bounds, zone, label_faults)
+        annotation = annotate_from_bounds(rows, bounds, label_faults)
+
+    rows = rows.assign(activity=annotation.activity)[is_event(rows).to_numpy()].reset_index(drop=True)
+    for column in ("sensor", "value", "activity"):
+        rows[column] = without_unused(rows[column])
+    listed = files.sensors and read_sensor_list(files.sensors, rows["sensor"].cat.categories, faults_of(files.sensors))
+    spans = annotation.spans[annotation.spans["activity"] != OTHER_ACTIVITY]
+    return Home(
+        events=rows[["line", "timestamp", "sensor", "value", "level", "activity"]],
+        spans=spans.sort_values(["start", "end", "activity"], ignore_index=True),
+        sensors=describe_sensors(rows, listed),
+        labelled_days=annotation.days,
+        faults=sentences,
+        timezone=timezone,
+    )
 
 
-def _pair_markers(table: pd.DataFrame) -> tuple[list[tuple[int, int, str]], list[str]]:
-    """Return the first row, last row and label of each span from a begin to the next end of the same label."""
-    spans, lone_begins, lone_ends = [], [], []
-    begun: dict[str, int] = {}
-    for row, label, marker in table.loc[table["marker"].isin(["begin", "end"]), ["label", "marker"]].itertuples():
-        if marker == "begin":
-            if label in begun:
-                lone_begins.append(begun[label])
-            begun[label] = row
-        elif label in begun:
-            spans.append((begun.pop(label), row, label))
-        else:
-            lone_ends.append(row)
-    lines, times = table["line"].to_numpy(), table["timestamp"].to_numpy()
-    long = [first for first, last, _ in spans if times[last] - times[first] > np.timedelta64(1, "D")]
-    return spans, [
-        *fault("begins without an end, which label their own event alone", lines[[*lone_begins, *begun.values()]]),
-        *fault("ends without a begin, which label their own event alone", lines[lone_ends]),
-        *fault("garbled markers, read as bare labels", lines[table["marker"] == GARBLED]),
-        *fault("spans of over a day, kept, though an end and a begin may be lost", lines[long]),
-    ]
-
-
-def _activities(table: pd.DataFrame, spans: list[tuple[int, int, str]]) -> pd.Categorical:
-    """An event takes its own label if it has one, and otherwise that of the shortest span round it."""
-    names = [OTHER_ACTIVITY, *sorted(set(table["label"].unique()) - {"", OTHER_ACTIVITY})]
-    own = table["label"].cat.set_categories(names).cat.codes.to_numpy()
-    times = table["timestamp"].to_numpy()
-    codes = np.zeros(len(table), dtype=np.int32)
-    for first, last, label in sorted(spans, key=lambda span: times[span[0]] - times[span[1]]):
-        codes[first : last + 1] = names.index(label)
-    codes = np.where(own >= 0, own, codes)
-    days = times.astype("datetime64[D]")
-    ends_at_midnight = (table["marker"] == "end").to_numpy() & (times == days)
-    codes[~np.isin(days, np.unique(days[((codes > 0) | (own >= 0)) & ~ends_at_midnight]))] = -1
-    return pd.Categorical.from_codes(codes, names).remove_unused_categories()
+def _with_zone(rows: pd.DataFrame, zone: tzinfo | None, faults: Faults) -> pd.DataFrame:
+    clock, offsets, lines = (rows[column].to_numpy() for column in ("timestamp", "offset", "line"))
+    return rows.drop(columns="offset").assign(timestamp=in_zone(clock, offsets, lines, zone, faults))

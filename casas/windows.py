@@ -1,38 +1,43 @@
 """The field's standard features, from a window of events that slides one event at a time."""
 
-import re
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from casas.home import Home
+from casas.zones import instants, wall_clock
+
 DAY_SECONDS = 86_400
 RESTART_SECONDS = 2 * DAY_SECONDS
-# Doors, lights and items, by CASAS's naming. They may send ON and OFF, as motion sensors do.
-NOT_MOTION = re.compile(r"[DLI]\d+")
+# Doors and lights may send ON and OFF too. A sensor of unknown kind is given the benefit of the doubt.
+MOTION_KINDS = r"^$|motion|occupancy|presence|pir|binary sensor"
 
 
 class EventWindows:
-    """Windows of ``size`` events from the sensors that ``rooms`` lists, as ``Home.switches`` gives them.
+    """Windows of ``size`` events from a home's switches. Measurements and unavailable states are left out.
 
-    ``events`` keeps the events of those sensors; window i ends with its row i and uses nothing later.
-    Windows start again after a gap of two days.
+    ``events`` keeps the events that count; window i ends with its row i and uses nothing later. Windows start again
+    after a gap of two days. A sensor whose room is unknown is a room of its own.
     """
 
-    def __init__(self, events: pd.DataFrame, rooms: Mapping[str, str], size: int = 30) -> None:
-        self.events = events[events["sensor"].isin(list(rooms))].reset_index(drop=True)
+    def __init__(self, home: Home, size: int = 30) -> None:
+        if size < 1:
+            raise ValueError(f"A window needs at least one event, not {size}.")
+        switches = home.sensors[~home.sensors["numeric"]]
+        rooms = {sensor: room or sensor for sensor, room in switches["room"].items()}
+        counted = home.events["sensor"].isin(list(rooms)) & home.events["level"].notna()
+        self.events = home.events[counted].reset_index(drop=True)
         self.size = size
         self._sensors, self._rooms = list(rooms), sorted(set(rooms.values()))
-        self._room_of = np.array([self._rooms.index(room) for room in rooms.values()])
+        self._room_of = np.array([self._rooms.index(room) for room in rooms.values()], dtype=np.int64)
         self._codes = self.events["sensor"].astype("category").cat.set_categories(self._sensors).cat.codes.to_numpy()
-        self._microseconds = self.events["timestamp"].to_numpy("datetime64[us]").astype(np.int64)
+        self._microseconds = instants(self.events["timestamp"]).astype(np.int64)
         self._rows_of = [np.flatnonzero(self._codes == code) for code in range(len(rooms))]
 
         position = np.arange(len(self.events))
         restarts = np.diff(self._microseconds, prepend=self._microseconds[:1]) >= RESTART_SECONDS * 1e6
         self._restart = np.maximum.accumulate(np.where(restarts, position, 0))
-        may_be_motion = np.array([not NOT_MOTION.fullmatch(sensor) for sensor in rooms])
+        may_be_motion = switches["kind"].str.contains(MOTION_KINDS, case=False).to_numpy()
         motion = may_be_motion[self._codes] & self.events["value"].isin(["ON", "OFF"]).to_numpy()
         self._last_motion = np.maximum.accumulate(np.where(motion, position, -1))
         motion_rows = np.flatnonzero(motion)
@@ -50,7 +55,7 @@ class EventWindows:
         restart = self._restart[rows]
         first = np.maximum(rows - self.size + 1, restart)
         duration = self._between(first, rows)
-        of_day = self._microseconds[rows] / 1e6 % DAY_SECONDS
+        of_day = wall_clock(self.events["timestamp"].iloc[rows]).astype(np.int64) % (DAY_SECONDS * 10**6) / 1e6
         counts = self._counts(rows, np.ones(self.size))
         last_motion = self._last_motion[rows]
         general = {

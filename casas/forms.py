@@ -1,0 +1,135 @@
+"""Telling the forms apart by content, and reading each into the same rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from casas.columns import NO_CONTENT, map_distinct
+from casas.errors import Faults, LogError
+from casas.files import EVENTS_NAME, File, PathLike, as_file, members, opening_lines
+from casas.lines import LINE, read_lines, separator_of, split_fields
+from casas.order import oldest_first
+from casas.tables import Header, find_header, read_table
+from casas.times import parse_times
+from casas.values import SWITCH_STATES, is_value, read_values
+
+TIME_ADVICE = "Write times as 2011-06-15 00:06:32, year first."
+
+
+def is_log(path: PathLike) -> bool:
+    """Tell a home, in any form, from a feature table. What cannot be read is no log."""
+    file = as_file(path)
+    if file.is_dir():
+        return bool(members(file, EVENTS_NAME))
+    try:
+        opening = opening_lines(file)
+    except LogError:
+        return False
+    if header := _events_header(opening) or _intervals_header(opening):
+        # Features may stand beside a time, a sensor and a value. Home Assistant adds columns of its own.
+        return "entityid" in header.names or sum(map(bool, header.names)) <= 2 * len(header.positions)
+    return _has_log_lines(opening)
+
+
+def _events_header(opening: Sequence[str]) -> Header | None:
+    return find_header(opening, "timestamp", "sensor", "value") or find_header(opening, "date", "sensor", "value")
+
+
+def _intervals_header(opening: Sequence[str]) -> Header | None:
+    return find_header(opening, "start", "end", "sensor") or find_header(opening, "start", "end", "location", "kind")
+
+
+def _has_log_lines(opening: Sequence[str]) -> bool:
+    """A table has a header. Under a title or a header in other words, a log shows by its sensors and states."""
+    lines = [line for line in opening if not NO_CONTENT.match(line)]
+    matches = [LINE.match(line) for line in lines]
+    if matches and matches[0]:
+        return True
+    if find_header(opening, "label"):
+        return False
+    rows = [split_fields(match["rest"], separator_of(match["rest"])) for match in matches if match]
+    return any(len(row) > 1 and not is_value(row[0]) and SWITCH_STATES & set(map(str.upper, row[1:4])) for row in rows)
+
+
+def read_events(file: File, faults: Faults) -> tuple[pd.DataFrame, bool]:
+    """Return the rows that have a valid time, and whether they come from intervals, which have no order to keep.
+
+    The columns are line, timestamp (as on the clock), offset, sensor, value and level, and those of label, room and
+    kind that the form has. A row without a sensor or a value stays for now, because it may begin or end an activity.
+    """
+    opening = opening_lines(file)
+    intervals = None
+    if header := _events_header(opening):
+        rows = _timed_events(read_table(file, header, faults), file)
+    elif intervals := _intervals_header(opening):
+        rows = _events_of_intervals(read_intervals(file, intervals, faults))
+    elif find_header(opening, "start", "end", "label"):
+        raise LogError(f"{file} lists activities, not events. Name the sensors' log, and give this as --activities.")
+    elif any(map(LINE.match, opening)):
+        rows = _timed_events(read_lines(file, faults), file)
+    else:
+        raise LogError(
+            f"{file} has no events. It needs the header 'timestamp,sensor,value', "
+            "or lines such as '2011-06-15,00:06:32.83,M001,ON', year first."
+        )
+    rows = read_values(rows, file, faults)
+    is_timed = rows["timestamp"].notna()
+    lacking = ~(is_timed & is_event(rows))
+    _refuse_if_most(lacking, rows["line"], file, "a valid time, a sensor or a value")
+    if lacking.all():
+        raise LogError(f"{file} has no events. Add rows under its header, or name another file.")
+    faults.add("lines skipped for want of a valid time, a sensor or a value", rows["line"][lacking])
+    return (rows, True) if intervals else (oldest_first(rows[is_timed], "timestamp"), False)
+
+
+def is_event(rows: pd.DataFrame) -> pd.Series:
+    return (rows["sensor"] != "") & (rows["value"] != "")
+
+
+def _timed_events(table: pd.DataFrame, file: File) -> pd.DataFrame:
+    texts = table["timestamp"] if "timestamp" in table else table["date"]
+    if "timestamp" in table and "date" in table:
+        texts = texts.where(~texts.str.match(r"\d\d?:"), table["date"] + " " + texts)
+    clock, offset = parse_times(texts, table["line"], file)
+    return table.filter(["line", "sensor", "value", "label", "room", "kind"]).assign(timestamp=clock, offset=offset)
+
+
+def read_activities(file: File, faults: Faults) -> pd.DataFrame:
+    """Return two rows for each activity, as ``read_intervals`` does."""
+    opening = opening_lines(file)
+    header = find_header(opening, "start", "end", "label")
+    if header is None:
+        raise LogError(f"{file} lacks the header of a list of activities. Start it with the line 'start,end,activity'.")
+    bounds = read_intervals(file, header, faults)
+    faults.add("spans without an activity, skipped", bounds["line"][bounds["label"] == ""])
+    return bounds[bounds["label"] != ""]
+
+
+def read_intervals(file: File, header: Header, faults: Faults) -> pd.DataFrame:
+    """Return a row for each interval's start and then one for its end, with the columns timestamp and offset."""
+    table = read_table(file, header, faults)
+    bounds = table.drop(columns=["start", "end"]).iloc[np.arange(len(table)).repeat(2)]
+    texts = pd.concat([table["start"], table["end"]]).sort_index(kind="stable")
+    clock, offset = parse_times(texts, bounds["line"], file)
+    lacking = np.isnat(clock).reshape(-1, 2).any(axis=1)
+    _refuse_if_most(lacking, table["line"], file, "a valid start and end")
+    faults.add("lines skipped for want of a valid start and end", table["line"][lacking])
+    return bounds.assign(timestamp=clock, offset=offset)[~lacking.repeat(2)].reset_index(drop=True)
+
+
+def _events_of_intervals(bounds: pd.DataFrame) -> pd.DataFrame:
+    if "sensor" not in bounds:
+        # A location alone may not be unique: a home has a door in every room.
+        words = [bounds[column].astype("str") for column in ("location", "kind", "room") if column in bounds]
+        bounds["sensor"] = map_distinct(words[0].str.cat(words[1:], sep=" ").where(words[0] != "", ""), str.strip)
+    values = pd.Categorical.from_codes(np.arange(len(bounds)) % 2, ["ON", "OFF"])
+    return bounds.filter(["line", "timestamp", "offset", "sensor", "room", "kind"]).assign(value=values)
+
+
+def _refuse_if_most(lacking: pd.Series | np.ndarray, lines: pd.Series, file: File, what: str) -> None:
+    count = lacking.sum()
+    if count and (count == len(lines) or count > max(len(lines) / 2, 5)):
+        raise LogError(
+            f"Most lines of {file} lack {what}, such as line {lines[lacking].iloc[count // 2]}. {TIME_ADVICE}"
+        )

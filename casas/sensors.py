@@ -1,0 +1,87 @@
+"""What is known of each sensor: its room, its kind, and whether it measures."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from casas.errors import Faults, LogError
+from casas.files import File, opening_lines
+from casas.tables import find_header, read_table
+from casas.values import NUMBER
+
+CASAS_ID = re.compile(r"([A-Z]{1,4})\d+")
+KIND_OF_PREFIX = {
+    "M": "motion",
+    "MA": "area motion",
+    "D": "door",
+    "I": "item",
+    "L": "light",
+    "LS": "light level",
+    "T": "temperature",
+    "BATV": "battery",
+    "BATP": "battery",
+}
+KIND_OF_TYPE = {
+    "pir": "motion",
+    "motionarea": "area motion",
+    "lightsensor": "light level",
+    "illuminance": "light level",
+    "batterypercent": "battery",
+    "batteryvoltage": "battery",
+}
+MEASURED_KINDS = frozenset({"battery", "temperature", "light level", "humidity", "power", "energy", "voltage"})
+ENTITY_ID = re.compile(r"([a-z_]+)\.([a-z0-9_]+)")
+# Home Assistant's two sensor domains say nothing, but an entity's id usually ends with its device class.
+DEVICE_CLASSES = MEASURED_KINDS | {"motion", "occupancy", "presence", "door", "window", "contact", "vibration"}
+
+
+def describe_sensors(events: pd.DataFrame, listed: pd.DataFrame | None) -> pd.DataFrame:
+    """``listed`` is a home folder's list of sensors, which overrules the log."""
+    names = events["sensor"].cat.categories
+    sensors = pd.DataFrame({"room": "", "kind": ""}, index=pd.Index(names, name="sensor"))
+    sensors["kind"] = [_kind_from_name(name) for name in names]
+    for source, read_kind in ((events, _kind_from_type), (listed, str)):
+        for column, read in (("room", str), ("kind", read_kind)):
+            if source is not None and column in source:
+                said = source.loc[source[column] != "", ["sensor", column]].drop_duplicates("sensor")
+                known = {name: read(text) for name, text in said.itertuples(index=False)}
+                sensors[column] = [known.get(name, default) for name, default in sensors[column].items()]
+    sensors["numeric"] = _are_numeric(events, sensors["kind"].str.lower().isin(MEASURED_KINDS).to_numpy())
+    return sensors
+
+
+def read_sensor_list(file: File, names: pd.Index, faults: Faults) -> pd.DataFrame:
+    opening = opening_lines(file)
+    header = find_header(opening, "sensor", "room") or find_header(opening, "sensor", "kind")
+    if header is None:
+        raise LogError(f"{file} lacks its header. Start it with the line 'sensor,room,kind'.")
+    listed = read_table(file, header, faults)
+    faults.add("listed sensors without events, left out", listed["line"][~listed["sensor"].isin(names)])
+    faults.add("sensors listed again, for which the first entry holds", listed["line"][listed["sensor"].duplicated()])
+    return listed
+
+
+def _kind_from_name(name: str) -> str:
+    if casas_id := CASAS_ID.fullmatch(name.rpartition("/")[2]):
+        return KIND_OF_PREFIX.get(casas_id[1], "")
+    if not (entity := ENTITY_ID.fullmatch(name)):
+        return ""
+    classes = [kind for kind in map(_kind_from_type, entity[2].split("_")) if kind in DEVICE_CLASSES]
+    return classes[-1] if classes and entity[1].endswith("sensor") else entity[1].replace("_", " ")
+
+
+def _kind_from_type(text: str) -> str:
+    word = text.lower().removeprefix("control4-")
+    return KIND_OF_TYPE.get(word, word)
+
+
+def _are_numeric(events: pd.DataFrame, is_measured_kind: np.ndarray) -> np.ndarray:
+    """A sensor measures if it mostly sends numbers. Only 0 and 1 make a switch, unless its kind says otherwise."""
+    sensor, values, level = events["sensor"].cat.codes.to_numpy(), events["value"].cat, events["level"].to_numpy()
+    is_number = np.array([bool(NUMBER.fullmatch(value)) for value in values.categories.tolist()])[values.codes]
+    numbers, known, beyond_binary = (
+        np.bincount(sensor[rows], minlength=len(is_measured_kind))
+        for rows in (is_number, ~np.isnan(level), is_number & (level != 0) & (level != 1))
+    )
+    return (2 * numbers >= known) & ((beyond_binary > 0) | is_measured_kind)

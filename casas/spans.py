@@ -1,0 +1,83 @@
+"""Spans of activity: the days that they touch, and the events that they label."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from casas.errors import Faults
+from casas.zones import instants, wall_clock
+
+OTHER_ACTIVITY = "Other_Activity"
+
+
+class Annotation(NamedTuple):
+    """``spans`` still has those of ``Other_Activity``. ``activity`` has a label for each event, missing or not."""
+
+    spans: pd.DataFrame
+    activity: pd.Categorical
+    days: np.ndarray
+
+
+def annotate_from_bounds(events: pd.DataFrame, bounds: pd.DataFrame | None, faults: Faults) -> Annotation:
+    """Label events from a list of activities, given as a row for each start and one for its end."""
+    if bounds is None:
+        bounds = events[["line", "timestamp"]].iloc[:0].assign(label="")
+    bounds = forward_only(bounds, faults)
+    starts, ends = bounds.iloc[::2], bounds.iloc[1::2]
+    spans = make_spans(starts["timestamp"], ends["timestamp"], starts["label"].to_numpy())
+    is_empty, is_copy = (spans["start"] == spans["end"]).to_numpy(), spans.duplicated().to_numpy()
+    faults.add("spans that end as they start, skipped", starts["line"][is_empty])
+    faults.add("spans listed again, skipped", starts["line"][is_copy & ~is_empty])
+    spans = spans[~is_empty & ~is_copy]
+    times, named = instants(events["timestamp"]), spans[spans["activity"] != OTHER_ACTIVITY]
+    names = activity_names(named["activity"].unique().tolist())
+    firsts, stops = (times.searchsorted(instants(named[bound])) for bound in ("start", "end"))
+    days = days_touched(spans)
+    return Annotation(
+        spans, on_days(shortest_round(named, firsts, stops, names, len(times)), names, events, days), days
+    )
+
+
+def forward_only(bounds: pd.DataFrame, faults: Faults) -> pd.DataFrame:
+    """Leave out the intervals that end before they start: which of the two times is wrong cannot be known."""
+    times = instants(bounds["timestamp"])
+    backwards = (times[1::2] < times[::2]).repeat(2)
+    faults.add("intervals that end before they start, skipped", bounds["line"][backwards])
+    return bounds[~backwards]
+
+
+def make_spans(starts: pd.Series | pd.Index, ends: pd.Series | pd.Index, labels: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame({"start": starts.array, "end": ends.array, "activity": pd.array(labels, dtype="str")})
+
+
+def activity_names(labels: list[str]) -> list[str]:
+    """Code 0 is always ``Other_Activity``."""
+    return [OTHER_ACTIVITY, *sorted(set(labels) - {"", OTHER_ACTIVITY})]
+
+
+def days_touched(spans: pd.DataFrame) -> np.ndarray:
+    firsts = local_days(spans["start"])
+    lasts = local_days(spans["end"] - np.timedelta64(1, "us"))
+    ranges = np.unique(np.column_stack([firsts, lasts]).astype(np.int64), axis=0)
+    days = [np.arange(first, last + 1) for first, last in ranges]
+    return np.unique(np.concatenate([np.empty(0, dtype=np.int64), *days])).astype("datetime64[D]")
+
+
+def local_days(times: pd.Series | pd.Index) -> np.ndarray:
+    return wall_clock(times).astype("datetime64[D]")
+
+
+def shortest_round(
+    spans: pd.DataFrame, firsts: np.ndarray, stops: np.ndarray, names: list[str], size: int
+) -> np.ndarray:
+    """Give each event the code of the shortest span whose rows include it, or 0."""
+    codes, own = np.zeros(size, dtype=np.int32), pd.Index(names).get_indexer(spans["activity"])
+    for span in np.argsort(instants(spans["start"]) - instants(spans["end"]), kind="stable"):
+        codes[firsts[span] : stops[span]] = own[span]
+    return codes
+
+
+def on_days(codes: np.ndarray, names: list[str], events: pd.DataFrame, days: np.ndarray) -> pd.Categorical:
+    is_labelled = np.isin(local_days(events["timestamp"]).view(np.int64), days.view(np.int64))
+    return pd.Categorical.from_codes(np.where(is_labelled, codes, -1), names)

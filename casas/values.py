@@ -1,0 +1,62 @@
+"""What a sensor reported: its value, repaired, and the level that it means."""
+
+import math
+import re
+
+import numpy as np
+import pandas as pd
+
+from casas.columns import spread
+from casas.errors import Faults, LogError
+from casas.files import File
+
+SWITCH_STATES = frozenset({"ON", "OFF", "OPEN", "CLOSE", "CLOSED", "PRESENT", "ABSENT", "TRUE", "FALSE"})
+AT_REST = frozenset(
+    {"OFF", "CLOSE", "CLOSED", "CLOSING", "ABSENT", "IDLE", "STANDBY", "NOT_HOME", "AWAY", "FALSE", "NO", "CLEAR"}
+    | {"INACTIVE", "STILL", "VACANT", "UNOCCUPIED", "NOT_DETECTED", "NO_MOTION", "LOCKED", "LOCKING", "DRY"}
+    | {"PAUSED", "STOPPED", "DOCKED", "RELEASE", "RELEASED", "DISARMED", "DISCONNECTED", "BELOW_HORIZON"}
+)
+NO_READING = frozenset({"UNAVAILABLE", "UNKNOWN", "OFFLINE", "ERROR", "NONE", "NULL", "NAN", "NA", "N/A", "#N/A", "-"})
+NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
+WITH_SUFFIX = re.compile(rf"({NUMBER.pattern}) ?(?:c+|%|°[CF]|lx|k?Wh?|m?V)")
+MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+MOST_STRAY_CHARACTERS = 3
+
+
+def is_value(text: str) -> bool:
+    return text.upper() in SWITCH_STATES or bool(NUMBER.fullmatch(text))
+
+
+def read_values(events: pd.DataFrame, file: File, faults: Faults) -> pd.DataFrame:
+    """Repair ``value`` and add ``level``. A value beyond repair becomes empty."""
+    written, codes = events["value"].cat.categories.tolist(), events["value"].cat.codes.to_numpy()
+    repaired = [_repair(text) for text in written]
+    changed = np.array([new not in ("", old) for old, new in zip(written, repaired, strict=True)], dtype=bool)
+    faults.add("values with stray characters, repaired", events["line"][changed[codes]])
+    grouped = [text for text in repaired if MAY_BE_THOUSANDS.fullmatch(text)]
+    if grouped and len(grouped) == sum("," in text and is_value(text) for text in repaired):
+        line = events["line"].iloc[(codes == repaired.index(grouped[0])).argmax()]
+        raise LogError(
+            f"The comma in '{grouped[0]}', on line {line} of {file}, may mark decimals or thousands. "
+            "Write numbers with a decimal point and no thousands separator."
+        )
+    values = [text.replace(",", ".") if NUMBER.fullmatch(text) else text.upper() for text in repaired]
+    return events.assign(value=spread(values, codes), level=np.array([_level(value) for value in values])[codes])
+
+
+def _repair(text: str) -> str:
+    if is_value(text):
+        return text
+    if text in ("O", "OF"):
+        return "OFF" if text == "OF" else ""
+    if found := WITH_SUFFIX.fullmatch(text) or re.fullmatch(r"(ON|OFF)[A-Z]{1,4}\d+", text):
+        return found[1]
+    # Capitals are never dropped, so that ONLINE and OPENING stay states of their own.
+    capitals = re.sub(r"[a-z\d]", "", text)
+    return capitals if capitals in SWITCH_STATES and len(text) - len(capitals) <= MOST_STRAY_CHARACTERS else text
+
+
+def _level(value: str) -> float:
+    if NUMBER.fullmatch(value):
+        return float(value) if math.isfinite(float(value)) else math.nan
+    return math.nan if value in NO_READING else float(re.sub(r"[ -]", "_", value) not in AT_REST)
