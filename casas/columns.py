@@ -1,26 +1,9 @@
-"""Millions of rows of text, held compactly."""
+"""Categorical columns, which hold millions of rows of text compactly."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-
-BATCH_ROWS = 20_000
-# A comment, an empty line, or the rule under a header.
-NO_CONTENT = re.compile(r'\s*(?:[%#]|[-\s,;|"\x1a]*$)')
-
-
-def collect(rows: Iterator[Sequence[Any]], names: Sequence[str]) -> pd.DataFrame:
-    """Gather rows of a line number and a text for each name. Only one batch at a time is held as Python objects."""
-    schema = pa.schema([("line", pa.int64()), *((name, pa.large_string()) for name in names)])
-    batches = []
-    while batch := list(islice(rows, BATCH_ROWS)):
-        batches.append(pa.record_batch(list(zip(*batch, strict=True)), schema=schema))
-    return pa.Table.from_batches(batches, schema).to_pandas()
 
 
 def spread(texts: Sequence[str], codes: np.ndarray) -> pd.Categorical:

@@ -20,6 +20,9 @@ File: TypeAlias = Path | zipfile.Path
 PathLike: TypeAlias = str | os.PathLike[str] | zipfile.Path
 
 SAMPLE_LINES = 2000
+BLOCK_CHARACTERS = 1 << 22
+# A comment, an empty line, or the rule under a header.
+NO_CONTENT = re.compile(r'\s*(?:[%#]|[-\s,;|"\x1a]*$)')
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zip": "zip"}
 PACKED = r"(?:\.gz|\.bz2|\.xz|\.zip)?"
 EVENTS_NAME = re.compile(rf"(?:events\.csv|[^.].*_sensors\.txt){PACKED}", re.IGNORECASE)
@@ -63,11 +66,11 @@ def _only_member(folder: File, name: re.Pattern[str]) -> File | None:
 
 
 @contextmanager
-def open_text(file: File) -> Iterator[TextIO]:
+def open_text(file: File, errors: str = "strict") -> Iterator[TextIO]:
     compression = COMPRESSIONS.get(file.suffix.lower())
     try:
         with file.open("rb") as packed, get_handle(packed, "rb", compression=compression, is_text=False) as unpacked:
-            yield TextIOWrapper(unpacked.handle, encoding="utf-8-sig")
+            yield TextIOWrapper(unpacked.handle, encoding="utf-8-sig", errors=errors)
     except LogError:
         raise
     except UnicodeDecodeError:
@@ -82,5 +85,12 @@ def open_text(file: File) -> Iterator[TextIO]:
 
 
 def opening_lines(file: File) -> list[str]:
-    with open_text(file) as text:
+    """For telling the form. Bytes that are not UTF-8 are refused later, when the file is read."""
+    with open_text(file, errors="replace") as text:
         return list(islice(text, SAMPLE_LINES))
+
+
+def blocks_of_lines(text: TextIO) -> Iterator[str]:
+    """A few megabytes at a time, so that a long log is never held as Python objects."""
+    while block := text.read(BLOCK_CHARACTERS) + text.readline():
+        yield block

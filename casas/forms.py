@@ -1,16 +1,17 @@
 """Telling the forms apart by content, and reading each into the same rows."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from casas.columns import NO_CONTENT, map_distinct
+from casas.columns import map_distinct
 from casas.errors import Faults, LogError
-from casas.files import EVENTS_NAME, File, PathLike, as_file, members, opening_lines
+from casas.files import EVENTS_NAME, NO_CONTENT, File, PathLike, as_file, members, open_text, opening_lines
 from casas.lines import LINE, read_lines, separator_of, split_fields
 from casas.order import oldest_first
-from casas.tables import Header, find_header, read_table
+from casas.tables import NAMES, Header, find_header, read_table
 from casas.times import parse_times
 from casas.values import SWITCH_STATES, is_value, read_values
 
@@ -69,18 +70,33 @@ def read_events(file: File, faults: Faults) -> tuple[pd.DataFrame, bool]:
     elif any(map(LINE.match, opening)):
         rows = _timed_events(read_lines(file, faults), file)
     else:
-        raise LogError(
-            f"{file} has no events. It needs the header 'timestamp,sensor,value', "
-            "or lines such as '2011-06-15,00:06:32.83,M001,ON', year first."
-        )
+        raise _unknown_form(file, opening)
+    if rows.empty:
+        raise LogError(f"{file} has no events, only a header or the logger's own messages. Name another file.")
     rows = read_values(rows, file, faults)
     is_timed = rows["timestamp"].notna()
     lacking = ~(is_timed & is_event(rows))
-    _refuse_if_most(lacking, rows["line"], file, "a valid time, a sensor or a value")
-    if lacking.all():
-        raise LogError(f"{file} has no events. Add rows under its header, or name another file.")
+    if _are_most(lacking):
+        reasons = {"a sensor": rows["sensor"] == "", "a value": rows["value"] == ""}
+        if (~is_timed).sum() >= lacking.sum() / 2:
+            raise _most_lack("a valid time", rows["line"][~is_timed], file, TIME_ADVICE)
+        what = " or ".join(reason for reason, applies in reasons.items() if applies.any())
+        raise _most_lack(what, rows["line"][lacking], file, "Each event needs a time, a sensor and a value.")
     faults.add("lines skipped for want of a valid time, a sensor or a value", rows["line"][lacking])
-    return (rows, True) if intervals else (oldest_first(rows[is_timed], "timestamp"), False)
+    return (rows, True) if intervals else (oldest_first(rows[is_timed], faults), False)
+
+
+def _unknown_form(file: File, opening: Sequence[str]) -> LogError:
+    with open_text(file) as text:
+        text.read(1000)  # another encoding or a binary file is the likelier cause, and has its own message
+    needed = ("timestamp", "sensor", "value")
+    for missing in needed:
+        if find_header(opening, *(column for column in needed if column != missing)):
+            return LogError(f"{file} has no column for the {missing}. Name it {' or '.join(NAMES[missing][:2])}.")
+    return LogError(
+        f"{file} has no events. It needs the header 'timestamp,sensor,value', "
+        "or lines that start with a date and a time, such as '2011-06-15,00:06:32.83,M001,ON'."
+    )
 
 
 def is_event(rows: pd.DataFrame) -> pd.Series:
@@ -113,7 +129,8 @@ def read_intervals(file: File, header: Header, faults: Faults) -> pd.DataFrame:
     texts = pd.concat([table["start"], table["end"]]).sort_index(kind="stable")
     clock, offset = parse_times(texts, bounds["line"], file)
     lacking = np.isnat(clock).reshape(-1, 2).any(axis=1)
-    _refuse_if_most(lacking, table["line"], file, "a valid start and end")
+    if _are_most(lacking):
+        raise _most_lack("a valid start and end", table["line"][lacking], file, TIME_ADVICE)
     faults.add("lines skipped for want of a valid start and end", table["line"][lacking])
     return bounds.assign(timestamp=clock, offset=offset)[~lacking.repeat(2)].reset_index(drop=True)
 
@@ -127,9 +144,13 @@ def _events_of_intervals(bounds: pd.DataFrame) -> pd.DataFrame:
     return bounds.filter(["line", "timestamp", "offset", "sensor", "room", "kind"]).assign(value=values)
 
 
-def _refuse_if_most(lacking: pd.Series | np.ndarray, lines: pd.Series, file: File, what: str) -> None:
-    count = lacking.sum()
-    if count and (count == len(lines) or count > max(len(lines) / 2, 5)):
-        raise LogError(
-            f"Most lines of {file} lack {what}, such as line {lines[lacking].iloc[count // 2]}. {TIME_ADVICE}"
-        )
+def _are_most(lacking: pd.Series | np.ndarray) -> bool:
+    count = int(lacking.sum())
+    return 0 < count == len(lacking) or count > max(len(lacking) / 2, 5)
+
+
+def _most_lack(what: str, lines: pd.Series, file: File, remedy: str) -> LogError:
+    number = lines.iloc[len(lines) // 2]
+    with open_text(file) as text:
+        example = next(islice(text, number - 1, None)).strip()[:100]
+    return LogError(f"Most lines of {file} lack {what}, such as line {number}: {example!r}. {remedy}")

@@ -14,6 +14,7 @@ from casas.labels import annotate_from_labels
 from casas.order import in_time_order
 from casas.sensors import describe_sensors, read_sensor_list
 from casas.spans import OTHER_ACTIVITY, annotate_from_bounds, forward_only
+from casas.spelling import note_lookalikes
 from casas.zones import find_zone, in_zone, zone_from_offsets
 
 
@@ -74,6 +75,7 @@ def read_home(path: PathLike, activities: PathLike | None = None, timezone: str 
     rows = rows.assign(activity=annotation.activity)[is_event(rows).to_numpy()].reset_index(drop=True)
     for column in ("sensor", "value", "activity"):
         rows[column] = without_unused(rows[column])
+    note_lookalikes(rows["sensor"], rows["line"], faults)
     listed = files.sensors and read_sensor_list(files.sensors, rows["sensor"].cat.categories, faults_of(files.sensors))
     spans = annotation.spans[annotation.spans["activity"] != OTHER_ACTIVITY]
     return Home(

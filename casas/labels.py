@@ -8,6 +8,7 @@ import pandas as pd
 
 from casas.errors import Faults
 from casas.spans import Annotation, activity_names, days_touched, local_days, make_spans, on_days, shortest_round
+from casas.spelling import note_lookalikes
 from casas.zones import instants, wall_clock
 
 BARE, BEGIN, END = range(3)
@@ -31,6 +32,7 @@ def annotate_from_labels(events: pd.DataFrame, faults: Faults) -> Annotation:
     names = activity_names([label.name for label in labels])
     own = pd.Index(names).get_indexer([label.name for label in labels]).astype(np.int32)[which]
     markers = np.array([label.marker for label in labels], dtype=np.int8)[which]
+    note_lookalikes(pd.Series(pd.Categorical.from_codes(own, names), events.index), events["line"], faults)
     garbled = np.array([label.is_garbled for label in labels])[which]
     faults.add("garbled markers, repaired", lines[garbled & (markers != BARE)])
     faults.add("garbled markers, read as bare labels", lines[garbled & (markers == BARE)])
@@ -84,7 +86,7 @@ def _pair_markers(own: np.ndarray, markers: np.ndarray, lines: np.ndarray, fault
     """Return the rows of each begin and of the next end of the same label."""
     pairs, lone_begins, lone_ends = [], [], []
     begun: dict[int, int] = {}
-    for row in np.flatnonzero(markers):
+    for row in np.flatnonzero(markers).tolist():
         if markers[row] == BEGIN:
             if own[row] in begun:
                 lone_begins.append(begun[own[row]])

@@ -6,19 +6,24 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TextIO
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from casas.columns import NO_CONTENT, collect, spread
+from casas.columns import spread
 from casas.errors import Faults
-from casas.files import SAMPLE_LINES, File, open_text
+from casas.files import NO_CONTENT, SAMPLE_LINES, File, blocks_of_lines, open_text
 from casas.sensors import CASAS_ID
 from casas.values import is_value
 
+DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 LONGEST_LINE = 10_000
 LINE = re.compile(
-    r'\s*"?(?P<date>\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4})"?[\s,;|T]+"?'
+    r'\s*"?(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\d\d?[- ][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,?)[- ]\d{4})'
+    r'"?[\s,;|T]+"?'
     r'(?P<clock>\d\d?:\d\d(?::\d\d(?:\.\d+|,\d+(?=[;\t"]))?)?(?: ?[APap][Mm])?(?:Z| UTC| ?[-+]\d\d(?::?\d\d)?)?)"?'
-    r"(?P<rest>(?: *[,;|\t]| ).*)"
+    r"(?P<rest>(?: *[,;|]|\s).*)"
 )
 # UCI data set 506 and the AL tool put this in place of a measuring sensor's room.
 NO_ROOM = "Ignore"
@@ -36,12 +41,12 @@ def read_lines(file: File, faults: Faults) -> pd.DataFrame:
     """Return ``line``, ``timestamp`` as text, and the ``Fields``. A line without a time is kept, with none."""
     comments: list[int] = []
     with open_text(file) as text:
-        table = collect(_rows(text, comments), ["timestamp", "rest"])
+        table = pa.concat_tables(_cut_lines(text, comments)).to_pandas()
     faults.add("comment lines, skipped", comments)
 
     # Millions of lines differ in little but their time, so each distinct remainder is parsed once.
-    which, distinct = pd.factorize(table.pop("rest"))
-    remainders = distinct.tolist()
+    rest = table.pop("rest").cat
+    which, remainders = rest.codes.to_numpy(), rest.categories.tolist()
     sample = [index for index in which[:SAMPLE_LINES] if remainders[index]]
     separators = Counter(separator_of(remainders[index]) for index in sample)
     separator = max(separators, key=separators.__getitem__, default=",")
@@ -53,15 +58,39 @@ def read_lines(file: File, faults: Faults) -> pd.DataFrame:
     return _without_false_sensors(table, faults)
 
 
-def _rows(text: TextIO, comments: list[int]) -> Iterator[tuple[int, str, str]]:
-    for number, line in enumerate(text, 1):
-        if match := LINE.match(line):
-            date, clock, rest = match.groups()
-            yield number, f"{date} {clock}", rest
-        elif not NO_CONTENT.match(line):
-            yield number, "", ""
-        elif line.lstrip().startswith(("%", "#")):
-            comments.append(number)
+def _cut_lines(text: TextIO, comments: list[int]) -> Iterator[pa.Table]:
+    """Cut each line into its time and the rest.
+
+    With every digit set to 0, a block has few distinct lines. Only those are matched; the others are cut alike.
+    """
+    first_line = 1
+    for characters in blocks_of_lines(text):
+        block = characters.encode()
+        lines, shapes = _split_lines(block), _split_lines(block.translate(DIGITS_TO_ZERO)).dictionary_encode()
+        distinct, which = shapes.dictionary.to_pylist(), shapes.indices.to_numpy()
+        is_comment = np.array([shape.lstrip().startswith(("%", "#")) for shape in distinct])
+        comments += (first_line + np.flatnonzero(is_comment[which])).tolist()
+        layout_of, layouts = pd.factorize(pd.Series([_layout(shape) for shape in distinct], dtype=object))
+        parts = []
+        for code, layout in enumerate(layouts):
+            rows = np.flatnonzero(layout_of[which] == code)
+            date, clock, rest = (pc.utf8_slice_codeunits(lines.take(rows), *span) for span in layout)
+            time = pc.binary_join_element_wise(date, clock, " ")
+            parts.append(pa.table({"line": first_line + rows, "timestamp": time, "rest": rest.dictionary_encode()}))
+        if parts:
+            yield pa.concat_tables(parts).sort_by("line")
+        first_line += block.count(b"\n")
+
+
+def _split_lines(block: bytes) -> pa.Array:
+    return pc.split_pattern(pa.array([block], pa.string()), "\n").flatten()
+
+
+def _layout(line: str) -> tuple[tuple[int, int], ...] | None:
+    """Where the date, the clock time and the rest lie: nowhere in a damaged line. None for one without content."""
+    if match := LINE.match(line):
+        return match.span("date"), match.span("clock"), (match.start("rest"), 2 * LONGEST_LINE)
+    return None if NO_CONTENT.match(line) else ((0, 0),) * 3
 
 
 def separator_of(remainder: str) -> str:
@@ -75,7 +104,7 @@ def split_fields(remainder: str, separator: str) -> list[str]:
         r"\d:\d\d:\d\d|\x00", remainder
     ):  # a lost line break joins two events
         return []
-    remainder = remainder.lstrip(" ").removeprefix(separator_of(remainder))
+    remainder = remainder.lstrip(" \xa0").removeprefix(separator_of(remainder))
     if separator == " " and "\t" in remainder:
         separator = "\t"
     fields = [field.strip() for field in next(csv.reader([remainder], delimiter=separator, skipinitialspace=True), [])]

@@ -10,10 +10,13 @@ LONG_STEP = np.timedelta64(12, "h")
 SHORTEST_COPY = 3
 
 
-def oldest_first(rows: pd.DataFrame, column: str) -> pd.DataFrame:
+def oldest_first(rows: pd.DataFrame, faults: Faults) -> pd.DataFrame:
     """Turn a file round that runs backwards, because ties and the repeated hour are settled by the rows' order."""
-    steps = np.diff(rows[column].to_numpy()).astype(np.int64)
-    return rows.iloc[::-1] if (steps < 0).sum() > 1 + 9 * (steps > 0).sum() else rows
+    steps = np.diff(rows["timestamp"].to_numpy()).astype(np.int64)
+    if (steps < 0).sum() <= 1 + 9 * (steps > 0).sum():
+        return rows
+    faults.add("rows written newest first, put in order", rows["line"])
+    return rows.iloc[::-1]
 
 
 def in_time_order(events: pd.DataFrame, faults: Faults) -> pd.DataFrame:

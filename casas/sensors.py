@@ -31,7 +31,7 @@ KIND_OF_TYPE = {
     "batteryvoltage": "battery",
 }
 MEASURED_KINDS = frozenset({"battery", "temperature", "light level", "humidity", "power", "energy", "voltage"})
-ENTITY_ID = re.compile(r"([a-z_]+)\.([a-z0-9_]+)")
+ENTITY_ID = re.compile(r"([a-z_]+)\.(\w+)")
 # Home Assistant's two sensor domains say nothing, but an entity's id usually ends with its device class.
 DEVICE_CLASSES = MEASURED_KINDS | {"motion", "occupancy", "presence", "door", "window", "contact", "vibration"}
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from casas.errors import Faults
+from casas.spelling import note_lookalikes
 from casas.zones import instants, wall_clock
 
 OTHER_ACTIVITY = "Other_Activity"
@@ -25,6 +26,7 @@ def annotate_from_bounds(events: pd.DataFrame, bounds: pd.DataFrame | None, faul
         bounds = events[["line", "timestamp"]].iloc[:0].assign(label="")
     bounds = forward_only(bounds, faults)
     starts, ends = bounds.iloc[::2], bounds.iloc[1::2]
+    note_lookalikes(starts["label"], starts["line"], faults)
     spans = make_spans(starts["timestamp"], ends["timestamp"], starts["label"].to_numpy())
     is_empty, is_copy = (spans["start"] == spans["end"]).to_numpy(), spans.duplicated().to_numpy()
     faults.add("spans that end as they start, skipped", starts["line"][is_empty])

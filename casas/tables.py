@@ -3,25 +3,30 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from io import StringIO
+from itertools import chain, islice
 from typing import NamedTuple, TextIO
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
-from casas.columns import NO_CONTENT, collect, map_distinct
+from casas.columns import map_distinct
 from casas.errors import Faults, LogError
-from casas.files import File, open_text
+from casas.files import NO_CONTENT, File, blocks_of_lines, open_text
 
 HEADER_WITHIN_LINES = 30
+BATCH_ROWS = 1000
 SEPARATORS = ",;\t|"
 PADDING = re.compile(r"\s*\t\s*|\s{2,}")
-# Each column's names, best first, without case, spaces or punctuation.
+# Each column's names, best first. Case, spaces and punctuation do not count.
 NAMES = {
-    "timestamp": ("timestamp", "lastchanged", "datetime", "time", "lastupdated"),
+    "timestamp": ("timestamp", "last_changed", "datetime", "time", "last_updated"),
     "date": ("date",),
-    "start": ("start", "starttime", "begin"),
-    "end": ("end", "endtime", "stop"),
-    "sensor": ("sensor", "entityid", "sensorid", "sensorname"),
+    "start": ("start", "start_time", "begin"),
+    "end": ("end", "end_time", "stop"),
+    "sensor": ("sensor", "entity_id", "sensor_id", "sensor_name"),
     "value": ("value", "state", "message"),
     "label": ("activity", "label"),
     "location": ("location",),
@@ -44,13 +49,20 @@ def find_header(opening: Sequence[str], *wanted: str) -> Header | None:
     """Find the line that names the wanted columns. A title may stand above it."""
     for number, line in enumerate(opening[:HEADER_WITHIN_LINES], 1):
         for separator in (*SEPARATORS, ""):
-            names = [re.sub(r"[\W_]", "", name).casefold() for name in _fields(line[:10_000], separator)]
+            names = [_fold(name) for name in _fields(line[:10_000], separator)]
             positions = {
-                column: names.index(name) for column in NAMES for name in reversed(NAMES[column]) if name in names
+                column: names.index(name)
+                for column in NAMES
+                for name in map(_fold, reversed(NAMES[column]))
+                if name in names
             }
             if set(wanted) <= set(positions) and not (separator == "\t" and _is_padded(opening[number:], len(names))):
                 return Header(number, separator, names, positions)
     return None
+
+
+def _fold(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def _fields(line: str, separator: str) -> list[str]:
@@ -71,7 +83,7 @@ def read_table(file: File, header: Header, faults: Faults) -> pd.DataFrame:
             raise LogError(f"{file} has two columns named '{header.names[position]}'. Rename or remove one.")
     too_long: list[int] = []
     with open_text(file) as text:
-        table = collect(_rows(_records(text, header, file), header, too_long), list(header.positions))
+        table = pa.concat_tables(_parts(text, header, file, too_long)).to_pandas()
     if len(too_long) > len(table):
         raise LogError(
             f"Most rows of {file} have more fields than its header, such as line {too_long[0]}. "
@@ -79,20 +91,58 @@ def read_table(file: File, header: Header, faults: Faults) -> pd.DataFrame:
         )
     faults.add("rows with more fields than the header, skipped", too_long)
     for column in header.positions:
+        if (broken := table[column].str.strip().str.contains("\n", regex=False)).any():
+            line = table["line"][broken].iloc[0]
+            raise LogError(f"A quoted field on line {line} of {file} runs on into the next line. Check its quotes.")
         table[column] = table[column].str.strip() if column in TIME_COLUMNS else map_distinct(table[column], str.strip)
     return table
 
 
-def _records(text: TextIO, header: Header, file: File) -> Iterator[tuple[int, list[str]]]:
-    lines, number = islice(text, header.line, None), header.line + 1
+def _parts(text: TextIO, header: Header, file: File, too_long: list[int]) -> Iterator[pa.Table]:
+    """Arrow reads as far as each line is one full row. It knows no line numbers, so the csv module reads the rest."""
+    schema = pa.schema([("line", pa.int64()), *((column, pa.string()) for column in header.positions)])
+    yield schema.empty_table()
+    for _ in range(header.line):
+        text.readline()
+    number, lines = header.line + 1, iter(text)
+    for block in blocks_of_lines(text):
+        if (columns := _full_rows(block, header)) is None:
+            lines = chain(StringIO(block), text)
+            break
+        yield pa.table([number + np.arange(len(columns[0])), *columns], schema=schema)
+        number += len(columns[0])
+    rows = _rows(_records(lines, number, header, file), header, too_long)
+    while batch := list(islice(rows, BATCH_ROWS)):
+        yield pa.table(list(zip(*batch, strict=True)), schema=schema)
+
+
+def _full_rows(block: str, header: Header) -> list[pa.ChunkedArray] | None:
+    if not header.separator or f'{header.separator} "' in block or re.search(r'\n(?!"?\w|\Z)', f"\n{block}"):
+        return None
+    names = [str(position) for position in range(len(header.names))]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(block.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=header.separator),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    has_every_line = len(table) == block.count("\n", 0, -1) + 1 and block.count('"') % 2 == 0
+    return [table[position] for position in header.positions.values()] if has_every_line else None
+
+
+def _records(lines: Iterator[str], first: int, header: Header, file: File) -> Iterator[tuple[int, list[str]]]:
+    number = first
     if not header.separator:
-        yield from enumerate((_fields(line, "") for line in lines), number)
+        yield from enumerate((_fields(line, "") for line in lines), first)
         return
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     try:
         for fields in reader:
             yield number, fields
-            number = header.line + reader.line_num + 1
+            number = first + reader.line_num
     except csv.Error as error:
         raise LogError(f"Line {number} of {file} is not valid CSV ({error}). Check its quotes.") from None
 

@@ -13,22 +13,40 @@ from casas.errors import LogError
 from casas.files import File
 
 TIME = (
-    r"(?i)^'?(?P<date>.*?\d)[ T,_]+(?P<hour>\d\d?):(?P<minute>[0-5]\d)"
+    r"(?i)^'?(?P<date>.*?\d)[ \x{a0}T,_]+(?P<hour>\d\d?):(?P<minute>[0-5]\d)"
     r"(?::(?P<second>[0-5]\d)(?:[.,](?P<fraction>\d+))?)?"
-    r" ?(?P<half>[AP]M)? ?(?P<offset>Z|UTC|GMT|[-+](?:0\d|1[0-4])(?::?[0-5]\d)?)?$"
+    r"[ \x{202f}]?(?P<half>[AP]M)? ?(?P<offset>Z|UTC|GMT|[-+](?:0\d|1[0-4])(?::?[0-5]\d)?)?$"
 )
 SHORTEST_TIME = len("2011-06-15 00:06")
 CLEAR_DATES = ("%Y-%m-%d", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y")
 DAY_FIRST, MONTH_FIRST = "%d-%m-%Y", "%m-%d-%Y"
-BATCH_ROWS = 200_000
+BATCH_ROWS = 20_000
 
 
 def parse_times(texts: pd.Series, lines: pd.Series, file: File) -> tuple[np.ndarray, np.ndarray]:
     """Return each clock time (NaT if invalid) and its offset in minutes (NaN if it has none)."""
-    if texts.empty or texts.str.len().min() >= SHORTEST_TIME:
-        with suppress(pa.ArrowInvalid):  # the usual case, many times faster
-            clock = pa.array(texts).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
-            return clock, np.full(len(texts), np.nan, dtype=np.float32)
+    clock, offset = np.empty(len(texts), "datetime64[us]"), np.full(len(texts), np.nan, dtype=np.float32)
+    is_plain = np.zeros(len(texts), dtype=bool)
+    for first in range(0, len(texts), BATCH_ROWS):
+        rows = slice(first, first + BATCH_ROWS)
+        with suppress(ValueError):
+            clock[rows], offset[rows] = _parse_plain(texts.iloc[rows])
+            is_plain[rows] = True
+    if not is_plain.all():
+        clock[~is_plain], offset[~is_plain] = _parse_any(texts[~is_plain], lines[~is_plain], file)
+    return clock, offset
+
+
+def _parse_plain(texts: pd.Series) -> tuple[np.ndarray, float]:
+    """The usual case, many times faster: nothing but ISO times, all naive or all in UTC. Else a ValueError."""
+    if texts.str.len().min() < SHORTEST_TIME:
+        raise ValueError("a time is cut short")
+    in_utc = texts.str.endswith("Z").all()
+    clock = pa.array(texts).cast(pa.timestamp("us", "UTC" if in_utc else None))
+    return clock.to_numpy(zero_copy_only=False), 0 if in_utc else np.nan
+
+
+def _parse_any(texts: pd.Series, lines: pd.Series, file: File) -> tuple[np.ndarray, np.ndarray]:
     batches = (texts.iloc[first : first + BATCH_ROWS] for first in range(0, len(texts), BATCH_ROWS))
     parts = pa.concat_tables(map(_split, batches)).to_pandas()
     dates, offsets = parts["date"].cat, parts["offset"].cat

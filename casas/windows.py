@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from casas.errors import LogError
 from casas.home import Home
 from casas.zones import instants, wall_clock
 
@@ -26,10 +27,12 @@ class EventWindows:
         switches = home.sensors[~home.sensors["numeric"]]
         rooms = {sensor: room or sensor for sensor, room in switches["room"].items()}
         counted = home.events["sensor"].isin(list(rooms)) & home.events["level"].notna()
+        if not counted.any():
+            raise LogError("This home has no switch with a known state. Add motion, door or other on/off sensors.")
         self.events = home.events[counted].reset_index(drop=True)
         self.size = size
         self._sensors, self._rooms = list(rooms), sorted(set(rooms.values()))
-        self._room_of = np.array([self._rooms.index(room) for room in rooms.values()], dtype=np.int64)
+        self._room_of = np.array([self._rooms.index(room) for room in rooms.values()])
         self._codes = self.events["sensor"].astype("category").cat.set_categories(self._sensors).cat.codes.to_numpy()
         self._microseconds = instants(self.events["timestamp"]).astype(np.int64)
         self._rows_of = [np.flatnonzero(self._codes == code) for code in range(len(rooms))]

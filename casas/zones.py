@@ -50,6 +50,8 @@ def zone_from_offsets(offsets: Mapping[File, np.ndarray], faults: Faults) -> str
         faults.sentences.append(
             f"offsets vary, and all times are put in {name}, so some times of day are wrong. {REMEDY}"
         )
+    elif any((each != local[0]).any() for each in offsets.values()):
+        faults.sentences.append(f"only some times have the offset {name}, which is assumed for all. {REMEDY}")
     return name
 
 

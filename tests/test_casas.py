@@ -1,69 +1,276 @@
-from itertools import pairwise
+"""Every form of file gives the same home."""
+
+import bz2
+import gzip
+import lzma
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from casas import EventWindows, LogError, is_log, read_home
-from tests import simulated
+from casas import LogError, is_log, read_home
+from tests.casas_files import OTHER, activities_of, days_of, home_from, lines, spans_of, write
 
-OTHER = "Other_Activity"
-EVENTS = [
-    ("2011-06-15", "00:06:32.834414", "M1", "ON", "Sleep", 'Sleep="begin"'),
-    ("2011-06-15", "00:06:33.98896", "M1", "OFF", "Sleep", ""),
-    ("2011-06-15", "03:37:47.706", "M2", "OFF", "Sleep", 'Sleep="end"'),
-    ("2011-06-15", "03:38:00", "D1", "OPEN", OTHER, ""),
-    ("2011-06-15", "03:38:44.482092", "M2", "ON", "Bathe", "Bathe"),
+ZONE = "Europe/Amsterdam"
+
+
+def simulated_events():
+    """Bouts of events, each marked on its first and last. A bout lasts until the next one starts."""
+    random = np.random.default_rng(0)
+    time, events = pd.Timestamp("2021-06-15 23:20"), []
+    for label in ["Cook", "Eat", OTHER, "r1.Sleep", "NA", OTHER, "Cook", "Küche 掃除", OTHER]:
+        bout = []
+        for sensor in random.choice(["M001", "M002", "D001"], 3):
+            for value in ("ON", "OFF"):
+                time += pd.Timedelta(microseconds=int(random.integers(1e6, 2e8)))
+                bout.append({"time": time, "sensor": sensor, "value": value, "label": label, "marker": ""})
+        if label != OTHER:
+            bout[0]["marker"], bout[-1]["marker"] = "begin", "end"
+        events += bout
+    table = pd.DataFrame(events)
+    return table.assign(date=table["time"].dt.strftime("%Y-%m-%d"), clock=table["time"].dt.strftime("%X.%f"))
+
+
+EVENTS = simulated_events()
+STARTS = EVENTS.iloc[::6]
+SPANS = [
+    [start, end, label]
+    for start, end, label in zip(STARTS["time"], STARTS["time"].shift(-1), STARTS["label"], strict=True)
+    if label != OTHER
 ]
-FORMS = {
-    "the CSV of 2025": lambda d, t, s, v, label, mark: f"{d},{t},{s},{v},{mark}".rstrip(","),
-    "every event, commas": lambda d, t, s, v, label, mark: f"{d} {t},{s},{v},{label}",
-    "every event, spaces": lambda d, t, s, v, label, mark: f"{d} {t} {s} {v} {label}",
-    "UCI 506": lambda d, t, s, v, label, mark: f"{d} {t}\t{s}\tLiving Room\tBed\t{v}\tControl4-Motion\t{label}",
-    "tabs and spaces": lambda d, t, s, v, label, mark: (
-        f"{d}\t{t}\t{s} {v}  {mark.replace('=', ' ').replace(chr(34), '')}"
-    ),
-    "quoted, with tabs": lambda d, t, s, v, label, mark: "\t".join(
-        f'"{field}"' for field in (d, t, s, v, mark.replace('"', '""'))
-    ),
-    "padded with tabs": lambda d, t, s, v, label, mark: "\t\t".join((f"{d} {t}", s, v, mark)),
-    "semicolons": lambda d, t, s, v, label, mark: f"{d};{t};{s};{v.lower()};{mark}",
-    "quoted": lambda d, t, s, v, label, mark: ",".join(f'"{field}"' for field in (d, t, s, v, mark.replace('"', '""'))),
+DIARY = "start,end,activity\n" + "".join(f"{start},{end},{label}\n" for start, end, label in SPANS)
+
+
+def quoted(event):
+    return f'{event.label}="{event.marker}"' if event.marker else ""
+
+
+def spaced(event):
+    return f"{event.label} {event.marker}" if event.marker else ""
+
+
+def all_quoted(event, separator):
+    fields = (event.date, event.clock, event.sensor, event.value, quoted(event).replace('"', '""'))
+    return separator.join(f'"{field}"' for field in fields)
+
+
+LOGS = {
+    "the CSV of 2025": lambda e: f"{e.date},{e.clock},{e.sensor},{e.value},{quoted(e)}".rstrip(","),
+    "classic": lambda e: f"{e.date}\t{e.clock}\t{e.sensor} {e.value}  {spaced(e)}",
+    "classic, spaces": lambda e: f"{e.date} {e.clock} {e.sensor} {e.value} {spaced(e)}",
+    "old hh": lambda e: f"{e.date} {e.clock}\t{e.sensor}\t{e.value}\t{quoted(e)}",
+    "every event, commas": lambda e: f"{e.time},{e.sensor},{e.value},{e.label}",
+    "every event, spaces": lambda e: f"{e.time} {e.sensor} {e.value} {e.label}",
+    "UCI 506": lambda e: f"{e.time}\t{e.sensor}\tLiving Room\tBed\t{e.value}\tControl4-Motion\t{e.label}",
+    "padded with tabs": lambda e: "\t\t".join((str(e.time), e.sensor, e.value, quoted(e))),
+    "semicolons": lambda e: f"{e.date};{e.clock.replace('.', ',')};{e.sensor};{e.value.lower()};{quoted(e)}",
+    "quoted": lambda e: all_quoted(e, ","),
+    "quoted, with tabs": lambda e: all_quoted(e, "\t"),
+    "day first": lambda e: f"{e.time:%d.%m.%Y %X.%f},{e.sensor},{e.value},{e.label}",
+    "month first": lambda e: f"{e.time:%m/%d/%Y %I:%M:%S.%f %p},{e.sensor},{e.value},{e.label}",
+    "month by name": lambda e: f"{e.time:%d %b %Y %X.%f},{e.sensor},{e.value},{e.label}",
+}
+TABLES = {
+    "timestamp,sensor,value,activity": lambda e: f"{e.time},{e.sensor},{e.value},{e.label}",
+    "date,time,sensor,value,label": LOGS["the CSV of 2025"],
+    "Label ; VALUE; Time Stamp ;Sensor": lambda e: f"{e.label} ; {e.value}; {e.time.isoformat()} ;{e.sensor}",
+    "My home\n\n,time,sensor,note,state,label": lambda e: f'{e.Index},{e.time},{e.sensor},"a\nb",{e.value},{e.label}',
+    "time\tnote\tsensor\tvalue\tlabel": lambda e: f"{e.time}\t\t{e.sensor}\t{e.value}\t{e.label}",
 }
 
 
-def home_from(text):
-    Path("log").write_text(text, encoding="utf-8", newline="")
-    return read_home("log")
+def text_of(line, events=EVENTS):
+    return "".join(f"{line(event)}\n" for event in events.itertuples())
 
 
-def lines(*events):
-    return "".join(f"2020-01-{event}\n" for event in events)
+def assert_is_the_simulated_home(home):
+    events, spans = home.events.copy(), home.spans.copy()
+    for table, column in ((events, "timestamp"), (spans, "start"), (spans, "end")):
+        assert table[column].dt.unit == "us"
+        table[column] = table[column].dt.tz_localize(None)
+    assert (
+        events[["timestamp", "sensor", "value", "activity"]].to_numpy().tolist()
+        == EVENTS[["time", "sensor", "value", "label"]].to_numpy().tolist()
+    )
+    assert events["level"].tolist() == [1, 0] * 27
+    assert spans.to_numpy().tolist() == SPANS
+    assert (days_of(home), home.sensors.index.tolist(), home.faults) == ([15, 16], ["D001", "M001", "M002"], [])
 
 
-@pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n"), ("% a comment\r\r", "\r")])
-def test_every_form_gives_the_same_events(form, start, newline):
-    home = home_from(start + newline.join(FORMS[form](*event) for event in EVENTS))
-    assert is_log(Path("log"))
-    assert home.faults == []
-    assert home.events[["timestamp", "sensor", "value", "activity"]].to_numpy().tolist() == [
-        [pd.Timestamp(f"{date} {time}"), sensor, value, label] for date, time, sensor, value, label, _ in EVENTS
+@pytest.mark.parametrize("form", [*LOGS, *TABLES])
+@pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n"), ("\r", "\r")])
+def test_every_log_gives_the_same_home(form, start, newline):
+    text = text_of(LOGS[form]) if form in LOGS else f"{form}\n{text_of(TABLES[form])}"
+    assert_is_the_simulated_home(home_from(start + text.replace("\n", newline)))
+    assert is_log("log")
+
+
+def write_folder():
+    write("home/events.csv", "timestamp,sensor,value\n" + text_of(lambda e: f"{e.time},{e.sensor},{e.value}"))
+    write("home/activities.csv", DIARY)
+
+
+def test_a_folder_gives_the_same_home():
+    write_folder()
+    assert is_log("home")
+    assert_is_the_simulated_home(read_home("home"))
+
+
+def test_intervals_give_the_same_home():
+    rows = zip(EVENTS["time"][::2], EVENTS["time"][1::2], EVENTS["sensor"][::2], strict=True)
+    write(
+        "home/A_Sensors.txt",
+        "Start time   \tEnd time   \tLocation\tType\t\tPlace\n-----\t-----\t-----\t-----\t-----\n"
+        + "".join(f"{start}\t\t{end}\t\t{sensor}\t\t\tPIR\tHall\n" for start, end, sensor in rows),
+    )
+    write(
+        "home/A_ADLs.txt",
+        "Start time   \tEnd time   \tActivity\t\n-----\t-----\t-----\n"
+        + "".join(f"{start}\t\t{end}\t\t{label}\t\n" for start, end, label in SPANS),
+    )
+    assert is_log("home") and is_log("home/A_Sensors.txt")
+    for home in (read_home("home"), read_home("home/A_Sensors.txt", "home/A_ADLs.txt")):
+        assert home.sensors.loc["M001 PIR Hall"].tolist() == ["Hall", "motion", False]
+        home.events["sensor"] = home.events["sensor"].str.removesuffix(" PIR Hall")
+        home.sensors.index = home.sensors.index.str.removesuffix(" PIR Hall")
+        assert_is_the_simulated_home(home)
+
+
+def test_a_home_assistant_download_gives_the_same_home():
+    def line(event):
+        return f"{event.sensor},{event.value.lower()},{(event.time - pd.Timedelta(hours=2)).isoformat()}Z"
+
+    write("history.csv", "entity_id,state,last_changed\n" + text_of(line, EVENTS.sort_values(["sensor", "time"])))
+    assert is_log("history.csv")
+    assert_is_the_simulated_home(read_home("history.csv", write("diary.csv", DIARY), ZONE))
+
+
+@pytest.mark.parametrize("module", [gzip, bz2, lzma])
+def test_compressed_files(module):
+    write_folder()
+    suffix = {gzip: "gz", bz2: "bz2", lzma: "xz"}[module]
+    for file in list(Path("home").iterdir()):
+        Path(f"{file}.{suffix}").write_bytes(module.compress(file.read_bytes()))
+        file.unlink()
+    assert is_log(f"home/events.csv.{suffix}")
+    assert_is_the_simulated_home(read_home("home"))
+
+
+def test_zip_files_and_their_members():
+    write_folder()
+    with zipfile.ZipFile("one.zip", "w") as one, zipfile.ZipFile("many.zip", "w") as many:
+        one.writestr("log.csv", text_of(LOGS["classic"]))
+        many.write("home/events.csv")
+        many.write("home/activities.csv")
+    for path in ("one.zip", zipfile.Path("one.zip", "log.csv"), zipfile.Path("many.zip", "home/")):
+        assert is_log(path)
+        assert_is_the_simulated_home(read_home(path))
+    with pytest.raises(LogError, match="Unpack it"):
+        read_home("many.zip")
+
+
+@pytest.mark.parametrize("header", ["", "timestamp,sensor,value,activity\n"])
+def test_blocks_and_batches_change_nothing(header, monkeypatch):
+    rows = text_of(LOGS["every event, commas"]).splitlines(keepends=True)
+    text = header + "".join([*rows[:30], "\n", "damaged\n", *rows[30:]])
+    whole = home_from(text)
+    for name, size in (("files.BLOCK_CHARACTERS", 100), ("times.BATCH_ROWS", 7), ("tables.BATCH_ROWS", 5)):
+        monkeypatch.setattr(f"casas.{name}", size)
+    pieces = home_from(text)
+    pd.testing.assert_frame_equal(pieces.events, whole.events)
+    assert (pieces.events["line"] - bool(header)).tolist() == [*range(1, 31), *range(33, 57)]
+    assert pieces.faults == whole.faults
+    assert pieces.faults[0].endswith(f"1 (line {32 + bool(header)})")
+
+
+def test_a_file_is_read_alone_and_activities_replace_a_homes_own():
+    write_folder()
+    alone = read_home("home/events.csv")
+    assert (alone.spans.shape, days_of(alone), set(activities_of(alone))) == ((0, 3), [], {"?"})
+    write("diary", "start,end,activity\n2021-06-16 00:00,2021-06-17 00:00,Away\n")
+    for path in ("home", write("log", text_of(LOGS["classic"]))):
+        home = read_home(path, "diary")
+        assert (spans_of(home), set(activities_of(home))) == ([("16 00:00:00", "17 00:00:00", "Away")], {"?", "Away"})
+
+
+def test_a_list_of_sensors_gives_rooms_and_kinds():
+    rows = ('01 08:00:00,"Bath,Tap",ON', "01 08:00:01,M001,ON", "01 08:00:02,NA,0", "01 08:00:03,#1,ON")
+    write("home/events.csv", "timestamp,sensor,value\n" + lines(*rows))
+    write("home/sensors.csv", 'sensor,room,kind\n"Bath,Tap",None,water\nM001,Hall,\nNA,,Power\nGone,,\n#1,Loft,\n')
+    home = read_home("home")
+    assert home.sensors.reset_index().to_numpy().tolist() == [
+        ["#1", "Loft", "", False],
+        ["Bath,Tap", "None", "water", False],
+        ["M001", "Hall", "motion", False],
+        ["NA", "", "Power", True],
     ]
-    assert home.switches()["D1"] == ("Living Room" if form == "UCI 506" else "D1")
+    assert home.faults == ["listed sensors without events, left out: 1 (sensors.csv, line 5)"]
+
+
+def test_home_assistants_kinds_states_and_further_columns():
+    home = home_from(
+        "entity_id,state,last_changed,current_temperature,hvac_action\n"
+        "climate.hall,heat,2026-03-01T07:00:00.000Z,19.5,heating\n"
+        "sensor.hall_illuminance,0,2026-03-01T07:00:01.000Z\n"
+        "sensor.kettle,unknown,2026-03-01T07:00:02.000Z\n"
+        "sensor.kettle,1800.5,2026-03-01T07:00:03.000Z\n"
+        "binary_sensor.door_side_motion,unavailable,2026-03-01T07:00:04.000Z\n"
+        'media_player.tv,"playing, loud",2026-03-01T07:00:05.000Z\n'
+        "person.ada,not_home,2026-03-01T07:00:06.000Z\n"
+    )
+    np.testing.assert_array_equal(home.events["level"], [1, 0, np.nan, 1800.5, np.nan, 1, 0])
+    assert home.sensors["kind"].tolist() == ["motion", "climate", "media player", "person", "light level", "sensor"]
+    assert home.sensors["numeric"].tolist() == [False] * 4 + [True] * 2
 
 
 def test_a_detail_column_tells_the_sensors_of_a_room_apart():
-    events = home_from(lines("01 08:00:00 Kitchen Sink ON Cook", "01 08:00:05 Kitchen Stove OFF Cook")).events
-    assert events[["sensor", "room", "value", "activity"]].to_numpy().tolist() == [
-        ["Kitchen/Sink", "Kitchen", "ON", "Cook"],
-        ["Kitchen/Stove", "Kitchen", "OFF", "Cook"],
+    home = home_from(lines("01 08:00:00 Kitchen Sink ON Cook", "01 08:00:05 Kitchen Stove OFF Cook"))
+    assert home.sensors["room"].to_dict() == {"Kitchen/Sink": "Kitchen", "Kitchen/Stove": "Kitchen"}
+    assert activities_of(home) == ["Cook", "Cook"]
+
+
+def test_raw_uci_data_has_rooms_and_kinds_but_no_labels():
+    home = home_from(
+        lines(
+            "01 08:00:00\tA\tLiving Room\tShelf\tABSENT\tControl4-Item",
+            "01 08:00:01\tB\tIgnore\tIgnore\t1\tControl4-LightSensor",
+        )
+    )
+    assert home.sensors.to_numpy().tolist() == [["Living Room", "item", False], ["", "light level", True]]
+    assert activities_of(home) == ["?", "?"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",x,label\n2020-01-01 08:00:00,1.5,open\n",
+        "timestamp,room,door,label\n2020-01-01 08:00:00,hall,open,a\n",
+        "timestamp,x,y\n2020-01-01 08:00:00,1,2\n",
+        "timestamp,sensor,value,a,b,c,d,e,label\n2020-01-01 08:00:00,s,1,1,2,3,4,5,x\n",
+        "start,end,activity\n2020-01-01 08:00:00,2020-01-01 09:00:00,Eat\n",
+        "",
+    ],
+)
+def test_a_table_is_no_log(text):
+    assert not is_log(write("table", text))
+
+
+def test_what_else_is_a_log():
+    assert is_log(write("log", "Zeit,Melder,Wert\n2020-01-01 08:00:00,D1,open\n"))
+    Path("latin").write_bytes("2020-01-01 08:00:00,Küche,ON\n".encode("latin-1"))
+    assert (is_log("latin"), is_log("absent"), is_log(".")) == (True, False, False)
+
+
+def test_ordonez_as_published_is_the_converted_home(outside_data):
+    published = read_home(outside_data("logs/OrdonezA_Sensors.txt"), outside_data("logs/OrdonezA_ADLs.txt"))
+    converted = read_home(outside_data("homes/ordonezA"))
+    pd.testing.assert_frame_equal(published.events.drop(columns="line"), converted.events.drop(columns="line"))
+    pd.testing.assert_frame_equal(published.spans, converted.spans)
+    assert published.faults == [
+        "intervals that end before they start, skipped: 3 (OrdonezA_ADLs.txt, lines 72, 81, 83)"
     ]
-
-
-def test_raw_uci_data_has_no_labels():
-    assert home_from(lines("01 08:00:00\tM1\tHall\tHall\tON\tControl4-Motion")).events["activity"].isna().all()
 
 
 def test_every_line_of_the_opening_of_hh102(outside_data):
@@ -74,144 +281,26 @@ def test_every_line_of_the_opening_of_hh102(outside_data):
         [pd.Timestamp(f"{date} {time}"), sensor, value] for date, time, sensor, value, *_ in fields
     ]
     toilet = "Bed_Toilet_Transition"
-    assert home.events["activity"].tolist() == ["Sleep"] * 4 + ["Wake_Up"] * 7 + [OTHER] * 20 + [
-        toilet,
-        OTHER,
-        toilet,
-        toilet,
+    assert activities_of(home) == ["Sleep"] * 4 + ["Wake_Up"] * 7 + [OTHER] * 20 + [toilet, OTHER, toilet, toilet]
+    assert spans_of(home) == [
+        ("15 00:06:32", "15 03:38:11", "Sleep"),
+        ("15 03:38:11", "15 03:38:15", "Wake_Up"),
+        ("15 03:38:44", "15 03:38:45", toilet),
+        ("15 03:38:47", "15 03:38:49", toilet),
     ]
     assert home.faults == ["begins without an end, which label their own event alone: 1 (line 35)"]
 
 
 def test_a_week_of_hh111(outside_data):
     home = read_home(outside_data("logs/hh111-week1.csv"))
-    assert (len(home.events), home.events["sensor"].nunique(), home.events["activity"].nunique()) == (35_064, 84, 13)
-    assert {sensor.rstrip("0123456789") for sensor in home.switches()} == {"D", "L", "M", "MA"}
+    assert (len(home.events), len(home.sensors), home.events["activity"].nunique()) == (35_064, 84, 13)
+    switches = home.sensors.index[~home.sensors["numeric"]]
+    assert {sensor.rstrip("0123456789") for sensor in switches} == {"D", "L", "M", "MA"}
 
 
-def test_the_shortest_span_wins_and_days_without_annotation_are_unlabelled():
-    home = home_from(
-        lines(
-            '01,22:00:00,A,ON,Relax="begin"',
-            '01,22:10:00,A,ON,Eat="begin"',
-            "01,22:11:00,A,ON",
-            "01,22:12:00,A,ON,Phone",
-            '01,22:20:00,A,ON,Eat="end"',
-            "01,23:00:00,A,ON",
-            '02,01:00:00,A,ON,Relax="end"',
-            "02,09:00:00,A,ON",
-            "03,09:00:00,A,ON",
-        )
-    )
-    activities = home.events["activity"].cat.add_categories("?").fillna("?").tolist()
-    assert activities == ["Relax", "Eat", "Eat", "Phone", "Eat", "Relax", "Relax", OTHER, "?"]
-
-
-def test_faults_are_counted_with_their_lines():
-    home = home_from(
-        "date,time,sensor,value\n"
-        + lines(
-            '01,08:00:00,A,ON,Eat="end"', "01,08:02:00,A,ON", "01,08:01:00,B,ON", "01,08:03:00,,ON", "01,25:00:00,A,ON"
-        )
-        + lines('01,09:00:00,A,ON,Work="begin"', "01,09:01:00,A,ON")
-    )
-    assert home.events["line"].tolist() == [2, 4, 3, 7, 8]
-    assert home.events["activity"].tolist() == ["Eat", OTHER, OTHER, "Work", OTHER]
-    assert [fault.partition(": ")[2] for fault in home.faults] == [
-        "3 (lines 1, 5, 6)",
-        "1 (line 4)",
-        "1 (line 7)",
-        "1 (line 2)",
-    ]
-
-
-def test_measurements_are_not_switches_but_zero_and_one_are():
-    home = home_from(
-        lines(*(f"01 08:00:00,{each}" for each in ("T,21.5", "T,0", "B,0", "B,1", "Dark,0", "M,ON", "P,1.0")))
-    )
-    assert list(home.switches()) == ["B", "M", "P"]
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (b"", "has no events"),
-        (b"15/06/2011,00:06:32,M1,ON\n", "year first"),
-        (b"2011-06-15,00:06:32\n2011-06-15,00:06:32,M1\n", "lack a valid time, a sensor or a value"),
-        ("2011-06-15,00:06:32,Küche,ON\n".encode("utf-16"), "not UTF-8"),
-    ],
-)
-def test_unreadable_logs_are_refused(content, message):
-    Path("log").write_bytes(content)
-    with pytest.raises(LogError, match=message):
-        read_home("log")
-
-
-def test_a_table_with_a_time_column_is_no_log():
-    Path("table").write_text(",x,label\n2020-01-01 08:00:00,1.5,open\n")
-    Path("log").write_text("time,sensor,value,label\n2020-01-01 08:00:00,D1,open,Eat\n")
-    assert (is_log("table"), is_log("log")) == (False, True)
-
-
-def test_damaged_lines_never_become_activities():
-    joined, zeros = "01,08:02:00,A,ON2020-01-01,08:02:01,B,ON", "01,08:03:00,A,ON" + "\0" * 200_000
-    home = home_from(lines('01,08:00:00,A,ON,Eat="begub"', '01,08:01:00,A,ON,Eat="be', joined, zeros))
-    assert home.events["activity"].tolist() == ["Eat", "Eat"]
-    assert [fault.partition(": ")[2] for fault in home.faults] == ["2 (lines 3, 4)", "2 (lines 1, 2)"]
-    states = ("ON", "OFF", "ABSENT")
-    home = home_from(lines(*(f"01 08:00:00\tI1\tLiving Room\tShelf\t{state}\tControl4-Item\tCook" for state in states)))
-    assert home.events["activity"].tolist() == ["Cook"] * 3
-
-
-def test_which_days_are_annotated():
-    long_span = '01,23:00:00,A,ON,Sleep="begin"', '03,00:00:00,A,ON,Sleep="end"'
-    home = home_from(lines(*long_span, "03,09:00:00,A,ON", f"04,09:00:00,A,ON,{OTHER}"))
-    assert home.events["activity"].notna().tolist() == [True, False, False, True]
-    assert home.faults[0].startswith("spans of over a day")
-
-
-def test_features_agree_with_a_plain_loop():
-    text = simulated.home_log(0, days=2).replace("2020-03-03", "2020-03-06").replace("M007", "D007")
-    home = home_from(text)
-    rooms = {sensor: f"room{int(sensor[1:]) // 2}" for sensor in home.switches()}
-    table = EventWindows(home.events, rooms, size=10).features()
-    for row in [0, 1, 5, 9, 10, 200, 359, 360, 362, 400, 719]:
-        restart = 0 if row < 360 else 360
-        window = home.events.iloc[max(restart, row - 9) : row + 1]
-        seconds = (window["timestamp"] - window["timestamp"].iloc[0]).dt.total_seconds().to_numpy()
-        sensors, now = window["sensor"].tolist(), window["timestamp"].iloc[-1]
-        shares = pd.Series(sensors).value_counts(normalize=True)
-        motion = [(index, name) for index, name in enumerate(home.events["sensor"][: row + 1]) if name[0] == "M"]
-        moves = [after[0] for before, after in pairwise(motion) if before[1] != after[1]]
-        expected = {
-            "hour": now.hour,
-            "seconds_past_midnight": (now - now.normalize()).total_seconds(),
-            "weekday": now.weekday(),
-            "window_seconds": seconds[-1],
-            "seconds_since_previous": seconds[-1] - seconds[-2:][0],
-            "entropy": -(shares * np.log2(shares)).sum(),
-            "first_half_share": seconds[(len(seconds) - 1) // 2] / (seconds[-1] or 1),
-            "motion_transitions": sum(index > window.index[0] for index in moves),
-        }
-        for sensor in rooms:
-            expected[f"count:{sensor}"] = sum(1 - age / 10 for age, name in enumerate(sensors[::-1]) if name == sensor)
-            fired = home.events["timestamp"][: row + 1][home.events["sensor"] == sensor]
-            expected[f"seconds_since:{sensor}"] = (
-                min((now - fired.max()).total_seconds(), 86_400) if len(fired) else 86_400
-            )
-        assert table.loc[row, list(expected)].to_dict() == pytest.approx(expected)
-        assert table.loc[row, ["last_sensor", "last_room"]].tolist() == [sensors[-1], rooms[sensors[-1]]]
-        assert table.loc[row, "last_motion_room"] == rooms[motion[-1][1]]
-        if row + 2 < 720 and row != 359:
-            counts = pd.Series(sensors).value_counts()
-            assert (
-                counts[table.loc[row + 1, "dominant_sensor_1"]]
-                == counts[table.loc[row + 2, "dominant_sensor_2"]]
-                == counts.max()
-            )
-
-
-def test_features_use_no_later_event():
-    home = home_from(simulated.home_log(0, days=1))
-    whole, early = (EventWindows(events, home.switches()) for events in (home.events, home.events[:100]))
-    pd.testing.assert_frame_equal(whole.features(np.arange(100)), early.features())
+@pytest.mark.parametrize("name", ["kasterenA", "kasterenB", "mit1", "ordonezA", "ordonezB"])
+def test_real_folders_lose_no_row(name, outside_data):
+    folder = outside_data(f"homes/{name}")
+    home = read_home(folder)
+    assert home.events["sensor"].tolist() == pd.read_csv(folder / "events.csv")["sensor"].tolist()
+    assert (len(home.spans), home.faults) == (len(pd.read_csv(folder / "activities.csv")), [])

@@ -1,0 +1,97 @@
+"""hdatune homes inspect"""
+
+import json
+from dataclasses import asdict
+from datetime import date, datetime
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from hdatune.cli.terminal import print_paragraph, print_table
+from hdatune.errors import InputError, listing
+
+if TYPE_CHECKING:
+    from casas.inspection import Inspection
+
+
+def inspect(
+    path: Annotated[Path, Argument(metavar="PATH", help="A log in any form, or a home folder.")],
+    activities: Annotated[
+        Path | None, Option(metavar="FILE", help="A file of start,end,activity that replaces the home's own labels.")
+    ] = None,
+    timezone: Annotated[
+        str | None, Option(metavar="ZONE", help="The home's time zone, such as Europe/Amsterdam.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print everything as one JSON object.")] = False,
+) -> None:
+    """Show a home's period, sensors and activities, what looks wrong, and what was repaired or skipped.
+
+    Example: hdatune homes inspect history.csv --activities diary.csv --timezone Europe/Amsterdam
+    """
+    from casas import LogError, inspect_home, read_home
+
+    try:
+        inspection = inspect_home(read_home(path, activities, timezone))
+    except LogError as error:
+        raise InputError(str(error)) from None
+    if as_json:
+        print(json.dumps(asdict(inspection), indent=2, default=datetime.isoformat))
+        return
+    _print_period(inspection)
+    _print_sensors(inspection)
+    _print_activities(inspection)
+    findings = [f"{each.subject} {each.message}".lstrip() for each in inspection.findings]
+    _print_list("What looks wrong", findings)
+    _print_list("Repaired or skipped", inspection.faults)
+
+
+def _print_period(home: "Inspection") -> None:
+    days = (home.end - home.start).total_seconds() / 86_400
+    gaps = [f"{gap.start:%Y-%m-%d %H:%M} to {gap.end:%Y-%m-%d %H:%M}" for gap in home.gaps]
+    labelled = f"{len(home.labelled_days)} ({listing(_day_ranges(home.labelled_days))})"
+    print_paragraph(f"Period: {home.start:%Y-%m-%d %H:%M} to {home.end:%Y-%m-%d %H:%M} ({days:.1f} days)")
+    print_paragraph(f"Time zone: {home.timezone or 'none, times are as written'}")
+    print_paragraph(f"Events: {home.events:,}")
+    print_paragraph(f"Gaps of a day or more: {listing(gaps) or 'none'}")
+    print_paragraph(f"Labelled days: {labelled if home.labelled_days else 'none'}")
+
+
+def _day_ranges(days: list[str]) -> list[str]:
+    runs = groupby(enumerate(days), key=lambda pair: date.fromisoformat(pair[1]).toordinal() - pair[0])
+    consecutive = ([day for _, day in run] for _, run in runs)
+    return [run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in consecutive]
+
+
+def _print_sensors(home: "Inspection") -> None:
+    rows = [
+        [
+            f"{each.events:,}",
+            f"{each.events_per_day:,.1f}",
+            "numeric" if each.active_share is None else f"{each.active_share:.1%}",
+            each.kind,
+            each.room,
+            each.sensor,
+        ]
+        for each in home.sensors
+    ]
+    print()
+    print_table(["Events", "A day", "Active", "Kind", "Room", "Sensor"], rows)
+
+
+def _print_activities(home: "Inspection") -> None:
+    rows = [
+        [f"{each.spans:,}", f"{each.hours:,.2f}", f"{each.median_minutes:,.1f}", each.activity]
+        for each in home.activities
+    ]
+    if rows:
+        print()
+        print_table(["Spans", "Hours", "Median minutes", "Activity"], rows)
+
+
+def _print_list(title: str, sentences: list[str]) -> None:
+    print()
+    print_paragraph(f"{title}:{'' if sentences else ' nothing'}", "bold")
+    for sentence in sentences:
+        print_paragraph(f"- {sentence}")

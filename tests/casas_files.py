@@ -1,0 +1,34 @@
+"""Small logs for the tests of casas."""
+
+from pathlib import Path
+
+from casas import read_home
+
+OTHER = "Other_Activity"
+
+
+def write(name, text):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text(text, encoding="utf-8", newline="")
+    return name
+
+
+def home_from(text, activities=None, timezone=None):
+    diary = None if activities is None else write("diary", f"start,end,activity\n{activities}")
+    return read_home(write("log", text), diary, timezone)
+
+
+def lines(*events):
+    return "".join(f"2020-01-{event}\n" for event in events)
+
+
+def activities_of(home):
+    return home.events["activity"].astype("str").fillna("?").tolist()
+
+
+def spans_of(home):
+    return [(f"{start:%d %X}", f"{end:%d %X}", activity) for start, end, activity in home.spans.to_numpy()]
+
+
+def days_of(home):
+    return [day.day for day in home.labelled_days.tolist()]
