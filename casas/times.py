@@ -20,6 +20,8 @@ TIME = (
 SHORTEST_TIME = len("2011-06-15 00:06")
 CLEAR_DATES = ("%Y-%m-%d", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y")
 DAY_FIRST, MONTH_FIRST = "%d-%m-%Y", "%m-%d-%Y"
+# Other years are slips or placeholders, such as 0211 and 9999.
+EARLIEST, LATEST = np.datetime64("1900-01-01", "us"), np.datetime64("2200-01-01", "us")
 BATCH_ROWS = 20_000
 
 
@@ -34,6 +36,7 @@ def parse_times(texts: pd.Series, lines: pd.Series, file: File) -> tuple[np.ndar
             is_plain[rows] = True
     if not is_plain.all():
         clock[~is_plain], offset[~is_plain] = _parse_any(texts[~is_plain], lines[~is_plain], file)
+    clock[(clock < EARLIEST) | (clock >= LATEST)] = np.datetime64("NaT", "us")
     return clock, offset
 
 

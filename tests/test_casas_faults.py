@@ -106,6 +106,11 @@ def test_names_that_look_alike_are_kept_apart_and_reported():
     assert [fault.partition(", but ")[2] for fault in home.faults] == ["is kept apart: 1 (line 3)"] * 2
 
 
+def test_years_that_cannot_be_meant_are_invalid():
+    home = home_from("0211-01-01 08:00,A,ON\n2011-01-01 08:00,A,ON\n9999-12-31 23:59,A,ON\n", timezone="Asia/Tokyo")
+    assert home.faults == ["lines skipped for want of a valid time, a sensor or a value: 2 (lines 1, 3)"]
+
+
 def test_faults_in_tables():
     home = home_from(HEADER + lines("01 08:00,A,ON", "01 08:01,Bath,Tap,ON", "01 08:02,A,OFF,,", "01") + ",,\n% note\n")
     assert home.events["line"].tolist() == [2, 4]
