@@ -9,26 +9,24 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from hdatune import __version__
 from hdatune.errors import InputError, unknown
 from hdatune.models.candidate import TRANSFER
+from hdatune.models.material import Material
 from hdatune.models.metrics import METRIC_NAMES
 from hdatune.models.registry import METHODS
-from hdatune.models.workbench import Material
 from hdatune.options import as_list, check_options, refuse
 from hdatune.runs.folder import RunFolder, check_destination
 from hdatune.runs.run import Run
-from hdatune.tasks.label_similarity import LabelSimilarity, given_similarity, measured_similarity
-from hdatune.tasks.loading import existing_file, named_task, own_task
+from hdatune.tasks.home_logs import HomeOptions
+from hdatune.tasks.label_similarity import Comparer
+from hdatune.tasks.loading import named_task, own_task
 from hdatune.tasks.task import Task
 from hdatune.tuning.conduct import conduct
 from hdatune.tuning.job import Job
 from hdatune.tuning.launch import check_address
-from hdatune.tuning.plan import Allotment, compares, make_plan, read_request
-from hdatune.webdistance.counting import Counter
-from hdatune.webdistance.providers import make_provider
+from hdatune.tuning.plan import Allotment, make_plan
+from hdatune.tuning.request import compares, read_request, suit
 from hdatune.webdistance.providers.base import CountProvider
 
 PathLike = str | os.PathLike[str]
@@ -52,6 +50,12 @@ def search(
     label_column: str = "label",
     test_fraction: float | None = None,
     labelled_days: int | None = None,
+    activities: PathLike | None = None,
+    timezone: str | None = None,
+    source_timezone: str | None = None,
+    mapping: PathLike | Sequence[PathLike] | None = None,
+    causal: bool = False,
+    encoder: PathLike | None = None,
     provider: str | CountProvider | None = None,
     endpoint: str | None = None,
     contact: str | None = None,
@@ -78,14 +82,22 @@ def search(
         seed=seed,
         test_fraction=test_fraction,
         labelled_days=labelled_days,
+        activities=activities,
+        timezone=timezone,
+        source_timezone=source_timezone,
+        mapping=mapping,
+        causal=causal,
+        encoder=encoder,
     )
     if metric is not None and metric not in METRIC_NAMES:
         raise unknown("metric", metric, METRIC_NAMES)
-    seed, sources, destination = int(seed), as_list(source), None if out is None else Path(out)
+    seed, sources, destination = int(seed), as_list(source), _path(out)
     request = read_request(space, as_list(method))
     if similarity is not None:
         refuse("counts, not with --similarity", provider=provider, endpoint=endpoint, counting=counting)
-    counter = Counter(make_provider(provider, endpoint, contact), cache, offline, progress)
+    comparer = Comparer.of(similarity, encoder, provider, endpoint, contact, cache, offline, counting, progress)
+    mappings = [Path(each) for each in as_list(mapping)]
+    homes = HomeOptions(_path(activities), timezone, source_timezone, mappings, comparer.encoder)
     if destination is not None:
         check_destination(destination, overwrite)
     if address is not None:
@@ -95,17 +107,21 @@ def search(
         if target is None:
             raise InputError("Name a task, as in --task zer-fac, or give your own data with --target and --source.")
         refuse("--task", data_dir=data_dir, labelled_days=labelled_days)
-        work = own_task(sources, target, label_column, test_fraction, seed)
+        work = own_task(sources, target, label_column, test_fraction, seed, homes)
     else:
         refuse("your own data, not with --task", source=source, target=target, test_fraction=test_fraction)
-        work = named_task(task, None if data_dir is None else Path(data_dir), labelled_days, seed, progress)
+        work = named_task(task, _path(data_dir), labelled_days, seed, progress, homes)
+    for_homes = {"activities": _name(activities), "timezone": timezone, "source_timezone": source_timezone}
+    if not work.is_homes:
+        refuse("homes, not with tables", **for_homes, mapping=mappings, causal=causal or None)
+    request = suit(request, work, causal)
     work = replace(work, metric=metric or work.metric)
     if work.basis == "outer_split" and not compares(request, work):
         # The outer folds multiply the work, and serve only the verdict.
         work = replace(work, basis="none", splits=work.splits[-1:])
 
     plan = make_plan(request, work, candidates)
-    labels = _label_similarity(work, plan, similarity, counter, counting)
+    labels = comparer.compare(work) if _compares_labels(work, plan) else None
     if labels is not None:
         work = replace(work, notes=work.notes + labels.notes)
     problems = [split.problem for split in work.splits]
@@ -125,6 +141,10 @@ def search(
         "label_column": label_column,
         "test_fraction": None if test_fraction is None else float(test_fraction),
         "labelled_days": None if labelled_days is None else int(labelled_days),
+        **for_homes,
+        "mapping": [str(each) for each in mappings],
+        "causal": bool(causal),
+        "encoder": _name(encoder),
         "versions": {"hdatune": __version__}
         | {name: version(name) for name in ("numpy", "scikit-learn", "optuna", "ray")},
     }
@@ -136,17 +156,13 @@ def load_run(path: PathLike) -> Run:
     return Run(path)
 
 
-def _label_similarity(
-    task: Task, plan: list[Allotment], given: Any, counter: Counter, counting: str | None
-) -> LabelSimilarity | None:
-    """Nothing is read or counted unless a method of this search compares labels."""
-    if not any(each.role == TRANSFER and METHODS[each.method].compares_labels for each in plan):
-        return None
-    if given is None:
-        return measured_similarity(task, counter, counting)
-    return given_similarity(
-        task, given if isinstance(given, pd.DataFrame) else existing_file(Path(given), "similarity")
-    )
+def _compares_labels(task: Task, plan: list[Allotment]) -> bool:
+    """Nothing is read or counted unless a method needs it. On homes, all that transfer do, to match activities."""
+    return any(each.role == TRANSFER and (task.is_homes or METHODS[each.method].compares_labels) for each in plan)
+
+
+def _path(name: PathLike | None) -> Path | None:
+    return None if name is None else Path(name)
 
 
 def _name(data: Any) -> str | None:

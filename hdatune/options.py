@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from hdatune.errors import InputError
-from hdatune.methods.constraints import COUNT, POSITIVE, SHARE, Constraint, optional
+from hdatune.methods.constraints import COUNT, FLAG, POSITIVE, SHARE, Constraint, optional
 
 _SEED = Constraint(
     "a whole number from 0 to 2^32 - 1", lambda value: isinstance(value, Integral) and 0 <= int(value) < 2**32
@@ -15,6 +15,7 @@ _SEED = Constraint(
 _NAME = Constraint("a name such as zer-fac (own data goes in source and target)", lambda value: isinstance(value, str))
 _PATH = Constraint("a name or a path", lambda value: isinstance(value, str | os.PathLike))
 _MATRIX = Constraint("a path or a data frame", lambda value: _PATH.allows(value) or isinstance(value, pd.DataFrame))
+_ZONE = Constraint("a name such as Europe/Amsterdam", lambda value: isinstance(value, str))
 _FRACTION = Constraint("a number between 0 and 1", lambda value: SHARE.allows(value) and value < 1)
 CONSTRAINTS = {
     "task": optional(_NAME),
@@ -25,6 +26,12 @@ CONSTRAINTS = {
     "seed": _SEED,
     "test_fraction": optional(_FRACTION),
     "labelled_days": optional(COUNT),
+    "activities": optional(_PATH),
+    "timezone": optional(_ZONE),
+    "source_timezone": optional(_ZONE),
+    "mapping": Constraint("a path or a list of paths", lambda value: all(map(_PATH.allows, as_list(value)))),
+    "causal": FLAG,
+    "encoder": optional(_PATH),
 }
 
 

@@ -41,7 +41,7 @@ def write_stand_ins(log: Path, folder: Path) -> None:
     home = read_home(log)
     events = home.events.astype(dict.fromkeys(["sensor", "value", "activity"], "str"))
     events["activity"] = events["activity"].fillna(OTHER_ACTIVITY)
-    switches = list(home.switches())
+    switches = home.sensors.index[~home.sensors["numeric"]].tolist()
     readings = sorted(set(events["sensor"]) - set(switches))
     for turn, name in enumerate(NAMES):
         rooms = {sensor: ROOMS[number % len(ROOMS)] for number, sensor in enumerate(switches[turn::2])}

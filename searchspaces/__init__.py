@@ -1,6 +1,6 @@
 """Search spaces: the built-in YAML files, and the reader for those and the user's own."""
 
-from searchspaces.loader import BUILT_IN, SpaceError, fixed_space_text, load_space
+from searchspaces.loader import BUILT_IN, SpaceError, fixed_space_text, home_features, load_space
 from searchspaces.space import Choice, Dimension, MethodSpace, Range, Space
 
 __all__ = [
@@ -12,5 +12,6 @@ __all__ = [
     "Space",
     "SpaceError",
     "fixed_space_text",
+    "home_features",
     "load_space",
 ]

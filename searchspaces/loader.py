@@ -77,6 +77,11 @@ def load_space(name: str | os.PathLike[str]) -> Space:
     return _read(FOLDER / f"{name}.yaml" if name in BUILT_IN else Path(name))
 
 
+def home_features(transfers: bool) -> MethodSpace:
+    """Return the parameters that a method's default space gains on homes."""
+    return _read(FOLDER / "home-features.yaml").methods["transfer" if transfers else "target-only"]
+
+
 def fixed_space_text(method: str, params: Mapping[str, Any]) -> str:
     """Write the space that holds one candidate."""
     return yaml.safe_dump({"format_version": FORMAT_VERSION, "methods": {method: dict(params)}}, sort_keys=False)

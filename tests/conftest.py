@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 from hdatune.cli import main
+from hdatune.models.registry import METHODS
 from hdatune.models.workbench import Workbench
 from hdatune.tuning import conduct
 from hdatune.tuning.rounds import Schedule
@@ -26,6 +27,8 @@ settings.load_profile("seeded")
 
 HDATUNE = [sys.executable, "-m", "hdatune"]
 SECRET = "s3cret/key+=="
+NUMBERED = {"bed": "S4", "shower": "S1", "stove": "S5", "flush": "S2", "sofa": "S3"}
+TABLE_METHODS = [name for name, method in METHODS.items() if not method.for_homes]
 ROOT = Path(__file__).parents[1]
 OUTSIDE_DATA = Path(os.environ.get("HDATUNE_TEST_DATA", ROOT.parent / "shared" / "data"))
 
@@ -100,6 +103,13 @@ def tables():
     simulated.table(0, 40, 7).to_csv("source.csv", index=False)
     simulated.table(1, 20, 4, labelled=8).to_csv("target.csv", index=False)
     simulated.table(2, 30, 4).to_csv("new.csv", index=False)
+
+
+@pytest.fixture
+def homes():
+    """Write the simulated homes old and new, and return the true spans of new, whose labelled day has no shower."""
+    simulated.home("old", 0)
+    return simulated.home("new", 1, labelled=[1], sensors=NUMBERED, unseen=["Shower"])
 
 
 @pytest.fixture

@@ -1,5 +1,8 @@
 """Simulated tables and homes."""
 
+from pathlib import Path
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
@@ -51,3 +54,57 @@ def home_log(seed, days=6, prefix="M"):
                 time = day + pd.Timedelta(hours=3 * slot, seconds=int(second))
                 lines.append(f"{time},{prefix}{sensor:03},{random.choice(['ON', 'OFF'])},{activity}\n")
     return "".join(lines)
+
+
+class Habit(NamedTuple):
+    """An activity, with the one sensor that it sets off every so many seconds."""
+
+    sensor: str
+    hours: tuple[float, ...]
+    minutes: int
+    every: int
+    seconds_on: int
+
+
+HABITS = {
+    "Sleep": Habit("bed", (0.5,), 380, 1500, 900),
+    "Shower": Habit("shower", (7.6,), 15, 100, 60),
+    "Cook": Habit("stove", (12.5, 18.5), 35, 90, 20),
+    "Toilet": Habit("flush", (8.5, 15, 17.3, 23), 3, 70, 2),
+    "Relax": Habit("sofa", (20,), 120, 400, 300),
+}
+
+
+def home(folder, seed, days=6, labelled=None, sensors=None, activities=None, unseen=()):
+    """Write a home's folder, and return all its true spans.
+
+    Only the days ``labelled`` (all by default) are annotated, and on those the activities ``unseen`` do not happen.
+    ``sensors`` and ``activities`` rename.
+    """
+    random, events, spans = np.random.default_rng(seed), [], []
+    for number, day in enumerate(pd.date_range("2020-03-02", periods=days)):
+        is_labelled = labelled is None or number in labelled
+        for activity, habit in HABITS.items():
+            for hour in () if is_labelled and activity in unseen else habit.hours:
+                start = day + pd.Timedelta(minutes=round(60 * hour + random.uniform(-15, 15)))
+                end = start + pd.Timedelta(minutes=round(habit.minutes * random.uniform(0.9, 1.1)))
+                spans.append((start, end, (activities or {}).get(activity, activity), is_labelled))
+                sensor = (sensors or {}).get(habit.sensor, habit.sensor)
+                for on in pd.date_range(start, end, freq=f"{habit.every}s", inclusive="left"):
+                    off = min(on + pd.Timedelta(seconds=habit.seconds_on), end - pd.Timedelta(seconds=1))
+                    events += [(on, sensor, "ON"), (off, sensor, "OFF")]
+    Path(folder).mkdir(exist_ok=True)
+    table = pd.DataFrame(events, columns=["timestamp", "sensor", "value"])
+    table.sort_values("timestamp", kind="stable").to_csv(Path(folder, "events.csv"), index=False)
+    truth = pd.DataFrame(spans, columns=["start", "end", "activity", "shown"])
+    if (shown := truth.pop("shown")).any():
+        truth[shown].to_csv(Path(folder, "activities.csv"), index=False)
+    return truth
+
+
+def recalls(timeline, truth):
+    """The share of each activity's minutes that a timeline has right."""
+    minutes = [(t, name) for start, end, name in truth.to_numpy() for t in pd.date_range(start, end, freq="min")[:-1]]
+    times, names = (pd.Series(each) for each in zip(*minutes, strict=True))
+    guess = timeline["activity"].to_numpy()[timeline["start"].searchsorted(times, side="right") - 1]
+    return (names == guess).groupby(names).mean().to_dict()

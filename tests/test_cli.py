@@ -99,7 +99,8 @@ def test_mistakes_in_predict_lose_nothing(cli, tables, without_ray):
 
 def test_methods(cli):
     methods = {method["name"]: method for method in json.loads(cli("methods", "--json").out)}
-    assert set(methods) == {"scp-ova", "scp-ecoc", "lsdhtl-wia", "tb", "lda", "logistic", "extra-trees"}
+    assert set(methods) > {"scp-ova", "scp-ecoc", "lsdhtl-wia", "tb", "lda", "logistic", "extra-trees"}
+    assert [name for name, method in methods.items() if method["homes_only"]] == ["home-alone", "home"]
     assert "lambda" in methods["lsdhtl-wia"]["parameters"]
     assert all(name in cli("methods").out for name in methods)
 

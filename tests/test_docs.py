@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hdatune.tuning.plan import read_request
+from hdatune.tuning.request import read_request
 from tests import simulated
 from tests.conftest import ROOT
 

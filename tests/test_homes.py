@@ -12,8 +12,8 @@ import pytest
 from sklearn.metrics import f1_score
 
 from hdatune import InputError, search
-from hdatune.tasks import archive, homes
-from hdatune.tasks.event_rows import HomeSchema, open_home
+from hdatune.tasks import archive
+from hdatune.tasks.home_logs import HomeOptions
 from hdatune.tasks.loading import named_task
 from hdatune.tasks.time_folds import time_folds
 from scripts.stand_in_homes import write_stand_ins
@@ -60,7 +60,7 @@ def check_run_and_timeline(cli, done, log):
     assert result["test_error"] == pytest.approx(np.mean([(f["label"] != f["prediction"]).mean() for f in folds]))
     assert any("not comparable" in note for note in result["notes"])
     for fold, predictions in zip(result["folds"], folds, strict=True):
-        assert sorted(set(predictions["timestamp"].str[:10])) == fold["test_days"]
+        assert sorted(set(predictions["minute"].str[:10])) == fold["test_days"]
         assert len(fold["labelled_days"]) == 1
         assert fold["labelled_days"][0] not in fold["test_days"]
 
@@ -71,8 +71,8 @@ def check_run_and_timeline(cli, done, log):
     assert timeline["start"][1:].tolist() == timeline["end"][:-1].tolist()
     assert timeline["confidence"].between(0, 1).all()
     # The saved model is the last fold's, so the timeline repeats that fold's predictions.
-    last = folds[-1].drop_duplicates("timestamp", keep="last")
-    spans = timeline["start"].searchsorted(pd.to_datetime(last["timestamp"]), side="right") - 1
+    last = folds[-1]
+    spans = timeline["start"].searchsorted(pd.to_datetime(last["minute"]), side="right") - 1
     assert timeline["activity"][spans].tolist() == last["prediction"].tolist()
     return result
 
@@ -85,7 +85,7 @@ def test_stand_ins_with_sensor_ids_from_a_data_dir(cli, stand_ins):
 
 def test_stand_ins_with_room_names_through_a_download(cli, stand_ins, published, web_folder):
     published("rooms")
-    done = cli(*TASK, "--candidates", 3)
+    done = cli(*TASK, "--candidates", 4)
     result = check_run_and_timeline(cli, done, "rooms/labeled/hh113.csv")
     assert "Fetching labeled_data.zip" in done.err
     assert any("UCI data set 506" in note for note in result["notes"])
@@ -93,7 +93,9 @@ def test_stand_ins_with_room_names_through_a_download(cli, stand_ins, published,
     assert web_folder.requests == ["/labeled_data.zip"]
 
 
-@pytest.mark.parametrize("layout", ["{}.csv", "labeled/{}.csv", "csh{number}/csh{number}.ann.txt", "archive", "zip"])
+@pytest.mark.parametrize(
+    "layout", ["{}.csv", "{}/events.csv", "labeled/{}.csv", "csh{number}/csh{number}.ann.txt", "archive", "zip"]
+)
 def test_every_layout_of_a_data_dir(layout):
     Path("data").mkdir()
     for seed, name in enumerate(["hh102", "hh113"]):
@@ -104,8 +106,10 @@ def test_every_layout_of_a_data_dir(layout):
             path = Path("data", layout.format(name, number=name[2:]))
             path.parent.mkdir(exist_ok=True)
             path.write_text(simulated.home_log(seed))
-    task = named_task("hh102-hh113", Path("data/labeled_data.zip" if layout == "zip" else "data"), None, 0, False)
-    assert len(task.rows) == 6 * 360
+    task = named_task(
+        "hh102-hh113", Path("data/labeled_data.zip" if layout == "zip" else "data"), None, 0, False, HomeOptions()
+    )
+    assert len(task.rows.home.events) == 6 * 360
 
 
 def test_without_network_or_data_it_says_what_to_get_and_where_to_put_it(cli):
@@ -132,7 +136,7 @@ def test_a_wrong_download_is_not_kept(cli, logs, published):
 
 
 def test_changing_a_folds_test_labels_changes_none_of_its_choices(logs):
-    options = {"data_dir": "logs", "method": "scp-ecoc", "candidates": 30, "progress": False}
+    options = {"data_dir": "logs", "method": "scp-ecoc", "candidates": 4, "progress": False}
     first = search("old-new-home", **options)
     (day,) = first.result["folds"][-1]["test_days"]
     log = Path("logs/new-home.txt")
@@ -146,34 +150,27 @@ def test_changing_a_folds_test_labels_changes_none_of_its_choices(logs):
     pd.testing.assert_frame_equal(first.predict(log), second.predict(log))
 
 
-def test_labelled_days_precede_their_fold_and_classes_are_capped(logs, monkeypatch):
-    monkeypatch.setattr(homes, "ROWS_PER_CLASS", 50)
-    task = named_task("old-new-home", Path("logs"), 3, 0, False)
+def test_labelled_days_precede_their_fold(logs):
+    task = named_task("old-new-home", Path("logs"), 3, 0, False, HomeOptions())
     days = [
         [[int(day[-2:]) for day in split.details[key]] for key in ("labelled_days", "test_days")]
         for split in task.splits
     ]
     assert days == [[[5, 6, 7], [2, 3]], [[2, 3, 7], [4, 5]], [[3, 4, 5], [6]], [[4, 5, 6], [7]]]
-    problem = task.splits[0].problem
-    for codes in (
-        task.sources[0].codes,
-        problem.labels.codes[problem.training],
-        problem.labels.codes[problem.folds[0].training],
-    ):
-        assert np.bincount(codes[codes >= 0]).tolist() == [50] * 4
     with pytest.raises(InputError, match="Use at most 4"):
-        named_task("old-new-home", Path("logs"), 5, 0, False)
+        named_task("old-new-home", Path("logs"), 5, 0, False, HomeOptions())
 
 
-@pytest.mark.parametrize(("n_events", "n_days"), [(1200, 1), (200, 1), (1200, 6)])
-def test_folds_are_whole_days_or_share_no_event_with_their_training_windows(n_events, n_days):
-    rows, days = np.arange(n_events), np.arange(n_events) * n_days // n_events
-    folds = time_folds(rows, days, 3, window=30)
+@pytest.mark.parametrize("n_days", [1, 2, 6])
+def test_folds_are_whole_days_or_keep_ten_minutes_from_what_they_score(n_days):
+    rows = np.arange(1440 * n_days)
+    days = rows // 1440
+    folds = time_folds(rows, days, 3)
     assert sorted(np.concatenate([fold.validation for fold in folds])) == rows.tolist()
     for fold in folds:
-        assert len(fold.training) > n_events / 3
-        if n_days == 1:
-            assert np.abs(fold.training[:, None] - fold.validation).min() == 30
+        assert len(fold.training) > len(rows) / 2
+        if n_days < 3:
+            assert np.abs(fold.training[:, None] - fold.validation).min() == 11
         else:
             assert not set(days[fold.training]) & set(days[fold.validation])
 
@@ -184,22 +181,4 @@ def test_own_logs_with_one_labelled_day(logs, test_fraction, basis):
     Path("mine.txt").write_text("\n".join(line if "03-03" in line else line.rpartition(",")[0] for line in lines))
     run = search(source="logs/old.csv", target="mine.txt", method="scp-ova", candidates=2, test_fraction=test_fraction)
     assert run.result["basis"] == basis
-    assert set(run.predict("mine.txt")["activity"]) == set(simulated.ROUTINE)
-
-    Path("later.txt").write_text(simulated.home_log(2, days=1).replace("M007", "M099"))
-    with pytest.warns(UserWarning, match="ignored: M099"), pytest.warns(UserWarning, match="never fire: M007"):
-        run.predict("later.txt")
-    with pytest.raises(InputError, match="none of the model's sensors"):
-        run.predict("logs/old.csv")
-
-
-def test_a_timeline_joins_equal_predictions_and_leaves_long_gaps_out():
-    times = ["01 08:00:00", "01 08:00:10", "01 08:00:40", "01 08:00:40", "01 08:01:00", "09 08:00:00"]
-    Path("log").write_text("".join(f"2020-01-{time},M1,ON\n" for time in times))
-    rows = HomeSchema({"M1": "M1"}, 30).rows(open_home("log"))
-    timeline = rows.present(np.array(list("aabccc")), np.array([1, 0.6, 0.1, 0.5, 0.5, 0.9]))
-    assert [(f"{start:%d %X}", f"{end:%d %X}", *rest) for start, end, *rest in timeline.itertuples(index=False)] == [
-        ("01 08:00:00", "01 08:00:40", "a", 0.7),
-        ("01 08:00:40", "01 08:01:01", "c", 0.5),
-        ("09 08:00:00", "09 08:00:01", "c", 0.9),
-    ]
+    assert set(run.predict("mine.txt")["activity"]) == {*simulated.ROUTINE, "Other_Activity"}

@@ -16,8 +16,9 @@ from hdatune.models.scaling import SCALINGS, Scaler
 from hdatune.models.verdict import Gain, compare, verdict
 from hdatune.tasks.table_rows import TableRows, TableSchema
 from hdatune.tasks.task import HeldOut
+from tests.conftest import TABLE_METHODS
 
-SETTINGS = [(name, {}) for name in METHODS] + [
+SETTINGS = [(name, {}) for name in TABLE_METHODS] + [
     ("lsdhtl-wia", {"classifier": name}) for name in ("logistic", "extra-trees")
 ]
 

@@ -18,7 +18,7 @@ from hdatune.models.workbench import Workbench
 from hdatune.tasks.digits import digits_task
 from hdatune.tuning import conduct
 from tests import simulated
-from tests.conftest import read_candidates, run_in_process
+from tests.conftest import TABLE_METHODS, read_candidates, run_in_process
 
 pytestmark = pytest.mark.usefixtures("without_ray", "tables")
 quick = pytest.mark.usefixtures("quick_controls")
@@ -48,7 +48,7 @@ def test_a_search_on_own_tables_ends_in_a_model_and_a_verdict(cli):
     assert 0.7 < result["target_only"] <= 1
     assert 0.7 < result["shuffled_source"] <= 1
     assert [line["id"] for line in lines] == list(range(len(lines)))
-    assert {line["method"] for line in lines} == set(registry.METHODS)
+    assert {line["method"] for line in lines} == set(TABLE_METHODS)
     assert Counter(line["role"] for line in lines)["transfer"] == 5
     assert all(line["score"] == pytest.approx(np.mean(line["fold_scores"])) for line in lines)
 
@@ -207,7 +207,7 @@ def test_without_a_source_the_search_is_target_only():
     assert [run.result[key] for key in ("verdict", "basis", "shuffled_source")] == ["unknown", "none", None]
 
 
-@pytest.mark.parametrize("method", registry.METHODS)
+@pytest.mark.parametrize("method", TABLE_METHODS)
 @pytest.mark.parametrize(("labelled", "folds", "basis"), [(1, 0, "none"), (2, 2, "outer_split")])
 @quick
 def test_few_labels_mean_fewer_folds(method, labelled, folds, basis):

@@ -5,7 +5,7 @@ import pytest
 
 from hdatune import InputError
 from hdatune.models.registry import METHODS
-from hdatune.tuning.plan import read_request
+from hdatune.tuning.request import read_request
 from searchspaces import fixed_space_text, load_space
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from hdatune import __version__
-from hdatune.cli import counts, data, methods, ngd, predict, search
+from hdatune.cli import counts, data, homes_inspect, homes_map, methods, ngd, predict, search
 from hdatune.cli.terminal import printable
 from hdatune.errors import InputError, SearchError
 
@@ -18,6 +18,10 @@ app.command()(methods.methods)
 app.command()(ngd.ngd)
 app.add_typer(counts.app, name="counts")
 app.add_typer(data.app, name="data")
+homes = typer.Typer(no_args_is_help=True, help="Look into a smart home, and match two homes.")
+homes.command()(homes_inspect.inspect)
+homes.command("map")(homes_map.map_)
+app.add_typer(homes, name="homes")
 
 
 def _print_version(wanted: bool) -> None:

@@ -7,6 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from hdatune.cli.count_options import PANEL, CacheFile, Contact, Counting, Endpoint, Offline, Provider
+from hdatune.cli.home_options import PANEL as HOMES
+from hdatune.cli.home_options import Activities, EncoderName, Mappings, SourceTimezone, Timezone
 from hdatune.cli.terminal import print_paragraph, print_table
 
 DATA, SEARCH, OUTPUT = "Data", "Search", "Output"
@@ -17,9 +19,9 @@ def search(
         str | None, Option(help="zer-fac, fac-zer, or two CASAS homes such as hh102-hh113.", rich_help_panel=DATA)
     ] = None,
     source: Annotated[
-        list[Path] | None, Option(help="A table or log with many labels. May be repeated.", rich_help_panel=DATA)
+        list[Path] | None, Option(help="A table or home with many labels. May be repeated.", rich_help_panel=DATA)
     ] = None,
-    target: Annotated[Path | None, Option(help="The table or log to build a model for.", rich_help_panel=DATA)] = None,
+    target: Annotated[Path | None, Option(help="The table or home to build a model for.", rich_help_panel=DATA)] = None,
     label_column: Annotated[str, Option(help="The tables' column of labels.", rich_help_panel=DATA)] = "label",
     test_fraction: Annotated[
         float | None, Option(help="Keep this share of --target's labels as a test part.", rich_help_panel=DATA)
@@ -50,6 +52,14 @@ def search(
         str | None,
         Option(help="HOST:PORT of a Ray cluster to join, in place of a private Ray.", rich_help_panel=SEARCH),
     ] = None,
+    activities: Activities = None,
+    timezone: Timezone = None,
+    source_timezone: SourceTimezone = None,
+    mapping: Mappings = None,
+    causal: Annotated[
+        bool, Option("--causal", help="Predict from the past alone, as a live system must.", rich_help_panel=HOMES)
+    ] = False,
+    encoder: EncoderName = None,
     provider: Provider = None,
     endpoint: Endpoint = None,
     contact: Contact = None,
@@ -92,6 +102,12 @@ def search(
         label_column=label_column,
         test_fraction=test_fraction,
         labelled_days=labelled_days,
+        activities=activities,
+        timezone=timezone,
+        source_timezone=source_timezone,
+        mapping=mapping,
+        causal=causal,
+        encoder=encoder,
         provider=provider,
         endpoint=endpoint,
         contact=contact,
@@ -104,8 +120,9 @@ def search(
         print(json.dumps(run.result, indent=2))
         return
     summary = summarise(run.result)
-    print_paragraph(f"\n{summary.title}\n", "bold")
-    print_table(summary.header, summary.rows)
+    for table in summary.tables:
+        print_paragraph(f"\n{table.title}\n", "bold")
+        print_table(table.header, table.rows)
     print_paragraph(f"\n{summary.model}")
     for note in summary.notes:
         print_paragraph(f"Note: {note}")

@@ -4,12 +4,15 @@ They set the default number of candidates and the size of a batch. They are form
 a search is the same on every machine.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 from scipy import sparse
 
-from hdatune.methods.domain import UNLABELLED, Domain
-from hdatune.tasks.task import Problem
+from hdatune.methods.domain import UNLABELLED
+from hdatune.models.home.forests import MOST_ROWS
+from hdatune.tasks.minutes import Minutes
+from hdatune.tasks.task import Labels, Task
 
 
 @dataclass(frozen=True)
@@ -25,17 +28,29 @@ class Size:
     source_columns: int
 
     @classmethod
-    def of(cls, problem: Problem, sources: list[Domain]) -> "Size":
+    def of(cls, task: Task) -> "Size":
+        problem, sources = task.splits[-1].problem, task.sources
         X = problem.features
+        if task.is_homes:
+            rows, columns = _home_shape(X, problem.labels)
+            shapes = [_home_shape(source.minutes, source.labels) for source in sources]
+        else:
+            rows, columns = int((problem.labels.codes[problem.training] != UNLABELLED).sum()), X.shape[1]
+            shapes = [(len(source.labelled), source.X.shape[1]) for source in sources]
         return cls(
-            rows=int((problem.labels.codes[problem.training] != UNLABELLED).sum()),
-            columns=X.shape[1],
-            stored=X.size / X.shape[0] if sparse.issparse(X) else X.shape[1],
+            rows=rows,
+            columns=columns,
+            stored=X.size / X.shape[0] if sparse.issparse(X) else columns,
             classes=max([len(problem.labels.classes), *(len(source.classes) for source in sources)]),
             validation_rows=max((len(fold.validation) for fold in problem.folds), default=0),
-            source_rows=max((len(source.labelled) for source in sources), default=0),
-            source_columns=max((source.X.shape[1] for source in sources), default=0),
+            source_rows=max((shape[0] for shape in shapes), default=0),
+            source_columns=max((shape[1] for shape in shapes), default=0),
         )
+
+
+def _home_shape(minutes: Minutes, labels: Labels) -> tuple[int, int]:
+    rows = np.bincount(labels.codes[labels.codes != UNLABELLED]).clip(max=MOST_ROWS).sum()
+    return int(rows), minutes.features(np.arange(1)).shape[1]
 
 
 def _validation(size: Size) -> float:
@@ -69,3 +84,11 @@ def lsdhtl(size: Size) -> float:
     rows = size.rows + size.source_rows
     both = Size(rows, size.columns if size.columns <= 2000 else 100, 0, size.classes, size.validation_rows, 0, 0)
     return 0.03 + 4e-5 * min(rows, 200 * size.classes) + (lda(both) + trees(both)) / 2
+
+
+def home_alone(size: Size) -> float:
+    return 1.5 * trees(size)
+
+
+def home(size: Size) -> float:
+    return home_alone(size) + home_alone(replace(size, rows=size.rows + size.source_rows))

@@ -10,7 +10,7 @@ from hdatune.methods.lsdhtl import LSDHTLWIA
 
 # Added to a forest's vote shares, so that a class without a vote keeps a finite score.
 VOTE_FLOOR = 1e-3
-CELLS_AT_ONCE = 2**18
+CELLS_AT_ONCE = 2**24
 
 
 @dataclass(frozen=True)
@@ -37,24 +37,29 @@ class Forest:
     projection: np.ndarray | None = None
 
     def scores(self, X: Matrix) -> np.ndarray:
+        return np.log(self.shares(X) + VOTE_FLOOR)
+
+    def shares(self, X: Matrix) -> np.ndarray:
         X = X if self.projection is None else X @ self.projection
-        step = max(1, CELLS_AT_ONCE // max(len(self.roots), X.shape[1] // 8))
-        shares = [self._vote(dense(X[start : start + step])) for start in range(0, X.shape[0], step)]
-        return np.log(np.concatenate(shares) + VOTE_FLOOR)
+        step = max(1, CELLS_AT_ONCE // X.shape[1])
+        return np.concatenate([self._vote(dense(X[start : start + step])) for start in range(0, X.shape[0], step)])
 
     def _vote(self, X: np.ndarray) -> np.ndarray:
-        values = X.astype(np.float32).ravel()  # the precision in which the trees were grown
-        children = self.children.ravel()
-        nodes = np.repeat(self.roots, len(X))
-        row_start = np.tile(np.arange(len(X)) * X.shape[1], len(self.roots))
-        moving = np.flatnonzero(self.feature[nodes] >= 0)
-        while len(moving):
-            at = nodes[moving]
-            at = children[2 * at + (values[row_start[moving] + self.feature[at]] > self.threshold[at])]
-            nodes[moving] = at
-            moving = moving[self.feature[at] >= 0]
-        leaves = children[2 * nodes].reshape(len(self.roots), len(X))
-        return sum((self.votes[tree] for tree in leaves), np.zeros((len(X), self.votes.shape[1]))) / len(self.roots)
+        # The trees were grown on values of single precision, with thresholds of double.
+        columns = np.ascontiguousarray(X.T.astype(np.float32), dtype=float)
+        feature, threshold, children = self.feature.tolist(), self.threshold.tolist(), self.children.tolist()
+        total, leaves = np.zeros((len(X), self.votes.shape[1])), np.empty(len(X), dtype=int)
+        for root in self.roots:
+            waiting = [(root, np.arange(len(X)))]
+            while waiting:
+                node, rows = waiting.pop()
+                if feature[node] < 0:
+                    leaves[rows] = children[node][0]
+                elif len(rows):
+                    above = columns[feature[node]].take(rows) > threshold[node]
+                    waiting += zip(children[node], (rows[~above], rows[above]), strict=True)
+            total += self.votes.take(leaves, axis=0)
+        return total / len(self.roots)
 
 
 Head: TypeAlias = Linear | Forest
@@ -68,14 +73,16 @@ def extract_head(estimator: Any) -> Head:
             return replace(head, projection=basis)
         return head if basis is None else replace(head, weights=basis @ head.weights)
     if hasattr(estimator, "estimators_"):
-        return _forest([member.tree_ for member in estimator.estimators_])
+        return join_forests([estimator])
     weights, intercept = estimator.coef_.T, estimator.intercept_
     if weights.shape[1] == 1:  # scikit-learn scores only the second of two classes
         return Linear(weights * [-0.5, 0.5], intercept * [-0.5, 0.5])
     return Linear(weights, intercept)
 
 
-def _forest(trees: list[Any]) -> Forest:
+def join_forests(forests: list[Any]) -> Forest:
+    """Take the trees of fitted forests that have the same classes."""
+    trees = [member.tree_ for forest in forests for member in forest.estimators_]
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
     pairs = [np.column_stack([tree.children_left, tree.children_right]) for tree in trees]
     children = np.concatenate([pair + root for pair, root in zip(pairs, roots, strict=True)])

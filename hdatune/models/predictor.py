@@ -1,6 +1,7 @@
 """A fitted model: features in, a label and a confidence out."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -8,27 +9,35 @@ from scipy.special import softmax
 
 from hdatune.models.heads import Head
 from hdatune.models.scaling import Scaler
+from hdatune.tasks.minutes import View
 from hdatune.tasks.task import Rows, chunks
 
 
 @dataclass(frozen=True)
 class Predictor:
+    """``view`` says which features of a home it reads, and is None for a table."""
+
     scaler: Scaler
     head: Head
     classes: np.ndarray
     temperature: float = 1.0
+    view: View | None = None
+
+    def scores(self, rows: Any, which: np.ndarray) -> np.ndarray:
+        features = rows.features(which) if self.view is None else rows.features(which, self.view)
+        return self.head.scores(self.scaler.transform(features))
 
     def predict(self, rows: Rows, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the label and the confidence for each of ``which``."""
         best, confidence = [], []
         for chunk in chunks(which):
-            scores = self.head.scores(self.scaler.transform(rows.features(chunk)))
+            scores = self.scores(rows, chunk)
             best.append(scores.argmax(axis=1))
-            confidence.append(_confidence(scores, self.temperature))
+            confidence.append(top_share(scores, self.temperature))
         return self.classes[np.concatenate(best)], np.concatenate(confidence).round(4)
 
 
-def _confidence(scores: np.ndarray, temperature: float) -> np.ndarray:
+def top_share(scores: np.ndarray, temperature: float) -> np.ndarray:
     return softmax(scores / temperature, axis=1).max(axis=1)
 
 
@@ -43,7 +52,7 @@ def fit_temperature(scores: list[np.ndarray], correct: np.ndarray) -> float:
     outcome = (correct * len(correct) + 1) / (len(correct) + 2)
 
     def loss(log_ratio: float) -> float:
-        confidence = np.concatenate([_confidence(fold, spread * np.exp(log_ratio)) for fold in scores])
+        confidence = np.concatenate([top_share(fold, spread * np.exp(log_ratio)) for fold in scores])
         confidence = confidence.clip(max=1 - 1e-12)
         return -float(outcome @ np.log(confidence) + (1 - outcome) @ np.log1p(-confidence))
 

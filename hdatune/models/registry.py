@@ -14,6 +14,7 @@ from hdatune.methods.lda import ShrinkageLDA
 from hdatune.methods.lsdhtl import LSDHTLWIA
 from hdatune.methods.scp import SCP
 from hdatune.models import costs
+from hdatune.models.home.model import HomeModel
 from hdatune.models.scaling import SCALINGS
 from hdatune.webdistance.distance import CONVERSIONS
 from searchspaces import MethodSpace
@@ -24,7 +25,10 @@ EQUAL_NAMES = "equal"
 
 @dataclass(frozen=True)
 class Method:
-    """``build(seed, **params)`` makes the estimator, and ``seconds`` estimates the cost of one fit."""
+    """``build(seed, **params)`` makes the estimator, and ``seconds`` estimates the cost of one fit.
+
+    A method ``for_homes`` takes no table. Its ``head_start`` in validation is so many times the task's margin.
+    """
 
     name: str
     transfers: bool
@@ -32,16 +36,31 @@ class Method:
     build: Callable[..., Any]
     own_parameters: Mapping[str, Constraint]
     seconds: Callable[[costs.Size], float]
+    for_homes: bool = False
+    head_start: int = 0
 
     @property
     def compares_labels(self) -> bool:
-        """Whether ``build`` takes a ``similarity``: the matrix that the candidate's ``conversion`` gives."""
+        """Whether it uses the matrix of label similarities that the candidate's ``conversion`` gives."""
         return "conversion" in self.own_parameters
 
     @property
     def parameters(self) -> dict[str, Constraint]:
-        source = {"source": COUNT} if self.transfers else {}
-        return {**self.own_parameters, "scaling": one_of(*SCALINGS), **source}
+        source = {"source": COUNT} if self.transfers and not self.for_homes else {}
+        scaling = {} if self.for_homes else {"scaling": one_of(*SCALINGS)}
+        return {**self.own_parameters, **scaling, **source, **self.home_parameters}
+
+    @property
+    def home_parameters(self) -> dict[str, Constraint]:
+        """Those that say how a home becomes features."""
+        windows = {"short_window": POSITIVE, "long_window": POSITIVE, "look_ahead": FLAG}
+        if self.for_homes:
+            return windows
+        alignment = {"alignment": one_of("raw", "mapped")} if self.transfers else {}
+        return {"features": one_of("slices", "events"), "event_window": _EVENT_WINDOW, **windows, **alignment}
+
+    def own(self, params: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in params.items() if name in self.own_parameters}
 
     def check(self, space: MethodSpace) -> None:
         for name, dimension in space.dimensions.items():
@@ -92,11 +111,18 @@ def _extra_trees(
     )
 
 
+def _home(seed: int, conversion: str | None = None, **params: Any) -> HomeModel:
+    return HomeModel(**params)
+
+
+_EVENT_WINDOW = Constraint("a whole number above 1", lambda value: COUNT.allows(value) and value > 1)
 _OVA = {name: constraint for name, constraint in SCP.constraints.items() if not name.startswith("code")}
 _ECOC = {**SCP.constraints, "code": one_of("exhaustive", "random")}
 _LSDHTL = {name.removesuffix("_"): constraint for name, constraint in LSDHTLWIA.constraints.items()}
 _LSDHTL["classifier"] = one_of("lda", "logistic", "extra-trees")
 _LSDHTL["conversion"] = one_of(*CONVERSIONS, EQUAL_NAMES)
+_HOME = {**HomeModel.constraints, "conversion": _LSDHTL["conversion"]}
+_ALONE = HomeModel.alone_constraints
 _TREES = {"trees": COUNT, "min_samples_leaf": COUNT, "max_features": optional(SHARE), "balanced": FLAG}
 
 # Ties go to the earlier method, so a source must earn its place.
@@ -107,6 +133,8 @@ METHODS = {
         Method("logistic", False, "Logistic regression", _logistic, {"C": POSITIVE, "balanced": FLAG}, costs.linear),
         Method("extra-trees", False, "Extremely randomised trees", _extra_trees, _TREES, costs.trees),
         Method("tb", False, "The SCP paper's target baseline, as a linear SVM", _tb, {"C": POSITIVE}, costs.svm),
+        Method("home-alone", False, "The home model without a source", _home, _ALONE, costs.home_alone, True, 1),
+        Method("home", True, "Forests on both homes, over their matched sensors", _home, _HOME, costs.home, True, 2),
         Method("scp-ecoc", True, "Subspace co-projection with an error-correcting code", _scp_ecoc, _ECOC, costs.scp),
         Method("lsdhtl-wia", True, "Feature remapping aligned by label similarity", _lsdhtl, _LSDHTL, costs.lsdhtl),
         Method("scp-ova", True, "Subspace co-projection, one against all", _scp_ova, _OVA, costs.scp),

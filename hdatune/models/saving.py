@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 
 from hdatune.errors import InputError
-from hdatune.models.heads import Forest, Linear
+from hdatune.models.heads import Forest, Head, Linear
+from hdatune.models.home.predictor import HomePredictor, Member
 from hdatune.models.predictor import Predictor
 from hdatune.models.scaling import Scaler
+from hdatune.models.workbench import Model
 from hdatune.stored import read_versioned, write_json
-from hdatune.tasks.event_rows import HomeSchema
+from hdatune.tasks.home_schema import HomeSchema
+from hdatune.tasks.minutes import View
 from hdatune.tasks.table_rows import TableSchema
 from hdatune.tasks.task import Schema
 
@@ -20,37 +23,69 @@ FORMAT_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "model.npz"
 HEADS: dict[str, Any] = {"linear": Linear, "forest": Forest}
 SCHEMAS: dict[str, Any] = {"table": TableSchema, "home": HomeSchema}
+HOME_HEAD = "home"
+
+Arrays = dict[str, np.ndarray]
 
 
 def _kind(value: object, kinds: dict[str, Any]) -> str:
     return next(name for name, kind in kinds.items() if isinstance(value, kind))
 
 
-def save_model(folder: Path, predictor: Predictor, schema: Schema) -> None:
-    head, scaler = predictor.head, predictor.scaler
-    arrays = {f"head_{field.name}": getattr(head, field.name) for field in fields(head)}
-    arrays |= {"scaler_offset": scaler.offset, "scaler_divisor": scaler.divisor}
-    np.savez_compressed(folder / ARRAYS, **{name: array for name, array in arrays.items() if array is not None})
+def _arrays(prefix: str, head: Head) -> Arrays:
+    parts = {f"{prefix}_{field.name}": getattr(head, field.name) for field in fields(head)}
+    return {name: array for name, array in parts.items() if array is not None}
+
+
+def _parts(prefix: str, arrays: Arrays) -> Arrays:
+    return {name.partition("_")[2]: array for name, array in arrays.items() if name.partition("_")[0] == prefix}
+
+
+def _flatten(model: Model) -> tuple[dict[str, Any], Arrays]:
+    if isinstance(model, Predictor):
+        scaler = model.scaler
+        arrays = _arrays("head", model.head) | {"scaler_offset": scaler.offset, "scaler_divisor": scaler.divisor}
+        return {"head": _kind(model.head, HEADS), "row_length": scaler.row_length}, arrays
+    members = {f"joint{number}": member for number, member in enumerate(model.joint)}
+    members |= {"own": model.own} if model.own else {}
+    arrays, described = {"bias": model.bias}, {}
+    for name, member in members.items():
+        arrays |= _arrays(name, member.forest)
+        described[name] = {"sensors": member.sensors, "columns": member.columns, "weight": member.weight}
+    mixing = {"source_share": model.source_share, "smoothing": model.smoothing}
+    return {"head": HOME_HEAD, "members": described, **mixing}, arrays
+
+
+def _restore(description: dict[str, Any], arrays: Arrays) -> Model:
+    view = description["view"] and View(**description["view"])
+    common = {"classes": np.array(description["classes"], dtype=object), "temperature": description["temperature"]}
+    if description["head"] != HOME_HEAD:
+        scaler = Scaler(arrays["scaler_offset"], arrays["scaler_divisor"], description["row_length"])
+        return Predictor(scaler, HEADS[description["head"]](**_parts("head", arrays)), view=view, **common)
+    members = {name: Member(Forest(**_parts(name, arrays)), **each) for name, each in description["members"].items()}
+    own, mixing = members.pop("own", None), {name: description[name] for name in ("source_share", "smoothing")}
+    return HomePredictor(view, own=own, joint=list(members.values()), bias=arrays["bias"], **mixing, **common)
+
+
+def save_model(folder: Path, model: Model, schema: Schema) -> None:
+    particulars, arrays = _flatten(model)
+    np.savez_compressed(folder / ARRAYS, **arrays)  # type: ignore[arg-type]
     description = {
         "format_version": FORMAT_VERSION,
         "input": {"kind": _kind(schema, SCHEMAS), **asdict(schema)},  # type: ignore[call-overload]
-        "row_length": scaler.row_length,
-        "head": _kind(head, HEADS),
-        "classes": predictor.classes.tolist(),
-        "temperature": predictor.temperature,
+        "view": model.view and asdict(model.view),
+        "classes": model.classes.tolist(),
+        "temperature": model.temperature,
+        **particulars,
     }
     write_json(folder / DESCRIPTION, description)
 
 
-def load_model(folder: Path) -> tuple[Predictor, Schema]:
+def load_model(folder: Path) -> tuple[Model, Schema]:
     description = read_versioned(folder / DESCRIPTION, FORMAT_VERSION)
     try:
         with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
-            scaler = Scaler(arrays["scaler_offset"], arrays["scaler_divisor"], description["row_length"])
-            parts = {name.removeprefix("head_"): arrays[name] for name in arrays if name.startswith("head_")}
-        head = HEADS[description["head"]](**parts)
-        schema = SCHEMAS[description["input"].pop("kind")](**description["input"])
-        classes = np.array(description["classes"], dtype=object)
-        return Predictor(scaler, head, classes, description["temperature"]), schema
+            model = _restore(description, dict(arrays))
+        return model, SCHEMAS[description["input"].pop("kind")](**description["input"])
     except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
         raise InputError(f"The model in {folder} is damaged ({error}). Restore it, or search again.") from None

@@ -127,7 +127,7 @@ class RunFolder:
                 table = pd.concat([self.task.rows.identify(split.held_out.rows), pd.DataFrame(columns)], axis=1)
                 write_csv(table, self._fold(number) / PREDICTIONS)
         chosen = finalists[-1].chosen
-        saving.save_model(self._work, chosen.predictor, self.task.schema)
+        saving.save_model(self._work, finalists[-1].model, self.task.schema)
         write_text(self._work / BEST, fixed_space_text(chosen.record.method, chosen.record.params))
         write_text(self._work / REPORT, render_report(result))
         write_json(self._work / RESULT, {"format_version": FORMAT_VERSION, **result})

@@ -10,6 +10,7 @@ from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Rec
 from hdatune.models.finalists import Finalist, Finalists
 from hdatune.models.metrics import score
 from hdatune.models.verdict import compare, verdict
+from hdatune.runs.classes import class_results
 from hdatune.runs.wording import failure_notes, label_notes, verdict_sentence, why_unknown
 from hdatune.tasks.task import HeldOut, Task
 
@@ -38,12 +39,14 @@ def build_result(task: Task, records: list[list[Record]], finalists: list[Finali
     chosen = finalists[-1].chosen.record
     return {
         "task": task.name,
+        "kind": "homes" if task.is_homes else "tables",
         "method": chosen.method,
         "params": chosen.params,
         "role": chosen.role,
         "members": None,
         "metric": task.metric,
         "validation": chosen.score,
+        "margin": round(task.margin, 4),
         "test": test,
         "test_error": None if accuracy is None else round(1 - accuracy, 12),
         "outer_split": held_out(winners) if task.basis == "outer_split" else None,
@@ -67,6 +70,7 @@ def build_result(task: Task, records: list[list[Record]], finalists: list[Finali
             }
             for split, part, outcome in tested
         ],
+        **class_results(task, finalists),
         "candidates": dict(Counter(record.role for record in records[-1])),
         "notes": [*task.notes, *label_notes(task, finalists[-1]), *failure_notes(records)],
     }

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from hdatune.errors import InputError
-from hdatune.models.predictor import Predictor
 from hdatune.models.saving import load_model
+from hdatune.models.workbench import Model
 from hdatune.runs.folder import CANDIDATES, FORMAT_VERSION, RESULT
 from hdatune.stored import read_versioned
 from hdatune.tasks.loading import existing_file
@@ -30,7 +30,7 @@ class Run:
         self.result: dict[str, Any] = read_versioned(self.path / RESULT, FORMAT_VERSION)
 
     @cached_property
-    def _model(self) -> tuple[Predictor, Schema]:
+    def _model(self) -> tuple[Model, Schema]:
         return load_model(self.path)
 
     def predict(self, data: Any) -> pd.DataFrame:

@@ -20,8 +20,10 @@ def _as_text(value: Any) -> Any:
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     safe = table.copy()
     for name, column in table.items():
-        if pd.api.types.is_datetime64_dtype(column):
-            safe[name] = column.to_numpy("datetime64[us]").astype(str)
+        if pd.api.types.is_datetime64_any_dtype(column):
+            safe[name] = (
+                column.astype(str).str.replace(" ", "T") if column.dt.tz else column.to_numpy("M8[s]").astype(str)
+            )
         elif not pd.api.types.is_numeric_dtype(column):
             safe[name] = column.astype("category").map(_as_text)
     try:

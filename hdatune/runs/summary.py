@@ -5,15 +5,27 @@ from dataclasses import dataclass
 from typing import Any
 
 from hdatune.models.metrics import METRIC_NAMES
+from hdatune.models.registry import METHODS
 
 ROLE_NAMES = {"transfer": "transfer", "target_only": "target-only", "shuffled_source": "shuffled source"}
+BASIS_NAMES = {
+    "test": "on the test part, %",
+    "outer_split": "on the outer folds, %",
+    "validation": "on validation, which is optimistic, %",
+    "none": "not measured",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
 
 
 @dataclass(frozen=True)
 class Summary:
-    title: str
-    header: list[str]
-    rows: list[list[str]]
+    tables: list[Table]
     model: str
     verdict: str
     notes: list[str]
@@ -41,15 +53,49 @@ def summarise(result: dict[str, Any]) -> Summary:
         if result["validation"] is None
         else "chosen on validation, whose best scores are optimistic."
     )
+    if result["validation"] is not None and result["margin"] and METHODS[result["method"]].head_start:
+        model += " Validation on so few days is noisy, so the home model has a head start."
     if result["test"] is not None:
         mean = f", the mean of {n_folds} folds that each chose their own model" if n_folds > 1 else ""
         model += f" Test {metric} is {percent(result['test'])}% and error {percent(result['test_error'])}%{mean}."
     elif result["outer_split"] is not None:
         model += f" Repeated on {n_folds} outer folds, the search has {percent(result['outer_split'])}% {metric}."
     title = f"{result['task']}: the best candidate of each method ({metric}, %)"
-    return Summary(
-        title, ["Method", "Role", "Validation", held_out, "Parameters"], rows, model, result["summary"], result["notes"]
-    )
+    tables = [Table(title, ["Method", "Role", "Validation", held_out, "Parameters"], rows)]
+    if result["kind"] == "homes":
+        tables += [table for table in (_sources(result), _activities(result)) if table.rows]
+    return Summary(tables, model, result["summary"], result["notes"])
+
+
+def _sources(result: dict[str, Any]) -> Table:
+    def matched(matches: list[dict[str, Any]]) -> str:
+        return f"{sum(match['strength'] is not None for match in matches)} of {len(matches)}"
+
+    rows = [
+        [
+            f"{each['fit']:.2f}",
+            f"{each['weight']:.2f}",
+            matched(each["sensors"]),
+            matched(each["activities"]),
+            each["source"],
+        ]
+        for each in result["sources"]
+    ]
+    return Table("The model's sources", ["Fit", "Weight", "Sensors matched", "Activities matched", "Source"], rows)
+
+
+def _activities(result: dict[str, Any]) -> Table:
+    rows = [
+        [
+            percent(each["precision"]),
+            percent(each["recall"]),
+            f"{each['rows']:,}",
+            each["label"] + " (borrowed)" * (each["label"] in result["borrowed"]),
+        ]
+        for each in result["per_class"]
+    ]
+    title = f"Each activity ({BASIS_NAMES[result['per_class_basis']]})"
+    return Table(title, ["Precision", "Recall", "Minutes", "Activity"], rows)
 
 
 def _parameters(best: dict[str, Any]) -> str:

@@ -3,6 +3,7 @@
 from hdatune.errors import listing
 from hdatune.models.candidate import FAILED, SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Record
 from hdatune.models.finalists import Finalists
+from hdatune.models.home.predictor import HomePredictor
 from hdatune.models.metrics import METRIC_NAMES
 from hdatune.models.verdict import Gain, verdict
 from hdatune.tasks.task import Task
@@ -35,6 +36,11 @@ def why_unknown(task: Task, records: list[Record]) -> str:
         return "No source was given, so this is a target-only model and there is no verdict on transfer."
     if not any(record.role == TRANSFER for record in records):
         return "No transfer method was searched, so whether the source helps is unknown."
+    if not task.is_labelled:
+        return (
+            "The target has no labels to learn from or to check against, so the model rests on the mappings alone, "
+            "and how well it works is unknown. Label a day to find out."
+        )
     if task.basis == "none" or not task.is_validated:
         return "Too few target rows are labelled to choose and compare models, so whether the source helped is unknown."
     return "One side of the comparison has no candidate that could be fitted, so whether the source helped is unknown."
@@ -47,6 +53,8 @@ def label_notes(task: Task, finalists: Finalists) -> list[str]:
         notes.append("The labels allow no validation fold, so the model has its default parameters.")
     if untuned := [number for number, split in enumerate(task.splits[:-1], 1) if not split.problem.folds]:
         notes.append(f"These held-out folds had too few labels for validation, and used defaults: {listing(untuned)}.")
+    if isinstance(finalists.model, HomePredictor):
+        return notes + _home_notes(finalists.model, problem.labels.classes.tolist())
     for source in task.sources if finalists.best(TRANSFER) else []:
         unseen = [name for name in source.classes if name not in problem.labels.classes]
         if len(unseen) == len(source.classes):
@@ -57,6 +65,21 @@ def label_notes(task: Task, finalists: Finalists) -> list[str]:
         elif unseen:
             notes.append(
                 f"These classes of the source have no labelled target row and are never predicted: {listing(unseen)}."
+            )
+    return notes
+
+
+def _home_notes(model: HomePredictor, shown: list[str]) -> list[str]:
+    notes = []
+    if borrowed := [name for name in model.classes if name not in shown]:
+        notes.append(f"Borrowed from a source, since the target's labels never show them: {listing(borrowed, 20)}.")
+    for source in model.sources:
+        if not source["weight"]:
+            notes.append(f"The source {source['source']} fits too poorly to be used.")
+        elif unused := [match["source"] for match in source["activities"] if match["target"] is None]:
+            notes.append(
+                f"These activities of {source['source']} match none of the target's, and are never predicted: "
+                f"{listing(unused)}. `hdatune homes map` writes a file in which you can match them."
             )
     return notes
 

@@ -4,7 +4,7 @@ import re
 import zipfile
 from pathlib import Path
 
-from casas.lines import File
+from casas.files import File
 from hdatune.errors import InputError, unknown
 from hdatune.tasks import archive, digits
 
@@ -49,6 +49,7 @@ def _local_homes(data_dir: Path) -> dict[str, File]:
     if not data_dir.is_dir():
         raise InputError(f"--data-dir {data_dir} does not exist.")
     homes = _members(data_dir / archive.NAME) if (data_dir / archive.NAME).is_file() else {}
+    homes |= {file.parent.name: file.parent for file in sorted(data_dir.glob("*/events.csv*"))}
     for pattern in ("labeled/*.csv", "*.txt", "*.csv"):
         homes |= {file.stem: file for file in sorted(data_dir.glob(pattern))}
     for pattern in ("csh*.ann.txt", "csh*/csh*.ann.txt"):  # csh102 is hh102

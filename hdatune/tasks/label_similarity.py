@@ -1,5 +1,6 @@
 """The similarity of the source's labels to the target's, worked out once, before the search."""
 
+import os
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -9,11 +10,16 @@ import numpy as np
 import pandas as pd
 
 from hdatune.errors import InputError, listing
+from hdatune.tasks.loading import existing_file
 from hdatune.tasks.table_file import Table, fold_name, read_cells
 from hdatune.tasks.task import Task
 from hdatune.webdistance.counting import Counter
 from hdatune.webdistance.distance import CONVERSIONS, similarity
+from hdatune.webdistance.encoder import Encoder
 from hdatune.webdistance.labels import measure
+from hdatune.webdistance.providers import make_provider
+from hdatune.webdistance.providers.base import CountProvider
+from hdatune.webdistance.words import label_words
 
 # The least distance between two labels that one domain has as different classes.
 TOLD_APART = 0.25
@@ -29,20 +35,70 @@ class LabelSimilarity:
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class Comparer:
+    """Labels are compared by the ``given`` matrix, or else by counts, unless ``by_encoder``."""
+
+    given: Any
+    counter: Counter
+    counting: str | None
+    encoder: Encoder | None
+    by_encoder: bool
+
+    @classmethod
+    def of(
+        cls,
+        given: Any,
+        encoder: str | os.PathLike[str] | None,
+        provider: str | CountProvider | None,
+        endpoint: str | None,
+        contact: str | None,
+        cache: str | os.PathLike[str] | None,
+        offline: bool,
+        counting: str | None,
+        progress: bool,
+    ) -> "Comparer":
+        counter = Counter(make_provider(provider, endpoint, contact), cache, offline, progress)
+        model = None if encoder is None else Encoder(encoder, offline)
+        return cls(given, counter, counting, model, by_encoder=provider is None and counting is None)
+
+    def compare(self, task: Task) -> LabelSimilarity | None:
+        if not all(_labels(task)):
+            return None
+        if isinstance(self.given, pd.DataFrame):
+            return given_similarity(task, self.given)
+        if self.given is not None:
+            return given_similarity(task, existing_file(Path(self.given), "similarity"))
+        if self.encoder is not None and self.by_encoder:
+            return encoded_similarity(task, self.encoder)
+        return measured_similarity(task, self.counter, self.counting)
+
+
 def _labels(task: Task) -> tuple[list[str], list[str]]:
     """Only labels that some search is shown: a class that occurs in test rows alone is not looked up."""
     sources = {name for source in task.sources for name in source.classes}
     return sorted(sources), sorted({name for split in task.splits for name in split.problem.labels.classes})
 
 
+def _told_apart(rows: list[str], columns: list[str]) -> np.ndarray:
+    """Were R1_Sleep as near to R2_Sleep as to itself, no sharpness could keep the two classes apart."""
+    shared = set(rows) & set(columns)
+    return np.array([[a != b and (a in shared or b in shared) for b in columns] for a in rows])
+
+
+def encoded_similarity(task: Task, encoder: Encoder) -> LabelSimilarity:
+    rows, columns = _labels(task)
+    values = encoder.similarity(*([" ".join(label_words(name)) or name for name in side] for side in (rows, columns)))
+    values = np.where(_told_apart(rows, columns), values.clip(max=1 - TOLD_APART), values)
+    matrices = dict.fromkeys(CONVERSIONS, pd.DataFrame(values, index=rows, columns=columns))
+    return LabelSimilarity(matrices, {"provider": "encoder", "endpoint": encoder.name}, [], [])
+
+
 def measured_similarity(task: Task, counter: Counter, counting: str | None) -> LabelSimilarity:
     rows, columns = _labels(task)
     measurement = measure(list(product(rows, columns)), counter, counting)
     distances = measurement.frame(rows, columns)
-    # Were R1_Sleep as near to R2_Sleep as to itself, no sharpness could keep the two classes apart.
-    shared = set(rows) & set(columns)
-    told_apart = np.array([[a != b and (a in shared or b in shared) for b in columns] for a in rows])
-    distances = distances.mask(told_apart & (distances < TOLD_APART), TOLD_APART)
+    distances = distances.mask(_told_apart(rows, columns) & (distances < TOLD_APART), TOLD_APART)
     matrices = {conversion: distances.map(similarity, conversion=conversion) for conversion in CONVERSIONS}
     notes = [f"No document of {counter.source} has these words of the labels: {listing(measurement.unseen)}."]
     return LabelSimilarity(matrices, measurement.origin, measurement.described(), notes if measurement.unseen else [])

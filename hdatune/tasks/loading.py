@@ -13,30 +13,37 @@ from hdatune.errors import InputError
 from hdatune.methods.domain import Domain
 from hdatune.tasks import digits
 from hdatune.tasks.catalogue import find_homes
+from hdatune.tasks.home_logs import HomeOptions, home_name
 from hdatune.tasks.homes import benchmark_task, own_homes_task
 from hdatune.tasks.tables import TableInput, read_labelled, table_task
 from hdatune.tasks.task import Task
 
 
-def named_task(name: str, data_dir: Path | None, labelled_days: int | None, seed: int, progress: bool) -> Task:
+def named_task(
+    name: str, data_dir: Path | None, labelled_days: int | None, seed: int, progress: bool, homes: HomeOptions
+) -> Task:
     if name in digits.TASKS:
         if labelled_days is not None:
             raise InputError(f"--labelled-days is for homes, and {name} has no days. Leave it out.")
         return digits.digits_task(name, seed)
     source, target = find_homes(name, data_dir, progress)
-    return benchmark_task(name, [source], target, labelled_days or 1, seed)
+    return benchmark_task(name, source, target, labelled_days or 1, homes)
 
 
-def own_task(sources: Sequence[Any], target: Any, label_column: str, test_fraction: float | None, seed: int) -> Task:
+def own_task(
+    sources: Sequence[Any], target: Any, label_column: str, test_fraction: float | None, seed: int, homes: HomeOptions
+) -> Task:
     inputs = [*(_resolve(source, "source") for source in sources), _resolve(target, "target")]
     identities = [data.resolve() if isinstance(data, Path) else id(data) for data in inputs]
     if identities[-1] in identities[:-1]:
         raise InputError("The same data is both source and target, so its held-out labels would be trained on.")
     roles = ["source"] * len(sources) + ["target"]
-    name = "-".join(data.stem if isinstance(data, Path) else role for data, role in zip(inputs, roles, strict=True))
+    name = "-".join(
+        home_name(data) if isinstance(data, Path) else role for data, role in zip(inputs, roles, strict=True)
+    )
     logs = [data for data in inputs if isinstance(data, Path) and is_log(data)]
     if len(logs) == len(inputs):
-        return own_homes_task(name, logs[:-1], logs[-1], test_fraction, seed)
+        return own_homes_task(name, logs[:-1], logs[-1], test_fraction, homes)
     if logs:
         raise InputError(f"{logs[0]} is an event log, but another input is a table. Give only logs, or only tables.")
     *source_tables, target_table = (read_labelled(*each, label_column) for each in zip(inputs, roles, strict=True))
@@ -52,8 +59,8 @@ def _resolve(data: Any, role: str) -> TableInput:
 
 
 def existing_file(path: Path, role: str) -> Path:
-    if path.is_dir():
-        raise InputError(f"The {role} {path} is a folder. Give a CSV table or a CASAS log.")
+    if path.is_dir() and not is_log(path):
+        raise InputError(f"The {role} {path} is a folder without events.csv. Give a table, a log or a home's folder.")
     if not path.exists():
         neighbours = [file.name for file in path.parent.glob("*")]
         hint = "".join(f" Did you mean {path.with_name(name)}?" for name in get_close_matches(path.name, neighbours, 1))

@@ -1,6 +1,6 @@
 """What a search works on. Test labels stand apart from everything that is fitted or chosen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from hdatune.errors import InputError, listing
-from hdatune.methods.domain import UNLABELLED, Domain, Matrix
+from hdatune.methods.domain import UNLABELLED, Matrix
+from hdatune.tasks.minutes import Minutes
 
 MOST_CLASSES = 1000
 CHUNK_ROWS = 20_000
 
 
 class Rows(Protocol):
-    """Things to classify: a table's rows, or a log's events."""
+    """Things to classify: a table's rows, or a home's minutes."""
 
     def __len__(self) -> int: ...
 
@@ -62,6 +63,11 @@ class Labels:
         codes[shown] = kept.codes
         return Labels(kept.classes, codes)
 
+    def renamed(self, names: Sequence[str | None]) -> "Labels":
+        """Give each class a new name. Classes of one name merge, and those of None become unlabelled."""
+        new = Labels.of(names)
+        return Labels(new.classes, np.append(new.codes, UNLABELLED)[self.codes])
+
     def check(self, where: str) -> None:
         if len(self.classes) < 2:
             found = f"only one class, '{self.classes[0]}'" if len(self.classes) else "no labelled row"
@@ -81,12 +87,16 @@ class Fold:
 
 @dataclass(frozen=True)
 class Problem:
-    """All that one search may see of the target. Rows index ``features``, which problems share."""
+    """All that one search may see of the target. Rows index ``features``: a matrix, or a home's Minutes."""
 
-    features: Matrix
+    features: Any
     labels: Labels
     training: np.ndarray
     folds: list[Fold]
+
+    def training_rows(self, fold: int | None) -> np.ndarray:
+        """Return those of a fold, or all of them for None."""
+        return self.training if fold is None else self.folds[fold].training
 
 
 @dataclass(frozen=True)
@@ -110,17 +120,31 @@ class Task:
     """Each split gets a search of its own. The last one's supplies the model that is saved.
 
     ``basis`` says what the held-out rows are: ``test`` if they are a test part, ``outer_split`` if the last split
-    trains on them too, ``none`` if there are none. They index ``rows``.
+    trains on them too, ``none`` if there are none. They index ``rows``. ``sources`` are Domains or SourceHomes.
+
+    Where validation is mostly noise, a candidate must lead by a ``margin`` to displace a proven default, and a
+    search spends only the share ``effort`` of its usual budget.
     """
 
     name: str
     metric: str
     basis: str
-    sources: list[Domain]
+    sources: list[Any]
     splits: list[Split]
     rows: Rows
     schema: Schema
     notes: list[str]
+    margin: float = 0.0
+    effort: float = 1.0
+
+    @property
+    def is_homes(self) -> bool:
+        return isinstance(self.rows, Minutes)
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether the target has shown two classes, without which only the home model can be fitted."""
+        return len(self.splits[-1].problem.labels.classes) > 1
 
     @property
     def is_validated(self) -> bool:

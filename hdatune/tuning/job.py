@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hdatune.models.workbench import Material
+from hdatune.models.material import Material
 from hdatune.tuning.plan import Allotment
 
 # Below this much estimated work for each, another worker takes longer to start than it saves.

@@ -1,32 +1,22 @@
 """How many candidates each method gets."""
 
-import os
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from hdatune.errors import InputError, listing
+from hdatune.errors import InputError
 from hdatune.models.candidate import TARGET_ONLY, TRANSFER
 from hdatune.models.costs import Size
-from hdatune.models.registry import METHODS, method_named
+from hdatune.models.registry import METHODS
 from hdatune.tasks.task import Task
-from searchspaces import Choice, Dimension, MethodSpace, Space, SpaceError, load_space
+from hdatune.tuning.request import Request, compares
+from searchspaces import Choice, Dimension, MethodSpace, Space
 
 MOST_POINTS = 1_000_000
 # Estimated seconds that a method may take over all splits, and its fewest and most candidates.
 SEARCHED_BUDGET = (8.0, 4, 96)
 CONTROL_BUDGET = (3.0, 2, 16)
-# A control is left out if one candidate would take longer than this, unless it is the cheapest.
+# A control is left out if one candidate would take longer than this, unless it is the cheapest or has a head start.
 DEAREST_CONTROL_SECONDS = 120.0
-
-
-@dataclass(frozen=True)
-class Request:
-    """The checked space, and the methods of it that are searched. ``named`` says that the user chose them."""
-
-    space: Space
-    methods: list[str]
-    named: bool
 
 
 @dataclass(frozen=True)
@@ -43,30 +33,11 @@ class Allotment:
     first_id: int = 0
 
 
-def read_request(space_name: str | os.PathLike[str], methods: Sequence[str]) -> Request:
-    for name in methods:
-        method_named(name)
-    try:
-        space = load_space(space_name)
-    except SpaceError as error:
-        raise InputError(str(error)) from None
-    for name, method_space in space.methods.items():
-        method_named(name).check(method_space)
-    if absent := [name for name in methods if name not in space.methods]:
-        raise InputError(
-            f"The space '{space_name}' has nothing for {listing(absent)}; it has {listing(space.methods)}. "
-            "Name one of those, or use another space."
-        )
-    return Request(space, [name for name in METHODS if name in (methods or space.methods)], named=bool(methods))
-
-
-def compares(request: Request, task: Task) -> bool:
-    """Whether the search has a transfer method and a source for it."""
-    return bool(task.sources) and any(METHODS[name].transfers for name in request.methods)
-
-
 def make_plan(request: Request, task: Task, candidates: int | None) -> list[Allotment]:
-    """Share ``candidates`` among the searched methods, and give each target-only control a small search."""
+    """Share ``candidates`` among the searched methods, and give each target-only control a small search.
+
+    The ``request`` is one that `suit` has returned.
+    """
     transfer = [name for name in request.methods if METHODS[name].transfers]
     target_only = [name for name in request.methods if name not in transfer]
     searched = request.methods if request.named else transfer if compares(request, task) else target_only or transfer
@@ -79,14 +50,15 @@ def make_plan(request: Request, task: Task, candidates: int | None) -> list[Allo
         raise InputError(f"The grid has more than {MOST_POINTS:,} points. Make it smaller, or use ranges.")
 
     if compares(request, task):
-        spaces = replace(request.space, methods={**load_space("default").methods, **request.space.methods})
-        names = [name for name, method in METHODS.items() if not method.transfers and name not in searched]
-        controls = [_allot(name, spaces, task, CONTROL_BUDGET, eligible=not request.named) for name in names]
+        names = [name for name in request.space.methods if not METHODS[name].transfers and name not in searched]
+        controls = [_allot(name, request.space, task, CONTROL_BUDGET, eligible=not request.named) for name in names]
         cheapest = min((control.seconds for control in controls), default=0)
         plan += [
             each
             for each in controls
-            if each.seconds == cheapest or each.seconds * _folds(task) <= DEAREST_CONTROL_SECONDS
+            if each.seconds == cheapest
+            or METHODS[each.method].head_start
+            or each.seconds * _folds(task) <= DEAREST_CONTROL_SECONDS
         ]
 
     numbered, next_id = [], 0
@@ -107,16 +79,16 @@ def _points(space: MethodSpace) -> float:
 def _allot(name: str, spaces: Space, task: Task, budget: tuple[float, int, int], eligible: bool) -> Allotment:
     method, space = METHODS[name], spaces.methods[name]
     role = TRANSFER if method.transfers and task.sources else TARGET_ONLY
-    if role == TRANSFER:
+    if role == TRANSFER and not method.for_homes:
         space = _with_sources(name, space, len(task.sources))
-    seconds = method.seconds(Size.of(task.splits[-1].problem, task.sources))
+    seconds = method.seconds(Size.of(task))
     allowance, fewest, most = budget
     if not _folds(task):
         count = 1
     elif space.is_grid:
         count = int(_points(space))
     else:
-        count = int(min(max(allowance / (seconds * _folds(task)), fewest), most, _points(space)))
+        count = int(min(max(task.effort * allowance / (seconds * _folds(task)), fewest), most, _points(space)))
     return Allotment(name, role, space, spaces.sampler == "tpe" and not space.is_finite, eligible, count, seconds)
 
 

@@ -9,7 +9,8 @@ from ray import tune
 from ray.experimental import internal_kv
 from threadpoolctl import threadpool_limits
 
-from hdatune.models.workbench import Material, Workbench
+from hdatune.models.material import Material
+from hdatune.models.workbench import Workbench
 
 IDLE_SECONDS = 0.1
 GATHER_SECONDS = 15.0

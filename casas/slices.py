@@ -1,0 +1,161 @@
+"""Features of slices of time, which give every home the same grid however often its sensors fire."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from casas.home import Home
+from casas.spans import OTHER_ACTIVITY, activity_names, local_days, shortest_round
+from casas.zones import instants, wall_clock
+
+# A longer silence is an outage or an empty house, and a stray date must not make years of slices.
+LONGEST_SILENCE = np.timedelta64(3, "D")
+NEVER = 10_000.0
+LONGEST_QUIET = 600.0
+
+
+class Track(NamedTuple):
+    """One sensor, with times in slices. ``on[i]`` holds before ``changes[i]``, so it is one longer."""
+
+    changes: np.ndarray
+    on: np.ndarray
+    firings: np.ndarray
+
+
+@dataclass(frozen=True)
+class Signals:
+    """A row for each slice and a column for each sensor, and each slice's ``hour`` on the local clock.
+
+    ``since`` and ``until`` are the minutes from the sensor's last firing and to its next, and 0 if it fires in the
+    slice. It is ``active`` if it fires, or is on as the slice begins.
+    """
+
+    hour: np.ndarray
+    active: np.ndarray
+    fired: np.ndarray
+    since: np.ndarray
+    until: np.ndarray
+
+    def of_sensors(self, columns: list[int]) -> "Signals":
+        return Signals(self.hour, *(each[:, columns] for each in (self.active, self.fired, self.since, self.until)))
+
+    def by_sensor(self, windows: tuple[float, ...], causal: bool) -> dict[str, np.ndarray]:
+        """For each window w, in minutes, ``after_w`` is exp(−since / w) and ``before_w`` is exp(−until / w)."""
+        sides = [("last", "after", self.since), ("next", "before", self.until)][: 1 if causal else 2]
+        features = {"active": self.active, "fired": self.fired}
+        for nearest, side, minutes in sides:
+            features[nearest] = minutes <= minutes.min(axis=1, keepdims=True, initial=NEVER - 1)
+            # Cut short, since arithmetic on the tiniest floats is slow.
+            features |= {f"{side}_{window:g}": np.exp(np.maximum(minutes / -window, -30)) for window in windows}
+        return features
+
+    def general(self, causal: bool) -> dict[str, np.ndarray]:
+        """The time of day on a circle, and log(1 + minutes) since any sensor fired and until one does."""
+        angle = self.hour * np.pi / 12
+        features = {f"{wave.__name__}_{turns}": wave(turns * angle) for turns in (1, 2) for wave in (np.sin, np.cos)}
+        sides = [("quiet_since", self.since), ("quiet_until", self.until)][: 1 if causal else 2]
+        return features | {name: np.log1p(minutes.min(axis=1, initial=LONGEST_QUIET)) for name, minutes in sides}
+
+
+class TimeSlices:
+    """Slices of ``seconds``, from a home's first event to its last. They end three days into a silence.
+
+    A numeric sensor counts as on while its reading is above the middle of its range over the day before, and fires
+    when that changes. An unavailable sensor is off, and neither its loss nor its unchanged return is a firing.
+    """
+
+    def __init__(self, home: Home, seconds: int = 60) -> None:
+        if seconds < 1:
+            raise ValueError(f"A slice needs at least one second, not {seconds}.")
+        self.sensors: list[str] = home.sensors.index.tolist()
+        self.seconds = seconds
+        self._step = np.timedelta64(seconds * 10**6, "us")
+        times = instants(home.events["timestamp"])
+        self.numbers = self._cover(times)
+        self.starts = pd.DatetimeIndex(np.datetime64(0, "us") + self.numbers * self._step)
+        if (zone := home.events["timestamp"].dt.tz) is not None:
+            self.starts = self.starts.tz_localize("UTC").tz_convert(zone)
+        clock = wall_clock(self.starts)
+        self.days = clock.astype("datetime64[D]")
+        self.hours = ((clock - self.days) / np.timedelta64(1, "h")).astype(np.float32)
+
+        rows_of, levels = home.events.groupby("sensor", observed=True).indices, home.events["level"].to_numpy()
+        self._tracks = []
+        for sensor, numeric in home.sensors["numeric"].items():
+            rows = rows_of.get(sensor, np.empty(0, dtype=int))
+            self._tracks.append(self._track(times[rows], levels[rows], numeric))
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def _position(self, times: np.ndarray) -> np.ndarray:
+        return (times - np.datetime64(0, "us")) / self._step
+
+    def _cover(self, times: np.ndarray) -> np.ndarray:
+        gaps = np.flatnonzero(np.diff(times) > LONGEST_SILENCE)
+        firsts = self._position(times[np.append(0, gaps + 1)]) // 1
+        lasts = self._position(np.append(times[gaps] + LONGEST_SILENCE, times[-1])) // 1
+        lasts[:-1] = np.minimum(lasts[:-1], firsts[1:] - 1)
+        return np.concatenate([np.arange(a, b + 1, dtype=np.int64) for a, b in zip(firsts, lasts, strict=True)])
+
+    def _track(self, times: np.ndarray, levels: np.ndarray, numeric: bool) -> Track:
+        known = ~np.isnan(levels)
+        if numeric and len(times):
+            day = pd.Series(levels, index=times).rolling("1D")
+            on = levels > ((day.min() + day.max()) / 2).to_numpy()
+        else:
+            on = levels > 0
+        states = on[known]
+        is_news = states != np.append(False, states[:-1])
+        if not numeric:  # several sensors may share a name, so a repeated state is a firing too
+            is_news |= np.append(True, known[:-1])[: len(known)][known]
+        positions = self._position(times)
+        return Track(positions, np.append(False, on), positions[known][is_news])
+
+    def activities(self, home: Home) -> pd.Categorical:
+        """Give each slice the shortest activity that overlaps it, so that brief ones are not lost.
+
+        The gaps of a labelled day are ``Other_Activity``, and any other day is missing.
+        """
+        spans = home.spans[home.spans["activity"] != OTHER_ACTIVITY]
+        names = activity_names(spans["activity"].unique().tolist())
+        firsts = self.numbers.searchsorted(np.floor(self._position(instants(spans["start"]))))
+        stops = self.numbers.searchsorted(np.ceil(self._position(instants(spans["end"]))))
+        codes = shortest_round(spans, firsts, stops, names, len(self))
+        is_labelled = np.isin(local_days(self.starts).view(np.int64), home.labelled_days.view(np.int64))
+        return pd.Categorical.from_codes(np.where(is_labelled, codes, -1), names)
+
+    def signals(self, rows: np.ndarray) -> Signals:
+        start, minutes = self.numbers[rows].astype(float), self.seconds / 60
+        end = start + 1
+        active, fired = np.empty((2, len(self._tracks), len(start)), dtype=bool)
+        since, until = np.empty((2, *active.shape), dtype=np.float32)
+        for sensor, track in enumerate(self._tracks):
+            before, through = track.firings.searchsorted(start), track.firings.searchsorted(end)
+            fired[sensor] = through > before
+            active[sensor] = fired[sensor] | track.on[track.changes.searchsorted(start)]
+            padded = np.concatenate([[-np.inf], track.firings, [np.inf]])
+            since[sensor] = ((start - padded[through]) * minutes).clip(0, NEVER)
+            until[sensor] = ((padded[before + 1] - end) * minutes).clip(0, NEVER)
+        return Signals(self.hours[rows], active.T, fired.T, since.T, until.T)
+
+    def seconds_on(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Return, for each sensor, how long it stayed on each time that it came on in one of the slices ``rows``."""
+        durations = []
+        for track in self._tracks:
+            begins = track.on[1:-1] & np.isin(track.changes[:-1].astype(np.int64), self.numbers[rows])
+            durations.append(np.diff(track.changes)[begins] * self.seconds)
+        return durations
+
+    def features(
+        self, rows: np.ndarray | None = None, windows: tuple[float, ...] = (3, 20), causal: bool = False
+    ) -> pd.DataFrame:
+        """Return a table for the slices ``rows`` (all by default). ``causal`` uses nothing after a slice's end."""
+        rows = np.arange(len(self)) if rows is None else np.asarray(rows)
+        signals = self.signals(rows)
+        general, by_sensor = signals.general(causal), signals.by_sensor(windows, causal)
+        names = [*general, *(f"{feature}:{sensor}" for feature in by_sensor for sensor in self.sensors)]
+        values = np.vstack([*general.values(), *(block.T for block in by_sensor.values())], dtype=np.float32)
+        return pd.DataFrame(values.T, index=self.starts[rows], columns=names, copy=False)

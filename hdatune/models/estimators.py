@@ -1,0 +1,59 @@
+"""Fitting a candidate whose method takes a table of features."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from hdatune.methods.base import TransferClassifier
+from hdatune.methods.domain import UNLABELLED, Domain, Matrix
+from hdatune.models.candidate import TARGET_ONLY, Candidate
+from hdatune.models.heads import extract_head
+from hdatune.models.material import Material
+from hdatune.models.predictor import Predictor
+from hdatune.models.registry import METHODS
+from hdatune.models.scaling import Scaler
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A domain's scaled training rows, and the ``validation`` rows of its fold, if any."""
+
+    scaler: Scaler
+    domain: Domain
+    validation: Matrix | None
+
+    @classmethod
+    def of(
+        cls, scaling: str, features: Matrix, classes: np.ndarray, codes: np.ndarray, validation: Matrix | None = None
+    ) -> "Prepared":
+        scaler = Scaler.fit(scaling, features)
+        domain = Domain.from_codes(scaler.transform(features), classes, codes)
+        return cls(scaler, domain, None if validation is None else scaler.transform(validation))
+
+
+def shuffled(codes: np.ndarray, seed: int) -> np.ndarray:
+    labelled, mixed = codes != UNLABELLED, codes.copy()
+    mixed[labelled] = np.random.default_rng(seed).permutation(codes[labelled])
+    return mixed
+
+
+def fit_estimator(
+    candidate: Candidate, material: Material, target: Prepared, source: Callable[[], Domain]
+) -> Predictor:
+    method = METHODS[candidate.method]
+    params = method.own(candidate.params)
+    if method.compares_labels:
+        params["similarity"] = material.similarities.get(params.pop("conversion", "linear"))
+    estimator, domain = method.build(material.seed, **params), target.domain
+    with warnings.catch_warnings():
+        # Validation judges a fit that stopped early like any other.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        if isinstance(estimator, TransferClassifier):
+            estimator.fit_domains(domain, None if candidate.role == TARGET_ONLY else source())
+        else:
+            estimator.fit(domain.X[domain.labelled], domain.codes[domain.labelled])
+    return Predictor(target.scaler, extract_head(estimator), domain.classes)

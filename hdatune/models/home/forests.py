@@ -1,0 +1,52 @@
+"""Forests on the minutes of one home, or of two over their matched sensors."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import sklearn
+from sklearn.ensemble import ExtraTreesClassifier
+
+from hdatune.models.home.sample import draw
+from hdatune.tasks.minutes import Minutes, View
+
+MOST_ROWS, LEAST_ROWS = 150, 30
+# One day shows each activity at one time, which other days will not keep to.
+JITTER_HOURS = 1.0
+
+
+class Lesson(NamedTuple):
+    """One home's rows by activity, the ``sensors`` to read (None for all), and its ``weight`` in a shared activity."""
+
+    minutes: Minutes
+    by_class: dict[str, np.ndarray]
+    sensors: tuple[int, ...] | None = None
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Grower:
+    view: View
+    trees: int
+    min_samples_leaf: int
+
+    def grow(self, lessons: list[Lesson], random: np.random.Generator) -> ExtraTreesClassifier:
+        """Every activity weighs the same, as it does in macro-F1. The forest's classes are the sorted names."""
+        totals: Counter[str] = Counter()
+        for lesson in lessons:
+            totals.update(dict.fromkeys(lesson.by_class, lesson.weight))
+        code_of = {name: code for code, name in enumerate(sorted(totals))}
+        features, codes, weights = [], [], []
+        for lesson in lessons:
+            drawn = {name: draw(rows, random, MOST_ROWS, LEAST_ROWS) for name, rows in lesson.by_class.items()}
+            signals = lesson.minutes.slices.signals(np.concatenate(list(drawn.values())))
+            signals = replace(signals, hour=signals.hour + random.normal(0, JITTER_HOURS, len(signals.hour)))
+            features.append(replace(self.view, sensors=lesson.sensors).matrix(signals))
+            for name, rows in drawn.items():
+                codes += [code_of[name]] * len(rows)
+                weights += [lesson.weight / totals[name] / len(rows)] * len(rows)
+        seed = int(random.integers(2**31))
+        forest = ExtraTreesClassifier(self.trees, min_samples_leaf=self.min_samples_leaf, random_state=seed)
+        with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
+            return forest.fit(np.vstack(features), codes, np.array(weights) * len(weights))

@@ -1,0 +1,107 @@
+"""Fitting the home model."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from hdatune.methods.constraints import COUNT, NON_NEGATIVE, SHARE, Constraint
+from hdatune.models.heads import join_forests
+from hdatune.models.home.forests import Grower, Lesson
+from hdatune.models.home.link import Link, weigh
+from hdatune.models.home.predictor import HomePredictor, Member
+from hdatune.models.home.profiles import by_hour
+from hdatune.models.home.sample import Sample
+from hdatune.tasks.minutes import View
+
+FORESTS = 6
+# The matches are uncertain, so each joint forest gets its own, from strengths with this much noise.
+MATCH_NOISE = 0.05
+# A source that fits less well than this is trusted in proportion.
+FULL_TRUST_FIT = 0.2
+SOURCE_SHARE_OF_HOURS = 0.6
+TEMPERATURE = 0.7
+
+
+def own_member(target: Sample, grower: Grower, seed: int) -> Member | None:
+    """Several small forests, each on its own draw of the minutes, see more of the long activities than one."""
+    if not target.classes:
+        return None
+    random = np.random.default_rng([seed, 0])
+    forests = [grower.grow([Lesson(target.minutes, target.by_class)], random) for _ in range(FORESTS)]
+    return Member(join_forests(forests), None, list(range(len(target.classes))), 1.0)
+
+
+@dataclass(frozen=True)
+class HomeModel:
+    """The parameters are those of the methods `home` and `home-alone`; `HomePredictor` says how votes are mixed."""
+
+    trees: int = 150
+    min_samples_leaf: int = 2
+    smoothing: float = 0.0
+    hour_weight: float = 0.2
+    source_share: float = 0.5
+    target_weight: float = 0.3
+
+    alone_constraints: ClassVar[dict[str, Constraint]] = {
+        "trees": COUNT,
+        "min_samples_leaf": COUNT,
+        "smoothing": NON_NEGATIVE,
+        "hour_weight": NON_NEGATIVE,
+    }
+    constraints: ClassVar[dict[str, Constraint]] = {
+        **alone_constraints,
+        "source_share": SHARE,
+        "target_weight": Constraint("a number between 0 and 1", lambda value: SHARE.allows(value) and value < 1),
+    }
+
+    def grower(self, view: View) -> Grower:
+        return Grower(view, -(-self.trees // FORESTS), self.min_samples_leaf)
+
+    def fit(self, target: Sample, own: Member | None, links: list[Link], view: View, seed: int) -> HomePredictor:
+        counts = _forests_for(weigh(links))
+        used = [link for link, count in zip(links, counts, strict=True) for _ in range(count)]
+        if own is None and not used:
+            raise ValueError("the target has no labels, and no sensor of a source matches one of its own")
+        trust = 1.0 if own is None else min(1, max((link.fit for link in used), default=0) / FULL_TRUST_FIT)
+        classes = [*target.classes, *sorted({name for link in used for name in link.by_class} - set(target.classes))]
+        random = np.random.default_rng([seed, 1])
+        joint = [self._joint_member(link, view, classes, trust / len(used), random) for link in used]
+        bias = self.hour_weight * _log_hours(target, used, classes, trust)
+        described = [
+            {**link.describe(), "weight": round(trust * count / max(len(used), 1), 3)}
+            for link, count in zip(links, counts, strict=True)
+        ]
+        names = np.array(classes, dtype=object)
+        return HomePredictor(view, names, own, joint, self.source_share, bias, self.smoothing, TEMPERATURE, described)
+
+    def _joint_member(
+        self, link: Link, view: View, classes: list[str], weight: float, random: np.random.Generator
+    ) -> Member:
+        theirs, ours = link.columns(random.normal(0, MATCH_NOISE, link.sensors.strength.shape))
+        lessons = [Lesson(link.source.minutes, link.by_class, theirs, 1 - self.target_weight)]
+        if link.target.classes:
+            lessons.append(Lesson(link.target.minutes, link.target.by_class, ours, self.target_weight))
+        forest = join_forests([self.grower(view).grow(lessons, random)])
+        return Member(
+            forest, ours, [classes.index(name) for name in sorted({*link.by_class, *link.target.classes})], weight
+        )
+
+
+def _forests_for(weights: np.ndarray) -> list[int]:
+    """Share the joint forests out in proportion, by Sainte-Laguë's method."""
+    counts = np.zeros(len(weights), dtype=int)
+    for _ in range(FORESTS if weights.any() else 0):
+        counts[(weights / (2 * counts + 1)).argmax()] += 1
+    return counts.tolist()
+
+
+def _log_hours(target: Sample, links: list[Link], classes: list[str], trust: float) -> np.ndarray:
+    """Return log(P(hour | activity) + 0.01) as (24, classes), with the mean of the homes that show the activity."""
+    homes = [(target.minutes, target.by_class, 1 - SOURCE_SHARE_OF_HOURS)]
+    homes += [(link.source.minutes, link.by_class, trust * SOURCE_SHARE_OF_HOURS / len(links)) for link in links]
+    mixture = np.zeros((len(classes), 24))
+    for minutes, by_class, weight in homes:
+        counts = by_hour([minutes.slices.hours[rows] for rows in by_class.values()])
+        mixture[[classes.index(name) for name in by_class]] += weight * counts / counts.sum(axis=1, keepdims=True)
+    return np.log(mixture / mixture.sum(axis=1, keepdims=True) + 0.01).T

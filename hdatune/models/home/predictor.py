@@ -1,0 +1,74 @@
+"""The fitted home model: minutes in, an activity and a confidence out."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdatune.models.heads import VOTE_FLOOR, Forest
+from hdatune.models.predictor import top_share
+from hdatune.tasks.minutes import Minutes, View
+from hdatune.tasks.task import chunks
+
+
+@dataclass(frozen=True)
+class Member:
+    """A forest that reads the target's ``sensors`` (None for all), and votes for the classes ``columns``."""
+
+    forest: Forest
+    sensors: tuple[int, ...] | None
+    columns: list[int]
+    weight: float
+
+
+@dataclass(frozen=True)
+class HomePredictor:
+    """``own`` knows the target alone and gives p; the ``joint`` members know a source too, and their mean is q.
+
+    With s the ``source_share`` and Q the sum of q over the activities that the target has shown, one of those gets
+    s q + (1 − s) Q p, and a borrowed one gets q. That is mixed with p as the members' weights fall short of 1.
+    The score is its logarithm plus ``bias[hour]``. ``sources`` describes the matches, and is not saved.
+    """
+
+    view: View
+    classes: np.ndarray
+    own: Member | None
+    joint: list[Member]
+    source_share: float
+    bias: np.ndarray
+    smoothing: float
+    temperature: float
+    sources: list[dict[str, Any]] = field(default_factory=list)
+
+    def scores(self, minutes: Minutes, which: np.ndarray) -> np.ndarray:
+        shares = np.concatenate([self._shares(minutes, chunk) for chunk in chunks(which)])
+        if self.smoothing:
+            runs = np.split(shares, np.flatnonzero(np.diff(minutes.slices.numbers[which]) != 1) + 1)
+            shares = np.concatenate([self._smooth(run) for run in runs])
+        return np.log(shares + VOTE_FLOOR) + self.bias[minutes.slices.hours[which].astype(int)]
+
+    def predict(self, rows: Any, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores = self.scores(rows, which)
+        return self.classes[scores.argmax(axis=1)], top_share(scores, self.temperature).round(4)
+
+    def _shares(self, minutes: Minutes, rows: np.ndarray) -> np.ndarray:
+        signals = minutes.slices.signals(rows)
+
+        def votes(member: Member) -> np.ndarray:
+            return member.weight * member.forest.shares(replace(self.view, sensors=member.sensors).matrix(signals))
+
+        shares = np.zeros((len(rows), len(self.classes)), dtype=np.float32)
+        for member in self.joint:
+            shares[:, member.columns] += votes(member)
+        if self.own is not None:
+            shown, untrusted = shares[:, self.own.columns], 1 - sum(member.weight for member in self.joint)
+            own_share = (1 - self.source_share) * shown.sum(axis=1, keepdims=True) + untrusted
+            shares[:, self.own.columns] = self.source_share * shown + own_share * votes(self.own)
+        return shares
+
+    def _smooth(self, shares: np.ndarray) -> np.ndarray:
+        """Average with weights exp(−minutes away / smoothing), over the past, and the future if it may look ahead."""
+        steps = (1, -1) if self.view.look_ahead else (1,)
+        alpha = 1 - np.exp(-1 / self.smoothing)
+        return np.mean([pd.DataFrame(shares[::step]).ewm(alpha=alpha).mean()[::step] for step in steps], axis=0)

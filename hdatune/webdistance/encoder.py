@@ -1,0 +1,81 @@
+"""Similarity of names by a sentence encoder in ONNX form, which the extra `encoder` brings."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hdatune.errors import InputError
+
+HUB_NAME, HUB_REPOSITORY = "all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2"
+TOKENIZER, NETWORKS = "tokenizer.json", ("onnx/model.onnx", "model.onnx")
+MOST_TOKENS = 64
+# Unrelated names have a cosine of about this, not 0.
+UNRELATED = 0.2
+
+
+class Encoder:
+    """``name`` is a folder with tokenizer.json and model.onnx, or all-MiniLM-L6-v2 for the model hub's copy."""
+
+    def __init__(self, name: str | os.PathLike[str], offline: bool = False) -> None:
+        self.name, self._offline = os.fspath(name), offline
+        if self.name != HUB_NAME and not Path(name).is_dir():
+            raise InputError(f"--encoder takes {HUB_NAME} or a folder, and '{name}' is neither.")
+        if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
+            raise InputError('--encoder needs an optional extra. In a clone, run: pip install ".[encoder]"')
+
+    def _files(self) -> tuple[Path, Path]:
+        folder = Path(self.name)
+        if folder.is_dir():
+            network = next((folder / name for name in NETWORKS if (folder / name).is_file()), None)
+            if network is None or not (folder / TOKENIZER).is_file():
+                raise InputError(f"The encoder's folder {folder} needs {TOKENIZER}, and {' or '.join(NETWORKS)}.")
+            return folder / TOKENIZER, network
+        return self._download(TOKENIZER), self._download(NETWORKS[0])
+
+    def _download(self, file: str) -> Path:
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        # The hub's client would ask for a newer revision each time, and results would change with it.
+        if isinstance(cached := try_to_load_from_cache(HUB_REPOSITORY, file), str):
+            return Path(cached)
+        try:
+            return Path(hf_hub_download(HUB_REPOSITORY, file, local_files_only=self._offline))
+        except Exception as error:
+            cause = "--offline forbids a download" if self._offline else f"its download failed ({type(error).__name__})"
+            raise InputError(
+                f"{file} of {HUB_REPOSITORY} is not cached, and {cause}. Give --encoder a folder with the model."
+            ) from None
+
+    @cached_property
+    def _model(self) -> tuple[Any, Any]:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        onnxruntime.disable_telemetry_events()
+        tokenizer_file, network_file = self._files()
+        try:
+            tokenizer = Tokenizer.from_file(str(tokenizer_file))
+            session = onnxruntime.InferenceSession(network_file, providers=["CPUExecutionProvider"])
+        except Exception as error:  # neither library has a narrower one
+            raise InputError(f"The encoder in {tokenizer_file.parent} is damaged: {error}") from None
+        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MOST_TOKENS)
+        return tokenizer.compile(), session
+
+    def _encode(self, text: str) -> np.ndarray:
+        tokenizer, session = self._model
+        tokens = tokenizer.encode(text)
+        given = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
+        feed = {each.name: np.array([given[each.name]], dtype=np.int64) for each in session.get_inputs()}
+        vector = session.run(None, feed)[0][0].mean(axis=0).astype(float)
+        return vector / np.linalg.norm(vector)
+
+    def similarity(self, rows: Sequence[str], columns: Sequence[str]) -> np.ndarray:
+        """Return max(0, (cos − u) / (1 − u)) between the mean token vectors, with u the cosine of unrelated names."""
+        vectors = {text: self._encode(text) for text in {*rows, *columns}}
+        cosines = np.array([[vectors[a] @ vectors[b] for b in columns] for a in rows]).reshape(len(rows), len(columns))
+        return ((cosines - UNRELATED) / (1 - UNRELATED)).clip(0, 1).round(4)

@@ -1,0 +1,9 @@
+format_version: 1
+methods:
+  home-alone:
+    short_window: {loguniform: [1, 10], default: 3}
+    long_window: {loguniform: [10, 90], default: 20}
+    look_ahead: true
+    smoothing: {choice: [0, 0.5, 2]}
+    min_samples_leaf: {choice: [2, 1, 4]}
+    hour_weight: {uniform: [0, 0.5], default: 0.2}
