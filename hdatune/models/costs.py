@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from hdatune.methods.domain import UNLABELLED
-from hdatune.models.home.forests import MOST_ROWS
+from hdatune.models.home.sample import TABLE_ROWS
 from hdatune.tasks.minutes import Minutes
 from hdatune.tasks.task import Labels, Task
 
@@ -49,7 +49,7 @@ class Size:
 
 
 def _home_shape(minutes: Minutes, labels: Labels) -> tuple[int, int]:
-    rows = np.bincount(labels.codes[labels.codes != UNLABELLED]).clip(max=MOST_ROWS).sum()
+    rows = np.bincount(labels.codes[labels.codes != UNLABELLED]).clip(max=TABLE_ROWS).sum()
     return int(rows), minutes.features(np.arange(1)).shape[1]
 
 

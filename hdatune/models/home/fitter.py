@@ -8,11 +8,11 @@ import numpy as np
 from hdatune.methods.domain import UNLABELLED
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, Candidate
 from hdatune.models.estimators import Prepared, fit_estimator
-from hdatune.models.home.forests import MOST_ROWS, Grower
+from hdatune.models.home.forests import Grower
 from hdatune.models.home.link import Link, guess_labels
 from hdatune.models.home.model import own_member
 from hdatune.models.home.predictor import HomePredictor, Member
-from hdatune.models.home.sample import Sample, draw
+from hdatune.models.home.sample import TABLE_ROWS, Sample, draw
 from hdatune.models.material import Material
 from hdatune.models.predictor import Predictor
 from hdatune.models.registry import METHODS
@@ -54,7 +54,7 @@ class HomeFitter:
 
     def _prepare(self, sample: Sample, view: View, scaling: str) -> Prepared:
         random, labels = np.random.default_rng(self.material.seed), sample.labels
-        labelled = np.concatenate([draw(rows, random, MOST_ROWS) for rows in sample.by_class.values()])
+        labelled = np.concatenate([draw(rows, random, TABLE_ROWS) for rows in sample.by_class.values()])
         others = random.permutation(np.setdiff1d(sample.rows, labelled, assume_unique=True))[:UNLABELLED_ROWS]
         codes = np.concatenate([labels.codes[labelled], np.full(len(others), UNLABELLED)])
         features = sample.minutes.features(np.concatenate([labelled, others]), view)

@@ -11,7 +11,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from hdatune.models.home.sample import draw
 from hdatune.tasks.minutes import Minutes, View
 
-MOST_ROWS, LEAST_ROWS = 150, 30
+MOST_ROWS, LEAST_ROWS = 400, 30
 # One day shows each activity at one time, which other days will not keep to.
 JITTER_HOURS = 1.0
 

@@ -15,7 +15,7 @@ from hdatune.tasks.table_file import fold_name
 SENSOR_WEIGHTS = {"time of day": 1, "duration": 1, "rate": 1.5, "quiet around it": 1, "activities": 1.5, "coverage": 1}
 # A name is a bonus on top of behaviour, so that sensors without one are not at a loss.
 NAME_BONUS = 0.25
-LEAST_SENSOR_STRENGTH = 0.5
+LEAST_SENSOR_STRENGTH = 0.45
 LEAST_ACTIVITY_STRENGTH = 0.35
 # Where most names are equal, one that differs is more likely another activity than another word for it.
 LEAST_IN_SHARED_VOCABULARY = 0.6

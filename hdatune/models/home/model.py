@@ -18,9 +18,9 @@ FORESTS = 6
 # The matches are uncertain, so each joint forest gets its own, from strengths with this much noise.
 MATCH_NOISE = 0.05
 # A source that fits less well than this is trusted in proportion.
-FULL_TRUST_FIT = 0.2
+FULL_TRUST_FIT = 0.1
 SOURCE_SHARE_OF_HOURS = 0.6
-TEMPERATURE = 0.7
+TEMPERATURE = 0.55
 
 
 def own_member(target: Sample, grower: Grower, seed: int) -> Member | None:

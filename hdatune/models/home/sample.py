@@ -12,6 +12,8 @@ from hdatune.tasks.minutes import Minutes
 from hdatune.tasks.task import Labels
 
 PROFILED_DAYS = 28
+# Of each activity, for the methods that take a table.
+TABLE_ROWS = 150
 
 
 @dataclass(frozen=True)
