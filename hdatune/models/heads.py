@@ -11,6 +11,8 @@ from hdatune.methods.lsdhtl import LSDHTLWIA
 # Added to a forest's vote shares, so that a class without a vote keeps a finite score.
 VOTE_FLOOR = 1e-3
 CELLS_AT_ONCE = 2**24
+# Few enough to stay in the processor's cache.
+WALKS_AT_ONCE = 2**15
 
 
 @dataclass(frozen=True)
@@ -46,20 +48,26 @@ class Forest:
 
     def _vote(self, X: np.ndarray) -> np.ndarray:
         # The trees were grown on values of single precision, with thresholds of double.
-        columns = np.ascontiguousarray(X.T.astype(np.float32), dtype=float)
-        feature, threshold, children = self.feature.tolist(), self.threshold.tolist(), self.children.tolist()
-        total, leaves = np.zeros((len(X), self.votes.shape[1])), np.empty(len(X), dtype=int)
-        for root in self.roots:
-            waiting = [(root, np.arange(len(X)))]
-            while waiting:
-                node, rows = waiting.pop()
-                if feature[node] < 0:
-                    leaves[rows] = children[node][0]
-                elif len(rows):
-                    above = columns[feature[node]].take(rows) > threshold[node]
-                    waiting += zip(children[node], (rows[~above], rows[above]), strict=True)
-            total += self.votes.take(leaves, axis=0)
+        X = np.ascontiguousarray(X, dtype=np.float32)
+        total, step = np.zeros((len(X), self.votes.shape[1])), max(1, WALKS_AT_ONCE // len(X))
+        for first in range(0, len(self.roots), step):
+            for leaves in self._leaves(X, self.roots[first : first + step]):
+                total += self.votes.take(leaves, axis=0)
         return total / len(self.roots)
+
+    def _leaves(self, X: np.ndarray, roots: np.ndarray) -> np.ndarray:
+        """Walk every row down every tree, a level at a time. Return the rows of ``votes`` as (trees, rows)."""
+        nodes = np.repeat(roots, len(X))
+        row_starts = np.tile(np.arange(len(X)) * X.shape[1], len(roots))
+        walks, ends = np.arange(len(nodes)), np.empty(len(nodes), dtype=int)
+        while len(nodes):
+            features = self.feature.take(nodes)
+            if features.min() < 0:
+                ends[walks] = nodes
+                going = np.flatnonzero(features >= 0)
+                nodes, row_starts, walks, features = (each.take(going) for each in (nodes, row_starts, walks, features))
+            nodes = self.children.take(2 * nodes + (X.take(row_starts + features) > self.threshold.take(nodes)))
+        return self.children[ends, 0].reshape(len(roots), len(X))
 
 
 Head: TypeAlias = Linear | Forest

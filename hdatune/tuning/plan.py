@@ -15,6 +15,7 @@ MOST_POINTS = 1_000_000
 # Estimated seconds that a method may take over all splits, and its fewest and most candidates.
 SEARCHED_BUDGET = (8.0, 4, 96)
 CONTROL_BUDGET = (3.0, 2, 16)
+FEWEST_AT_ANY_EFFORT = 2
 # A control is left out if one candidate would take longer than this, unless it is the cheapest or has a head start.
 DEAREST_CONTROL_SECONDS = 120.0
 
@@ -88,7 +89,8 @@ def _allot(name: str, spaces: Space, task: Task, budget: tuple[float, int, int],
     elif space.is_grid:
         count = int(_points(space))
     else:
-        count = int(min(max(task.effort * allowance / (seconds * _folds(task)), fewest), most, _points(space)))
+        usual = min(max(allowance / (seconds * _folds(task)), fewest), most)
+        count = int(min(max(task.effort * usual, FEWEST_AT_ANY_EFFORT), _points(space)))
     return Allotment(name, role, space, spaces.sampler == "tpe" and not space.is_finite, eligible, count, seconds)
 
 

@@ -31,7 +31,7 @@ class HomeFitter:
         self._source = lru_cache(None)(self._sample_source)
         self.link = lru_cache(64)(self._link)
         self._own = lru_cache(8)(self._grow_own)
-        self._target_table = lru_cache(16)(self._prepare_target)
+        self._table = lru_cache(32)(self._prepare)
 
     def _sample_target(self, split: int, fold: int | None) -> Sample:
         problem = self.material.problems[split]
@@ -60,9 +60,6 @@ class HomeFitter:
         features = sample.minutes.features(np.concatenate([labelled, others]), view)
         return Prepared.of(scaling, features, labels.classes, codes)
 
-    def _prepare_target(self, split: int, fold: int | None, view: View, scaling: str) -> Prepared:
-        return self._prepare(self._target(split, fold), view, scaling)
-
     def fit(self, candidate: Candidate, split: int, fold: int | None) -> Predictor | HomePredictor:
         params, method = candidate.params, METHODS[candidate.method]
         view = View(**{field.name: params[field.name] for field in fields(View) if field.name in params})
@@ -86,9 +83,9 @@ class HomeFitter:
             source_view, view = (replace(view, sensors=columns) for columns in links[0].columns())
         # A method that compares labels ties them by itself; any other needs them under the target's names.
         sources = [link.source if METHODS[candidate.method].compares_labels else link.translated for link in links]
-        target = self._target_table(split, fold, view, scaling)
+        target = self._table(self._target(split, fold), view, scaling)
         predictor = fit_estimator(
-            candidate, self.material, target, lambda: self._prepare(sources[0], source_view, scaling).domain
+            candidate, self.material, target, lambda: self._table(sources[0], source_view, scaling).domain
         )
         return replace(predictor, view=view)
 

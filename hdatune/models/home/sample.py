@@ -16,7 +16,7 @@ PROFILED_DAYS = 28
 TABLE_ROWS = 150
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     """Labels outside ``rows`` are never read."""
 
