@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from hdatune.cli.home_options import Activities, Timezone
 from hdatune.cli.terminal import print_paragraph, print_table
 from hdatune.errors import InputError, listing
 
@@ -18,12 +19,8 @@ if TYPE_CHECKING:
 
 def inspect(
     path: Annotated[Path, Argument(metavar="PATH", help="A log in any form, or a home folder.")],
-    activities: Annotated[
-        Path | None, Option(metavar="FILE", help="A file of start,end,activity that replaces the home's own labels.")
-    ] = None,
-    timezone: Annotated[
-        str | None, Option(metavar="ZONE", help="The home's time zone, such as Europe/Amsterdam.")
-    ] = None,
+    activities: Activities = None,
+    timezone: Timezone = None,
     as_json: Annotated[bool, Option("--json", help="Print everything as one JSON object.")] = False,
 ) -> None:
     """Show a home's period, sensors and activities, what looks wrong, and what was repaired or skipped.

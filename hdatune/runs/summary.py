@@ -59,7 +59,7 @@ def summarise(result: dict[str, Any]) -> Summary:
         mean = f", the mean of {n_folds} folds that each chose their own model" if n_folds > 1 else ""
         model += f" Test {metric} is {percent(result['test'])}% and error {percent(result['test_error'])}%{mean}."
     elif result["outer_split"] is not None:
-        model += f" Repeated on {n_folds} outer folds, the search has {percent(result['outer_split'])}% {metric}."
+        model += f" On {n_folds} outer folds, which chose nothing, {metric} is {percent(result['outer_split'])}%."
     title = f"{result['task']}: the best candidate of each method ({metric}, %)"
     tables = [Table(title, ["Method", "Role", "Validation", held_out, "Parameters"], rows)]
     if result["kind"] == "homes":

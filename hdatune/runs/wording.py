@@ -51,10 +51,15 @@ def label_notes(task: Task, finalists: Finalists) -> list[str]:
     problem = task.splits[-1].problem
     if not problem.folds:
         notes.append("The labels allow no validation fold, so the model has its default parameters.")
-    if untuned := [number for number, split in enumerate(task.splits[:-1], 1) if not split.problem.folds]:
+    untuned = [number for number, split in enumerate(task.splits[:-1], 1) if not split.problem.folds]
+    if untuned and task.basis == "outer_split" and len(untuned) == len(task.splits) - 1:
+        notes.append("With so few labels the outer folds are not tuned: held-out scores are of each method's defaults.")
+    elif untuned:
         notes.append(f"These held-out folds had too few labels for validation, and used defaults: {listing(untuned)}.")
     if isinstance(finalists.model, HomePredictor):
         return notes + _home_notes(finalists.model, problem.labels.classes.tolist())
+    if task.is_homes and task.sources:
+        return [*notes, "Only the method home borrows activities: this model predicts those that the target has shown."]
     for source in task.sources if finalists.best(TRANSFER) else []:
         unseen = [name for name in source.classes if name not in problem.labels.classes]
         if len(unseen) == len(source.classes):

@@ -1,0 +1,101 @@
+"""Compare variants of the models for a new home, each at its default parameters, by macro-F1 in percent.
+
+    python scripts/benchmark_home_variants.py SOURCE:TARGET ... [--draws 3] [--encoder NAME]
+
+SOURCE and TARGET are labelled homes. Each draw shows one whole day of the target's labels, and scores every minute
+of its other whole days. A day counts if it has at least four activities.
+"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from hdatune.models.candidate import TARGET_ONLY, TRANSFER, Candidate
+from hdatune.models.material import Material
+from hdatune.models.metrics import score
+from hdatune.models.registry import METHODS
+from hdatune.models.workbench import Workbench
+from hdatune.tasks.home_logs import HomeOptions, Log, read_homes
+from hdatune.tasks.homes import Part, split_of
+from hdatune.tasks.label_similarity import Comparer
+from hdatune.tasks.minutes import DAY_MINUTES
+from hdatune.tasks.task import Task
+from searchspaces import load_space
+
+LEAST_ACTIVITIES = 4
+CONFIDENCE_EDGES = [0, 0.5, 0.7, 0.9, 1]
+
+
+class Variant(NamedTuple):
+    method: str
+    params: dict[str, Any]
+    labelled: bool = True
+
+
+BY_COUNTS = {
+    "home-alone": Variant("home-alone", {}),
+    "home": Variant("home", {}),
+    "home, equal names": Variant("home", {"conversion": "equal"}),
+    "home, no labels": Variant("home", {}, labelled=False),
+    "lsdhtl-wia": Variant("lsdhtl-wia", {"classifier": "extra-trees"}),
+    "lsdhtl-wia, equal names": Variant("lsdhtl-wia", {"classifier": "extra-trees", "conversion": "equal"}),
+}
+BY_ENCODER = {f"{name}, encoder": BY_COUNTS[name] for name in ("home", "lsdhtl-wia")}
+
+
+def whole_days(log: Log) -> list[np.ndarray]:
+    days = (log.annotated[log.days[log.annotated] == day] for day in np.unique(log.days))
+    return [day for day in days if len(day) == DAY_MINUTES and len(set(log.labels.codes[day])) >= LEAST_ACTIVITIES]
+
+
+def predictions(pair: str, draws: int, encoder: str | None) -> Iterator[pd.DataFrame]:
+    """Yield the scored minutes of each draw and variant."""
+    source, target = map(Path, pair.split(":"))
+    comparer = Comparer.of(None, encoder, None, None, None, None, False, None, progress=False)
+    sources, log, _ = read_homes([source], target, HomeOptions(encoder=comparer.encoder))
+    days, spaces = whole_days(log), load_space("default").methods
+    for seed, number in enumerate(np.random.default_rng(0).permutation(len(days))[:draws]):
+        test = np.concatenate(days[:number] + days[number + 1 :])
+        splits = [split_of(log, Part(labelled)) for labelled in (test[:0], days[number])]
+        labels = comparer.compare(Task(pair, "macro_f1", "none", sources, splits, log.minutes, log.schema, []))
+        problems = [split.problem for split in splits]
+        bench = Workbench(Material(problems, sources, "macro_f1", seed, labels.matrices if labels else {}))
+        for name, (method, params, labelled) in (BY_COUNTS if encoder is None else BY_ENCODER).items():
+            role = TRANSFER if METHODS[method].transfers else TARGET_ONLY
+            model = bench.fit(Candidate(0, role, method, spaces[method].defaults() | params), int(labelled))
+            guess, confidence = model.predict(log.minutes, test)
+            columns = {"truth": log.labels.names(test), "guess": guess, "confidence": confidence}
+            yield pd.DataFrame({"pair": f"{source.name} → {target.name}", "variant": name, "draw": seed, **columns})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("pairs", nargs="+", metavar="SOURCE:TARGET")
+    parser.add_argument("--draws", type=int, default=3)
+    parser.add_argument("--encoder", help="also compare names by this sentence encoder")
+    options = parser.parse_args()
+    encoders = dict.fromkeys([None, options.encoder])
+    with threadpool_limits(1):
+        minutes = pd.concat(
+            part for pair in options.pairs for name in encoders for part in predictions(pair, options.draws, name)
+        )
+
+    scores = minutes.groupby(["pair", "variant", "draw"], sort=False).apply(
+        lambda own: 100 * score("macro_f1", own["truth"].to_numpy(), own["guess"].to_numpy())
+    )
+    table = scores.groupby(["variant", "pair"], sort=False).mean().unstack(sort=False)
+    print(table.assign(mean=table.mean(axis=1)).round(1).T.to_string())
+    for variant in ("home", "home, no labels"):
+        own = minutes[minutes["variant"] == variant]
+        bands = own.assign(right=own["truth"] == own["guess"]).groupby(pd.cut(own["confidence"], CONFIDENCE_EDGES))
+        calibration = bands.agg(minutes=("right", "size"), confidence=("confidence", "mean"), right=("right", "mean"))
+        print(f"\nConfidence of {variant}\n{calibration.round(3).to_string()}")
+
+
+if __name__ == "__main__":
+    main()
