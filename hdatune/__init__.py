@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hdatune.api import load_run, search
+    from hdatune.api import load_run, resume, search
     from hdatune.errors import InputError, SearchError
     from hdatune.methods.domain import Domain
     from hdatune.methods.folds import LabelledKFold
@@ -26,6 +26,7 @@ __all__ = [
     "SearchError",
     "label_similarity",
     "load_run",
+    "resume",
     "search",
 ]
 
@@ -41,6 +42,7 @@ _MODULES = {
     "SearchError": "errors",
     "label_similarity": "webdistance.frame",
     "load_run": "api",
+    "resume": "api",
     "search": "api",
 }
 

@@ -1,13 +1,21 @@
-"""Checks of the options of `search`, worded for the command line."""
+"""The options of a search, and their checks, worded for the command line."""
 
 import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
-from hdatune.errors import InputError
+from hdatune.errors import InputError, unknown
 from hdatune.methods.constraints import COUNT, FLAG, POSITIVE, SHARE, Constraint, optional
+from hdatune.models.metrics import METRIC_NAMES
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+# By default, a candidate has hung after so many times its estimated cost, and at least so many seconds.
+TIMEOUT_FACTOR, LEAST_TIMEOUT_SECONDS = 100, 600
 
 _SEED = Constraint(
     "a whole number from 0 to 2^32 - 1", lambda value: isinstance(value, Integral) and 0 <= int(value) < 2**32
@@ -32,7 +40,82 @@ CONSTRAINTS = {
     "mapping": Constraint("a path or a list of paths", lambda value: all(map(_PATH.allows, as_list(value)))),
     "causal": FLAG,
     "encoder": optional(_PATH),
+    "address": optional(Constraint("HOST:PORT or 'auto'", lambda value: isinstance(value, str))),
+    "cpus_per_trial": COUNT,
+    "max_concurrent": optional(COUNT),
+    "candidate_timeout": optional(POSITIVE),
 }
+
+
+@dataclass(frozen=True)
+class Options:
+    """What is searched: all that a result depends on. The names are those of `search`."""
+
+    task: str | None = None
+    source: Any = None
+    target: Any = None
+    method: str | Sequence[str] | None = None
+    space: PathLike = "default"
+    candidates: int | None = None
+    time_limit: float | None = None
+    seed: int = 0
+    data_dir: PathLike | None = None
+    metric: str | None = None
+    label_column: str = "label"
+    test_fraction: float | None = None
+    labelled_days: int | None = None
+    activities: PathLike | None = None
+    timezone: str | None = None
+    source_timezone: str | None = None
+    mapping: PathLike | Sequence[PathLike] | None = None
+    causal: bool = False
+    encoder: PathLike | None = None
+    provider: Any = None
+    endpoint: str | None = None
+    contact: str | None = None
+    cache: PathLike | None = None
+    offline: bool = False
+    counting: str | None = None
+    similarity: Any = None
+
+    def __post_init__(self) -> None:
+        check_options(**{name: value for name, value in vars(self).items() if name in CONSTRAINTS})
+        if self.metric is not None and self.metric not in METRIC_NAMES:
+            raise unknown("metric", self.metric, METRIC_NAMES)
+        if self.similarity is not None:
+            counts = {"provider": self.provider, "endpoint": self.endpoint, "counting": self.counting}
+            refuse("counts, not with --similarity", **counts)
+        if self.task is not None:
+            own = {"source": self.source, "target": self.target, "test_fraction": self.test_fraction}
+            refuse("your own data, not with --task", **own)
+        elif self.target is None:
+            raise InputError("Name a task, as in --task zer-fac, or give your own data with --target and --source.")
+        else:
+            refuse("--task", data_dir=self.data_dir, labelled_days=self.labelled_days)
+
+
+@dataclass(frozen=True)
+class Resources:
+    """Where a search runs."""
+
+    address: str | None = None
+    cpus_per_trial: int = 1
+    max_concurrent: int | None = None
+    candidate_timeout: float | None = None
+
+    def __post_init__(self) -> None:
+        check_options(**vars(self))
+
+    def timeout(self, estimated_seconds: float) -> float:
+        return self.candidate_timeout or max(LEAST_TIMEOUT_SECONDS, round(TIMEOUT_FACTOR * estimated_seconds))
+
+
+T = TypeVar("T", Options, Resources)
+
+
+def pick(kind: type[T], given: Mapping[str, Any]) -> T:
+    """Build Options or Resources from those of the ``given`` arguments that are theirs."""
+    return kind(**{field.name: given[field.name] for field in fields(kind) if field.name in given})
 
 
 def check_options(**options: Any) -> None:

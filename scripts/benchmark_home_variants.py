@@ -41,6 +41,7 @@ BY_COUNTS = {
     "home-alone": Variant("home-alone", {}),
     "home": Variant("home", {}),
     "home, equal names": Variant("home", {"conversion": "equal"}),
+    "home, causal": Variant("home", {"look_ahead": False}),
     "home, no labels": Variant("home", {}, labelled=False),
     "lsdhtl-wia": Variant("lsdhtl-wia", {"classifier": "extra-trees"}),
     "lsdhtl-wia, equal names": Variant("lsdhtl-wia", {"classifier": "extra-trees", "conversion": "equal"}),

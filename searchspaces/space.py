@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -69,6 +69,18 @@ class MethodSpace:
     """One method's dimensions. Each stands after those it depends on."""
 
     dimensions: Mapping[str, Dimension]
+
+    def describe(self) -> dict[str, Any]:
+        """Return plain data from which `restore` makes the same space, its order included."""
+        return {name: {**asdict(each.values), "when": dict(each.when)} for name, each in self.dimensions.items()}
+
+    @classmethod
+    def restore(cls, described: dict[str, Any]) -> "MethodSpace":
+        def dimension(when: dict[str, list[Any]], values: list[Any] | None = None, **fields: Any) -> Dimension:
+            kind = Range(**fields) if values is None else Choice(tuple(values), **fields)
+            return Dimension(kind, {parent: tuple(allowed) for parent, allowed in when.items()})
+
+        return cls({name: dimension(**each) for name, each in described.items()})
 
     def point(self, pick: Callable[[str, Choice | Range], Any]) -> Params:
         params: Params = {}

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
@@ -16,7 +17,7 @@ from hdatune.cli import main
 from hdatune.models.registry import METHODS
 from hdatune.models.workbench import Workbench
 from hdatune.tuning import conduct
-from hdatune.tuning.rounds import Schedule
+from hdatune.tuning.job import Results
 from tests import simulated
 from tests.count_server import CountServer
 
@@ -62,16 +63,13 @@ def outside_data():
 
 def run_in_process(job, workers=1):
     """Work through a job as Tune would, but here. test_ray.py shows that the results are the same."""
-    schedule, bench = (
-        Schedule(job.plan, job.folds, job.material.seed, job.deadline - time.time()),
-        Workbench(job.material),
-    )
-    while not schedule.all_issued:
+    schedule, bench = job.schedule(), Workbench(job.material)
+    while not schedule.is_finished:
         batches = [batch for batch in (schedule.next_batch(workers) for _ in range(workers)) if batch]
         for batch in reversed(batches):
             records = batch.run(bench)
             schedule.record(batch, records)
-            yield batch.split, records, "here"
+            yield Results(batch.split, records, "here", 0)
 
 
 @pytest.fixture
@@ -147,6 +145,13 @@ def count_server(monkeypatch):
         server.shutdown()
 
 
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def wait_for(condition, seconds=120):
     give_up = time.monotonic() + seconds
     while not condition():
@@ -165,3 +170,11 @@ def read_candidates(folder):
     """The records of a run, without their timings."""
     lines = Path(folder, "candidates.jsonl").read_text().splitlines()
     return [{key: value for key, value in json.loads(line).items() if key != "seconds"} for line in lines]
+
+
+def outcome(folder):
+    """All of a run that must not depend on where it ran, or in how many sittings."""
+    result = json.loads(Path(folder, "result.json").read_text())
+    timeless = {key: value for key, value in result.items() if key not in ("seconds", "workers", "nodes")}
+    folds = [read_candidates(file.parent) for file in sorted(Path(folder).glob("folds/*/candidates.jsonl"))]
+    return timeless, read_candidates(folder), folds, Path(folder, "model.json").read_text()

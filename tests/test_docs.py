@@ -34,5 +34,7 @@ def test_a_page_of_the_manual(page, cli, tables, homes, without_ray, quick_contr
     for target, _, anchor in (
         link.partition("#") for link in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text(encoding="utf-8"))
     ):
-        headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), flags=re.MULTILINE)
+        headings = re.findall(
+            r"^#+ (.*)", (page.parent / (target or page.name)).read_text(encoding="utf-8"), flags=re.MULTILINE
+        )
         assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]

@@ -8,25 +8,21 @@ import signal
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import joblib
 import psutil
 import pytest
 
-from hdatune import search
-from hdatune.tuning import conduct
+from hdatune import load_run, resume, search
+from hdatune.tuning import conduct, launch
 from hdatune.tuning.ray_setup import driver_environment
-from tests.conftest import HDATUNE, read_candidates, run_in_process, wait_for
+from hdatune.tuning.scratch import LOCK, PREFIX, scratch_folder
+from tests import poison
+from tests.conftest import HDATUNE, is_running, outcome, read_candidates, run_in_process, wait_for
 
 LONG_SEARCH = [*HDATUNE, "search", "--task", "fac-zer", "--method", "scp-ova", "--out", "run", "--candidates"]
-
-
-def is_running(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 @pytest.fixture
@@ -102,23 +98,41 @@ def test_a_callers_ray_is_left_alone_and_can_be_joined(tables):
     assert read_candidates("joined") == read_candidates("private")
 
 
-@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_search_keeps_its_records_and_leaves_nothing_running(signal_number, start_search):
-    process, descendants = start_search(100_000)
+@pytest.mark.parametrize("signal_number", [signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_search_leaves_nothing_running_and_is_resumed(signal_number, start_search, without_ray):
+    process, descendants = start_search(200)
     scratch = Path(descendants[0].cwd())
     assert any(each.name() == "raylet" for each in descendants)
+    wait_for(lambda: '"transfer"' in Path("run/candidates.jsonl").read_text())
     process.send_signal(signal_number)
     assert "Traceback" not in process.communicate(timeout=60)[1]
-    assert process.returncode in (130, -signal.SIGKILL)
     wait_for(lambda: not scratch.exists() and not any(map(is_running, descendants)), seconds=30)
-    assert read_candidates("run")
+    if signal_number == signal.SIGTERM:
+        assert (process.returncode, load_run("run").result["method"]) == (143, "scp-ova")
+    assert len(read_candidates("run")) < 200
+    whole = search("fac-zer", method="scp-ova", candidates=200, progress=False)
+    assert outcome(resume("run", progress=False).path) == outcome(whole.path)
 
 
-def test_a_killed_worker_costs_no_candidate(start_search):
-    process, descendants = start_search(200)
-    next(each for each in descendants if re.match("ray::(BatchTrial|_Inner)", " ".join(each.cmdline()))).kill()
-    _, errors = process.communicate(timeout=300)
-    assert process.returncode == 0, errors
-    statuses = [line["status"] for line in read_candidates("run") if line["role"] == "transfer"]
-    assert len(statuses) == 200
-    assert "failed" not in statuses
+def test_crashes_and_hangs_cost_only_the_candidates_that_always_cause_them(tables, monkeypatch, tmp_path):
+    def poisoned(job):
+        return launch.run_job(replace(job, material=poison.PoisonedMaterial(**vars(job.material))))
+
+    values = [1, 2, 3, 4, 5, 6, poison.CRASH, poison.HANG, poison.CRASH_ONCE]
+    Path("space.yaml").write_text(f"methods: {{scp-ova: {{alpha_t: {values}}}}}")
+    monkeypatch.setenv("POISON_FOLDER", str(tmp_path))
+    monkeypatch.setattr(conduct, "run_job", poisoned)
+    search(target="target.csv", space="space.yaml", out="run", candidate_timeout=2, max_concurrent=2, progress=False)
+    errors = {line["params"]["alpha_t"]: line["error"] for line in read_candidates("run")}
+    assert "killed its worker twice" in errors.pop(poison.CRASH)
+    assert "did not end within 2 seconds" in errors.pop(poison.HANG)
+    assert errors == dict.fromkeys([1, 2, 3, 4, 5, 6, poison.CRASH_ONCE])
+    assert Path("crashed").exists()
+
+
+def test_the_folder_of_a_search_that_died_with_its_driver_is_swept_up():
+    with scratch_folder() as living:
+        orphan = Path(tempfile.mkdtemp(prefix=PREFIX, dir=living.parent))
+        (orphan / LOCK).touch()
+        with scratch_folder():
+            assert (living.exists(), orphan.exists()) == (True, False)

@@ -1,21 +1,41 @@
 """The `hdatune` command. Each command imports what it needs when it runs, so that --help is instant."""
 
+import signal
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 
 from hdatune import __version__
-from hdatune.cli import counts, data, homes_inspect, homes_map, methods, ngd, predict, search
+from hdatune.cli import (
+    benchmark,
+    counts,
+    data,
+    homes_inspect,
+    homes_map,
+    job,
+    methods,
+    ngd,
+    predict,
+    resume,
+    search,
+    submit,
+)
 from hdatune.cli.terminal import printable
 from hdatune.errors import InputError, SearchError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(search.search)
+app.command()(resume.resume)
 app.command()(predict.predict)
+app.command()(submit.submit)
+app.add_typer(job.app, name="job")
 app.command()(methods.methods)
 app.command()(ngd.ngd)
+app.add_typer(benchmark.app, name="benchmark")
 app.add_typer(counts.app, name="counts")
 app.add_typer(data.app, name="data")
 homes = typer.Typer(no_args_is_help=True, help="Look into a smart home, and match two homes.")
@@ -30,14 +50,33 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+@contextmanager
+def _interruptions() -> Iterator[None]:
+    """Treat SIGTERM as Ctrl-C, and print what an interrupted command has noted, which Typer would swallow."""
+
+    def terminate(*_: Any) -> None:
+        raise KeyboardInterrupt(signal.SIGTERM)
+
+    before = signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    except KeyboardInterrupt as interruption:
+        print(printable(" ".join(["Interrupted.", *getattr(interruption, "__notes__", [])])), file=sys.stderr)
+        sys.exit(128 + next(iter(interruption.args), signal.SIGINT))
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Find the best model for a place with few labels, and learn whether a place with many helped.
 
     Example: hdatune search --task zer-fac
     """
+    context.with_resource(_interruptions())
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

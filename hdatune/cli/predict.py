@@ -18,7 +18,7 @@ def predict(
 
     Example: hdatune predict run new_rows.csv --out predictions.csv
     """
-    from hdatune.runs.folder import belongs_to_run
+    from hdatune.runs.layout import belongs_to_run
     from hdatune.runs.run import Run
     from hdatune.runs.spreadsheet import write_csv
 

@@ -1,6 +1,5 @@
 """hdatune search"""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,8 @@ from typer import Option
 from hdatune.cli.count_options import PANEL, CacheFile, Contact, Counting, Endpoint, Offline, Provider
 from hdatune.cli.home_options import PANEL as HOMES
 from hdatune.cli.home_options import Activities, EncoderName, Mappings, SourceTimezone, Timezone
-from hdatune.cli.terminal import print_paragraph, print_table
+from hdatune.cli.outcome import AsJson, print_run
+from hdatune.cli.resource_options import Address, CandidateTimeout, CpusPerTrial, MaxConcurrent
 
 DATA, SEARCH, OUTPUT = "Data", "Search", "Output"
 
@@ -48,10 +48,10 @@ def search(
         str | None, Option(help="accuracy (the default for tables) or macro_f1 (for homes).", rich_help_panel=SEARCH)
     ] = None,
     seed: Annotated[int, Option(help="Fixes the splits and the candidates.", rich_help_panel=SEARCH)] = 0,
-    address: Annotated[
-        str | None,
-        Option(help="HOST:PORT of a Ray cluster to join, in place of a private Ray.", rich_help_panel=SEARCH),
-    ] = None,
+    address: Address = None,
+    cpus_per_trial: CpusPerTrial = 1,
+    max_concurrent: MaxConcurrent = None,
+    candidate_timeout: CandidateTimeout = None,
     activities: Activities = None,
     timezone: Timezone = None,
     source_timezone: SourceTimezone = None,
@@ -74,57 +74,17 @@ def search(
         Path | None, Option(help="The run folder; by default a new one in runs/.", rich_help_panel=OUTPUT)
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.", rich_help_panel=OUTPUT)] = False,
-    as_json: Annotated[
-        bool, Option("--json", help="Print result.json, not the table.", rich_help_panel=OUTPUT)
-    ] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Search for the best model of the target, and say whether the source helped.
 
     Example: hdatune search --source old.csv --target new.csv --out run
     """
-    from hdatune import api
-    from hdatune.runs.summary import summarise
+    arguments = {name: value for name, value in locals().items() if name != "as_json"}
+    from hdatune.tuning.process import standby
 
-    run = api.search(
-        task,
-        source=source,
-        target=target,
-        method=method,
-        space=space,
-        candidates=candidates,
-        time_limit=time_limit,
-        seed=seed,
-        out=out,
-        overwrite=overwrite,
-        data_dir=data_dir,
-        address=address,
-        metric=metric,
-        label_column=label_column,
-        test_fraction=test_fraction,
-        labelled_days=labelled_days,
-        activities=activities,
-        timezone=timezone,
-        source_timezone=source_timezone,
-        mapping=mapping,
-        causal=causal,
-        encoder=encoder,
-        provider=provider,
-        endpoint=endpoint,
-        contact=contact,
-        cache=cache,
-        offline=offline,
-        counting=counting,
-        similarity=similarity,
-    )
-    if as_json:
-        print(json.dumps(run.result, indent=2))
-        return
-    summary = summarise(run.result)
-    for table in summary.tables:
-        print_paragraph(f"\n{table.title}\n", "bold")
-        print_table(table.header, table.rows)
-    print_paragraph(f"\n{summary.model}")
-    for note in summary.notes:
-        print_paragraph(f"Note: {note}")
-    print_paragraph(f"The run is in {out or run.path.relative_to(Path.cwd())}.")
-    print_paragraph(f"\n{summary.verdict}", "bold")
+    with standby(private=address is None):
+        from hdatune import api
+
+        run = api.search(**arguments)
+    print_run(run, as_json)

@@ -52,12 +52,13 @@ def leaders(records: list[Record], margin: float) -> list[Record]:
     for record in reversed(ranked(records)):
         if (record.score or 0) > bars[record.method]:
             best[record.method] = record
-    return sorted(
-        best.values(), key=lambda each: (-(each.score or 0) - margin * METHODS[each.method].head_start, each.id)
-    )
+    in_order = [best[name] for name in METHODS if name in best]
+    return sorted(in_order, key=lambda each: -(each.score or 0) - margin * METHODS[each.method].head_start)
 
 
-def choose(task: Task, bench: Workbench, split: int, records: list[Record], eligible: Collection[str]) -> Finalists:
+def choose(
+    task: Task, bench: Workbench, split: int, records: list[Record], eligible: Collection[str], control_id: int
+) -> Finalists:
     """Validation alone chooses, and only among the ``eligible`` methods."""
     entrants, control = leaders(records, task.margin), None
     winner = next((record for record in entrants if record.method in eligible), None)
@@ -65,8 +66,7 @@ def choose(task: Task, bench: Workbench, split: int, records: list[Record], elig
         failure = next(record for record in records if record.method in eligible)
         raise SearchError(f"Every candidate failed. The first, of {failure.method}: {failure.error}")
     if task.is_labelled and (transfer := next((record for record in entrants if record.role == TRANSFER), None)):
-        next_id = max(record.id for record in records) + 1
-        control = bench.validate(Candidate(next_id, SHUFFLED_SOURCE, transfer.method, transfer.params), split)
+        control = bench.validate(Candidate(control_id, SHUFFLED_SOURCE, transfer.method, transfer.params), split)
         entrants += ranked([control])
 
     try:

@@ -1,46 +1,21 @@
-"""Writing a run folder."""
+"""A run folder while one process writes it. Whenever that process dies, what it leaves can be resumed."""
 
-import json
+import fcntl
 import re
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import asdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import Any
-
-import pandas as pd
+from typing import Any, Self
 
 from hdatune.errors import InputError
-from hdatune.models import saving
 from hdatune.models.candidate import Record
-from hdatune.models.finalists import Finalists
-from hdatune.runs.report import render_report
-from hdatune.runs.spreadsheet import write_csv
-from hdatune.stored import write_json, write_text
-from hdatune.tasks.label_similarity import LabelSimilarity
-from hdatune.tasks.task import Task
-from searchspaces import fixed_space_text
+from hdatune.runs import layout, ledger
+from hdatune.runs.layout import CANDIDATES, FOLDS, JOB, LOCK, REPLACEMENT, RESULT, SETTINGS, STAGE
+from hdatune.stored import read_versioned
 
-FORMAT_VERSION = 1
-SETTINGS, CANDIDATES, RESULT = "settings.json", "candidates.jsonl", "result.json"
-BEST, REPORT, FOLDS, PREDICTIONS = "best.yaml", "report.html", "folds", "predictions.csv"
-SIMILARITY_MATRIX, SIMILARITY_ORIGIN = "similarity.csv", "similarity.json"
-REPLACEMENT = "replacement.partial"
-# result.json goes first and is written last: a folder that has it is complete.
-FILES = (
-    RESULT,
-    BEST,
-    REPORT,
-    saving.DESCRIPTION,
-    saving.ARRAYS,
-    SIMILARITY_MATRIX,
-    SIMILARITY_ORIGIN,
-    CANDIDATES,
-    SETTINGS,
-)
+Writer = Callable[[Path], None]
 
 
 def check_destination(path: Path, overwrite: bool) -> None:
@@ -49,111 +24,158 @@ def check_destination(path: Path, overwrite: bool) -> None:
         raise InputError(f"{path} is a file. --out names a new folder for the run.")
     if not path.is_dir() or not any(path.iterdir()):
         return
-    if not ((path / SETTINGS).is_file() and (path / CANDIDATES).is_file()):
+    if not layout.is_run(path):
         raise InputError(f"{path} is not empty and is not a run. Choose a new folder with --out.")
-    if not overwrite:
-        raise InputError(f"{path} already holds a run. Choose another folder with --out, or add --overwrite.")
+    if awaits_job(layout.working_folder(path)):
+        raise InputError(f"{path} has a job that is not collected. Run `hdatune job collect`, or choose another --out.")
+    if _holds_work(path) and not overwrite:
+        other = "" if (path / RESULT).exists() else ", go on with `hdatune resume`"
+        raise InputError(f"{path} already holds a run. Choose another folder with --out{other}, or add --overwrite.")
 
 
-def belongs_to_run(path: Path, run: Path) -> bool:
-    return path.resolve() in _own_files(run.resolve())
+def awaits_job(folder: Path) -> bool:
+    return (folder / JOB).is_file() and not read_versioned(folder / JOB, layout.FORMAT_VERSION).get("collected")
+
+
+def _holds_work(folder: Path) -> bool:
+    return any(file.stat().st_size for file in layout.own_files(folder) if file.name in (CANDIDATES, RESULT))
 
 
 class RunFolder:
-    """The last split's candidates stand at the top, and those of any other under folds/.
+    """Holds the run's lock until its `with` block ends. ``work`` is where the search writes.
 
-    Nothing is written before the first records arrive. A run that replaces another grows in a folder inside it, and
-    takes its place only when it is complete.
+    A run that replaces another takes its place only when it is complete.
     """
 
-    def __init__(
-        self,
-        path: Path | None,
-        overwrite: bool,
-        task: Task,
-        settings: dict[str, Any],
-        similarity: LabelSimilarity | None,
-    ) -> None:
-        self.task, self._settings, self._similarity = task, settings, similarity
-        self._begun = False
+    def __init__(self, path: Path) -> None:
+        self.path, self.n_splits = path, 0
+        with self._writing():
+            self._lock = (path / LOCK).open("a")
         try:
-            self.path = path or _new_folder(task.name)
-            self.path.mkdir(parents=True, exist_ok=True)
-            TemporaryFile(dir=self.path).close()
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._lock.close()
+            raise InputError(f"Another process is working on {path}. Wait for it to end, or stop it.") from None
+        self.work = layout.working_folder(path)
+
+    @classmethod
+    @contextmanager
+    def create(cls, path: Path | None, overwrite: bool, task_name: str) -> Iterator[Self]:
+        try:
+            path = path or _new_folder(task_name)
+            path.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(
                 f"Cannot make the run folder {path or 'runs'}: {error.strerror}. Choose another with --out."
             ) from None
-        self._work = self.path / REPLACEMENT if overwrite and (self.path / CANDIDATES).exists() else self.path
+        folder = cls(path)
+        with folder._lock:
+            check_destination(path, overwrite)
+            with folder._writing():
+                shutil.rmtree(path / REPLACEMENT, ignore_errors=True)
+                folder.work = path / REPLACEMENT if _holds_work(path) else path
+                folder.work.mkdir(exist_ok=True)
+                for file in layout.own_files(folder.work):
+                    file.unlink()
+                (folder.work / CANDIDATES).touch()
+            with folder:
+                yield folder
 
-    def _begin(self) -> None:
-        if self._work != self.path:
-            shutil.rmtree(self._work, ignore_errors=True)
-            self._work.mkdir()
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        if not layout.is_run(path):
+            problem = "is not a run" if path.exists() else "does not exist"
+            raise InputError(f"{path} {problem}. Give the folder that `hdatune search` or `submit` wrote.")
+        return cls(path)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            if self.work != self.path and not _holds_work(self.work) and not awaits_job(self.work):
+                shutil.rmtree(self.work, ignore_errors=True)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
         try:
-            (self._work / CANDIDATES).touch(exist_ok=False)
-        except FileExistsError:
+            yield
+        except OSError as error:
             raise InputError(
-                f"Another search has just begun in {self.path}. Choose another folder with --out."
+                f"Cannot write in {self.path}: {error.strerror}. What it has recorded is safe: mend that, "
+                "and go on with `hdatune resume`."
             ) from None
-        write_json(self._work / SETTINGS, {"format_version": FORMAT_VERSION, **self._settings})
-        if similarity := self._similarity:
-            write_csv(similarity.matrices["linear"].rename_axis("").reset_index(), self._work / SIMILARITY_MATRIX)
-            origin = {"format_version": FORMAT_VERSION, **similarity.origin, "pairs": similarity.pairs}
-            write_json(self._work / SIMILARITY_ORIGIN, origin)
-        self._begun = True
 
-    def _fold(self, split: int) -> Path:
-        folder = self._work / FOLDS / str(split + 1)
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder
+    @contextmanager
+    def _stage(self) -> Iterator[Path]:
+        """Files are written here first, so that a full disk harms none that exist."""
+        stage = self.work / STAGE
+        shutil.rmtree(stage, ignore_errors=True)
+        try:
+            with self._writing():
+                stage.mkdir()
+                yield stage
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
 
-    def _candidates(self, split: int) -> Path:
-        return (self._work if split == len(self.task.splits) - 1 else self._fold(split)) / CANDIDATES
+    def read(self, name: str) -> dict[str, Any] | None:
+        return read_versioned(self.work / name, layout.FORMAT_VERSION) if (self.work / name).exists() else None
 
-    def append(self, split: int, records: Iterable[Record]) -> None:
-        if not self._begun:
-            self._begin()
-        with self._candidates(split).open("a", encoding="utf-8") as file:
-            file.write(_lines(records))
+    def is_complete(self) -> bool:
+        """Whether the result covers every planned candidate, and stands in its place."""
+        result, settings = self.read(RESULT), self.read(SETTINGS)
+        return self.work == self.path and bool(result and settings and result.get("tried") == settings.get("planned"))
 
-    def finish(self, records: list[list[Record]], finalists: list[Finalists], result: dict[str, Any]) -> None:
-        for number, (split, outcome) in enumerate(zip(self.task.splits, finalists, strict=True)):
-            # In the order of ids, the file is the same on any number of workers.
-            write_text(self._candidates(number), _lines(sorted(records[number], key=lambda record: record.id)))
-            if split.held_out is not None:
-                chosen = outcome.chosen
-                columns = {"label": split.held_out.labels, "prediction": chosen.guess, "confidence": chosen.confidence}
-                table = pd.concat([self.task.rows.identify(split.held_out.rows), pd.DataFrame(columns)], axis=1)
-                write_csv(table, self._fold(number) / PREDICTIONS)
-        chosen = finalists[-1].chosen
-        saving.save_model(self._work, finalists[-1].model, self.task.schema)
-        write_text(self._work / BEST, fixed_space_text(chosen.record.method, chosen.record.params))
-        write_text(self._work / REPORT, render_report(result))
-        write_json(self._work / RESULT, {"format_version": FORMAT_VERSION, **result})
-        if self._work != self.path:
-            self._replace_old_run()
+    def _ledgers(self, folder: Path) -> list[Path]:
+        return [layout.candidates_file(folder, split, self.n_splits) for split in range(self.n_splits)]
 
-    def _replace_old_run(self) -> None:
-        for file in _own_files(self.path):
-            file.unlink()
-        for file in reversed(_own_files(self._work)):
-            destination = self.path / file.relative_to(self._work)
-            destination.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(destination)
-        shutil.rmtree(self._work)
-        for folder in [*self.path.glob(f"{FOLDS}/*"), self.path / FOLDS]:
-            with suppress(OSError):  # it is in use, or holds files of the user's
-                folder.rmdir()
+    def begin(self, write_inputs: Writer) -> None:
+        """Store the settings, and mend the records so that more can follow."""
+        with self._stage() as stage:
+            write_inputs(stage)
+            settings = read_versioned(stage / SETTINGS, layout.FORMAT_VERSION)
+            self.n_splits = settings["splits"]
+            for ours, staged in zip(self._ledgers(self.work), self._ledgers(stage), strict=True):
+                # The control depends on the winner, which may yet change.
+                ledger.write_sorted(ours, staged, without_id=settings["control_id"])
+            _move(stage, self.work)
+
+    def records(self, split: int) -> Iterator[Record]:
+        return ledger.read(self._ledgers(self.work)[split])
+
+    def append(self, split: int, records: list[Record]) -> None:
+        with self._writing():
+            ledger.append(layout.candidates_file(self.work, split, self.n_splits), records)
+
+    def publish(self, write_outputs: Writer, is_final: bool) -> None:
+        """Put the model and the result in place. Until it ``is_final``, a run replaces no other."""
+        destination = self.path if is_final else self.work
+        with self._stage() as stage:
+            write_outputs(stage)
+            for ours, staged in zip(self._ledgers(self.work), self._ledgers(stage), strict=True):
+                ledger.write_sorted(ours, staged)
+            if destination != self.work:
+                for name in (*layout.INPUTS, JOB):
+                    with suppress(FileNotFoundError):
+                        shutil.copy(self.work / name, stage)
+                for file in reversed(layout.own_files(destination)):
+                    file.unlink()
+            (destination / RESULT).unlink(missing_ok=True)
+            _move(stage, destination)
+        if destination != self.work:
+            (self.work / CANDIDATES).unlink()  # from here on it is no run
+            shutil.rmtree(self.work)
+            self.work = destination
+            for folder in [*destination.glob(f"{FOLDS}/*"), destination / FOLDS]:
+                with suppress(OSError):  # it is in use, or holds files of the user's
+                    folder.rmdir()
 
 
-def _own_files(run: Path) -> list[Path]:
-    in_folds = [file for name in (CANDIDATES, PREDICTIONS) for file in run.glob(f"{FOLDS}/*/{name}")]
-    return [run / name for name in FILES if (run / name).exists()] + in_folds
-
-
-def _lines(records: Iterable[Record]) -> str:
-    return "".join(json.dumps(asdict(record), allow_nan=False) + "\n" for record in records)
+def _move(stage: Path, folder: Path) -> None:
+    for file in layout.own_files(stage):
+        destination = folder / file.relative_to(stage)
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(destination)
 
 
 def _new_folder(task_name: str) -> Path:

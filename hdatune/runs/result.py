@@ -1,6 +1,5 @@
 """The content of result.json."""
 
-from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Record
 from hdatune.models.finalists import Finalist, Finalists
 from hdatune.models.metrics import score
+from hdatune.models.standings import Standings
 from hdatune.models.verdict import compare, verdict
 from hdatune.runs.classes import class_results
 from hdatune.runs.wording import failure_notes, label_notes, verdict_sentence, why_unknown
@@ -17,7 +17,7 @@ from hdatune.tasks.task import HeldOut, Task
 ROLES = (TRANSFER, TARGET_ONLY, SHUFFLED_SOURCE)
 
 
-def build_result(task: Task, records: list[list[Record]], finalists: list[Finalists], seed: int) -> dict[str, Any]:
+def build_result(task: Task, standings: list[Standings], finalists: list[Finalists], seed: int) -> dict[str, Any]:
     pairs = zip(task.splits, finalists, strict=True)
     tested = [(split, split.held_out, outcome) for split, outcome in pairs if split.held_out is not None]
     parts, outcomes = [part for _, part, _ in tested], [outcome for _, _, outcome in tested]
@@ -54,7 +54,7 @@ def build_result(task: Task, records: list[list[Record]], finalists: list[Finali
         "gain_over": {role: asdict(gain) for role, gain in gains.items()} or None,
         "verdict": verdict(*gains.values()) if gains else "unknown",
         "basis": task.basis if gains else "none",
-        "summary": verdict_sentence(task, gains) if gains else why_unknown(task, records[-1]),
+        "summary": verdict_sentence(task, gains) if gains else why_unknown(task, standings[-1]),
         "best_by_method": [
             {**_describe(each.record), "held_out": held_out([_like(each, outcome) for outcome in outcomes])}
             for each in finalists[-1].all
@@ -71,8 +71,8 @@ def build_result(task: Task, records: list[list[Record]], finalists: list[Finali
             for split, part, outcome in tested
         ],
         **class_results(task, finalists),
-        "candidates": dict(Counter(record.role for record in records[-1])),
-        "notes": [*task.notes, *label_notes(task, finalists[-1]), *failure_notes(records)],
+        "candidates": {role: standings[-1].roles[role] for role in ROLES if standings[-1].roles[role]},
+        "notes": [*task.notes, *label_notes(task, finalists[-1]), *failure_notes(standings)],
     }
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from hdatune.errors import InputError
 from hdatune.models.saving import load_model
 from hdatune.models.workbench import Model
-from hdatune.runs.folder import CANDIDATES, FORMAT_VERSION, RESULT
+from hdatune.runs.layout import CANDIDATES, FORMAT_VERSION, JOB, RESULT
 from hdatune.stored import read_versioned
 from hdatune.tasks.loading import existing_file
 from hdatune.tasks.task import Schema
@@ -24,7 +24,10 @@ class Run:
         self.path = Path(path).absolute()
         if not (self.path / RESULT).is_file():
             if (self.path / CANDIDATES).is_file():
-                raise InputError(f"The search in {path} has not finished, so it has no model. Wait, or run it again.")
+                raise InputError(
+                    f"The search in {path} has not finished, so it has no model. Wait for it, or go on with "
+                    f"`hdatune {'job collect' if (self.path / JOB).is_file() else 'resume'}`."
+                )
             problem = "is not a run" if self.path.exists() else "does not exist"
             raise InputError(f"{path} {problem}. Give the folder that `hdatune search` wrote.")
         self.result: dict[str, Any] = read_versioned(self.path / RESULT, FORMAT_VERSION)

@@ -1,10 +1,11 @@
 """The sentences of a result: its verdict and its notes."""
 
 from hdatune.errors import listing
-from hdatune.models.candidate import FAILED, SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Record
+from hdatune.models.candidate import FAILED, SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER
 from hdatune.models.finalists import Finalists
 from hdatune.models.home.predictor import HomePredictor
 from hdatune.models.metrics import METRIC_NAMES
+from hdatune.models.standings import Standings
 from hdatune.models.verdict import Gain, verdict
 from hdatune.tasks.task import Task
 
@@ -31,10 +32,10 @@ def verdict_sentence(task: Task, gains: dict[str, Gain]) -> str:
     return f"The source made no measurable difference: {measured}."
 
 
-def why_unknown(task: Task, records: list[Record]) -> str:
+def why_unknown(task: Task, standings: Standings) -> str:
     if not task.sources:
         return "No source was given, so this is a target-only model and there is no verdict on transfer."
-    if not any(record.role == TRANSFER for record in records):
+    if not standings.roles[TRANSFER]:
         return "No transfer method was searched, so whether the source helps is unknown."
     if not task.is_labelled:
         return (
@@ -89,9 +90,9 @@ def _home_notes(model: HomePredictor, shown: list[str]) -> list[str]:
     return notes
 
 
-def failure_notes(records: list[list[Record]]) -> list[str]:
-    failed = [record for split in records for record in split if record.status == FAILED]
+def failure_notes(standings: list[Standings]) -> list[str]:
+    failed = [record for split in standings for record in split.notable if record.status == FAILED]
     if not failed:
         return []
-    first = min(failed, key=lambda record: record.id)
-    return [f"Failed candidates: {len(failed)}; candidates.jsonl has the causes. One of {first.method}: {first.error}"]
+    first, count = min(failed, key=lambda record: record.id), sum(split.failures for split in standings)
+    return [f"Failed candidates: {count}; candidates.jsonl has the causes. One of {first.method}: {first.error}"]

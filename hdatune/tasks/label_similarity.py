@@ -34,6 +34,16 @@ class LabelSimilarity:
     pairs: list[dict[str, Any]]
     notes: list[str]
 
+    def describe(self) -> dict[str, Any]:
+        matrices = {name: matrix.to_dict("split") for name, matrix in self.matrices.items()}
+        return {**self.origin, "notes": self.notes, "matrices": matrices, "pairs": self.pairs}
+
+    @classmethod
+    def restore(cls, described: dict[str, Any]) -> "LabelSimilarity":
+        origin = dict(described)
+        matrices = {name: pd.DataFrame(**matrix) for name, matrix in origin.pop("matrices").items()}
+        return cls(matrices, origin, origin.pop("pairs"), origin.pop("notes"))
+
 
 @dataclass(frozen=True)
 class Comparer:

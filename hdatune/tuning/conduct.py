@@ -1,54 +1,124 @@
-"""A search from its Job to its finished run folder."""
+"""A search from its Study to its finished run folder, whatever of it the folder has already."""
 
+import math
 import time
+import warnings
+from collections import Counter
 from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any
 
-from rich.progress import MofNCompleteColumn
 from threadpoolctl import threadpool_limits
 
-from hdatune.models.candidate import Record, ranked
+from hdatune.errors import SearchError
+from hdatune.models.candidate import OK
 from hdatune.models.finalists import choose
+from hdatune.models.standings import Standings
 from hdatune.models.workbench import Workbench
-from hdatune.progress import progress_bar
+from hdatune.options import Resources
 from hdatune.runs.folder import RunFolder
+from hdatune.runs.outputs import write_inputs, write_outputs
 from hdatune.runs.result import build_result
 from hdatune.runs.run import Run
-from hdatune.tasks.task import Task
-from hdatune.tuning.job import Job
+from hdatune.tuning.job import Job, Notice, Ready, Results
 from hdatune.tuning.launch import run_job
+from hdatune.tuning.plan import control_id
+from hdatune.tuning.study import Study
+from hdatune.tuning.watch import Watch
 
 
-def conduct(task: Task, job: Job, folder: RunFolder, progress: bool) -> Run:
-    started = time.monotonic()
-    eligible = {allotment.method for allotment in job.plan if allotment.eligible}
-    records: list[list[Record]] = [[] for _ in task.splits]
-    leader: list[Record] = []
-    workers = set()
-    with progress_bar(MofNCompleteColumn(), progress) as bar:
-        line = bar.add_task("Starting Ray", total=job.n_candidates, remark="")
-        with closing(run_job(job)) as batches:
-            for split, batch, worker in batches:
-                folder.append(split, batch)
-                records[split] += batch
-                workers.add(worker)
-                if split == len(task.splits) - 1:
-                    leader = ranked([*leader, *(each for each in batch if each.method in eligible and each.score)])[:1]
-                remark = "".join(f"best validation {best.score:.1%} ({best.method})" for best in leader)
-                bar.update(line, description="Searching", advance=len(batch), remark=remark)
+@dataclass
+class Usage:
+    """What this sitting has used. ``nodes`` counts the candidates that each address ran."""
 
-        bar.update(line, description="Refitting")
-        bench = Workbench(job.material)
-        # One thread, as on the workers: the order of a sum must not depend on the machine's size.
-        with threadpool_limits(1):
-            finalists = [choose(task, bench, split, found, eligible) for split, found in enumerate(records)]
-        bar.update(line, description="Searched")
+    started: float = field(default_factory=time.monotonic)
+    workers: set[tuple[str, int | None]] = field(default_factory=set)
+    nodes: Counter[str] = field(default_factory=Counter)
 
-    tried = sum(map(len, records))
-    for found, outcome in zip(records, finalists, strict=True):
-        found += [outcome.control] if outcome.control else []
-    result = build_result(task, records, finalists, job.material.seed)
-    if tried < job.n_candidates:
-        result["notes"].append(f"The time limit ended the search after {tried:,} of {job.n_candidates:,} candidates.")
-    result |= {"workers": len(workers - {None}), "seconds": round(time.monotonic() - started, 1)}
-    folder.finish(records, finalists, result)
+    def add(self, results: Results) -> None:
+        if results.node is not None:
+            self.workers.add((results.node, results.process))
+            self.nodes[results.node] += len(results.records)
+
+    def describe(self) -> dict[str, Any]:
+        seconds = round(time.monotonic() - self.started, 1)
+        return {"workers": len(self.workers), "nodes": dict(sorted(self.nodes.items())), "seconds": seconds}
+
+
+def conduct(study: Study, folder: RunFolder, resources: Resources, watch: Watch) -> Run:
+    """Ctrl-C saves the best model so far, and is then raised again. A second one ends that too."""
+    usage = Usage()
+    begin(study, folder)
+    with watch:
+        try:
+            _search(study, folder, resources, watch, usage)
+            watch.say("Refitting")
+            conclude(study, folder, usage, was_stopped=False)
+            watch.say("Searched")
+        except KeyboardInterrupt as interruption:
+            watch.say("Saving the best model so far")
+            try:
+                conclude(study, folder, usage, was_stopped=True)
+                interruption.add_note(f"The best model so far is in {folder.work}.")
+            except SearchError as error:
+                interruption.add_note(str(error))
+            interruption.add_note(f"`hdatune resume {folder.path}` goes on.")
+            watch.say("Stopped")
+            raise
     return Run(folder.path)
+
+
+def begin(study: Study, folder: RunFolder) -> None:
+    folder.begin(lambda stage: write_inputs(stage, study.settings(), study.similarity))
+
+
+def _search(study: Study, folder: RunFolder, resources: Resources, watch: Watch, usage: Usage) -> None:
+    watch.follow(study.settings())
+    known = []
+    for split in range(folder.n_splits):
+        records = {record.id: record for record in folder.records(split)}
+        known.append({id_: records[id_] for each in study.plan for id_ in each.all_ids() if id_ in records})
+        watch.add(split, known[-1].values())
+    job = Job(study.material, study.plan, known, time.time() + (study.options["time_limit"] or math.inf), resources)
+    if not job.n_remaining:
+        watch.ready()
+        return
+    with closing(run_job(job)) as events:
+        for event in events:
+            if isinstance(event, Results):
+                folder.append(event.split, event.records)
+                usage.add(event)
+                watch.say("Searching")
+                watch.add(event.split, event.records)
+            elif isinstance(event, Notice):
+                warnings.warn(event.text, stacklevel=2)
+            elif isinstance(event, Ready):
+                watch.ready()
+
+
+def conclude(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> None:
+    """Choose among the recorded candidates, refit, and write the result."""
+    task, eligible, bench = study.task, study.eligible, Workbench(study.material)
+    standings = [Standings(folder.records(split)) for split in range(folder.n_splits)]
+    tried = sum(each.n_candidates for each in standings)
+    interrupted = was_stopped and tried < study.n_candidates
+    has_winner = [any(each.status == OK and each.method in eligible for each in found.notable) for found in standings]
+    if interrupted and not all(has_winner):
+        raise SearchError("The search stopped too early to have a model.")
+    # One thread, as on the workers: the order of a sum must not depend on the machine's size.
+    with threadpool_limits(1):
+        finalists = [
+            choose(task, bench, split, found.notable, eligible, control_id(study.plan))
+            for split, found in enumerate(standings)
+        ]
+    for split, outcome in enumerate(finalists):
+        if outcome.control and not interrupted and outcome.control.id not in standings[split].controls:
+            folder.append(split, [outcome.control])
+            standings[split].add(outcome.control)
+
+    result = build_result(task, standings, finalists, study.material.seed)
+    if tried < study.n_candidates:
+        cause = "An interruption" if interrupted else "The time limit"
+        result["notes"].append(f"{cause} ended the search after {tried:,} of {study.n_candidates:,} candidates.")
+    result |= {"planned": study.n_candidates, "tried": tried, **usage.describe()}
+    folder.publish(lambda stage: write_outputs(stage, task, finalists, result), is_final=not interrupted)

@@ -1,50 +1,45 @@
 """The process that runs Ray: `python -m hdatune.tuning.driver SCRATCH DESCRIPTOR`.
 
-It reads a Job from SCRATCH and writes a JSON line for each finished batch to DESCRIPTOR. When its standard
-input closes, because the caller has finished or died, it ends every process that it started and removes SCRATCH.
+It waits on the socket DESCRIPTOR for a cluster's address or a number of CPUs, reads a Job from SCRATCH, and sends
+back events, or the error that ends them. When its standard input closes, because the caller has finished or died, it
+ends every process that it started and removes SCRATCH.
 """
 
-import json
 import os
 import pickle
 import shutil
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import asdict
+from importlib import import_module
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, TextIO
 
-import joblib
 import psutil
 
-from hdatune.models.candidate import Record
+from hdatune.errors import InputError, SearchError
 from hdatune.tuning import ray_setup
 
 JOB_FILE = "job.pickle"
 
 
-def _search(scratch: Path, channel: TextIO) -> None:
-    def send(**message: Any) -> None:
-        print(json.dumps(message), file=channel, flush=True)
+def _search(scratch: Path, channel: Connection) -> None:
+    import ray  # noqa: F401 (before the thread below imports it too)
 
-    def report(split: int, records: list[Record], worker: str | None) -> None:
-        send(split=split, records=[asdict(record) for record in records], worker=worker)
+    with ThreadPoolExecutor(1) as pool:
+        # Starting Ray is mostly waiting, so the slow imports run beside it.
+        searcher = pool.submit(import_module, "hdatune.tuning.searcher")
+        address, cpus = channel.recv()
+        if address is None:
+            ray_setup.start_private(cpus, (scratch / JOB_FILE).stat().st_size, scratch)
+        remarks = [] if address is None else ray_setup.join(address)
+    run_tuner = searcher.result().run_tuner
+    from hdatune.tuning.job import Notice, Ready
 
-    try:
-        job = pickle.loads((scratch / JOB_FILE).read_bytes())
-        if job.address is None:
-            workers = min(joblib.cpu_count(), job.useful_workers)
-            ray_setup.start_private(workers, (scratch / JOB_FILE).stat().st_size, scratch)
-        else:
-            workers = min(ray_setup.join(job.address), job.useful_workers)
-        from hdatune.tuning.searcher import run_tuner
-
-        run_tuner(job, workers, scratch, report)
-    except Exception as error:
-        send(error=f"{type(error).__name__}: {error}")
-    else:
-        send(done=True)
+    for event in [*map(Notice, remarks), Ready()]:
+        channel.send(event)
+    run_tuner(pickle.loads((scratch / JOB_FILE).read_bytes()), scratch, channel.send)
 
 
 def _end_with_caller(scratch: Path) -> None:
@@ -71,8 +66,13 @@ def main() -> None:
     os.set_inheritable(descriptor, False)
     watcher = threading.Thread(target=_end_with_caller, args=(scratch,))
     watcher.start()
-    with suppress(BrokenPipeError), os.fdopen(descriptor, "w") as channel:
-        _search(scratch, channel)
+    with suppress(OSError), Connection(descriptor) as channel:
+        try:
+            _search(scratch, channel)
+        except (InputError, SearchError) as error:
+            channel.send(error)
+        except Exception as error:
+            channel.send(SearchError(f"Ray could not run the search. {type(error).__name__}: {error}"))
     watcher.join()
 
 

@@ -1,9 +1,14 @@
-"""A search, as the driver process receives it."""
+"""What the driver process is sent, and what it sends back."""
 
+import time
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
+from hdatune.models.candidate import Record
 from hdatune.models.material import Material
-from hdatune.tuning.plan import Allotment
+from hdatune.options import Resources
+from hdatune.tuning.plan import Allotment, planned
+from hdatune.tuning.rounds import Schedule
 
 # Below this much estimated work for each, another worker takes longer to start than it saves.
 SECONDS_PER_WORKER = 2.0
@@ -11,22 +16,50 @@ SECONDS_PER_WORKER = 2.0
 
 @dataclass(frozen=True)
 class Job:
-    """``deadline`` is a time by ``time.time``, or infinite."""
+    """``known`` has each split's records so far, by id. ``deadline`` is a time by ``time.time``, or infinite."""
 
     material: Material
     plan: list[Allotment]
+    known: list[dict[int, Record]]
     deadline: float
-    address: str | None
+    resources: Resources
 
     @property
     def folds(self) -> list[int]:
         return [len(problem.folds) for problem in self.material.problems]
 
     @property
-    def n_candidates(self) -> int:
-        return sum(allotment.count if n_folds else 1 for allotment in self.plan for n_folds in self.folds)
+    def n_remaining(self) -> int:
+        return planned(self.plan, self.folds) - sum(map(len, self.known))
 
     @property
     def useful_workers(self) -> int:
         seconds = sum(allotment.count * allotment.seconds for allotment in self.plan) * sum(self.folds)
-        return max(1, min(round(seconds / SECONDS_PER_WORKER), self.n_candidates))
+        return max(1, min(round(seconds / SECONDS_PER_WORKER), self.n_remaining))
+
+    def schedule(self) -> Schedule:
+        return Schedule(self.plan, self.folds, self.material.seed, self.known, self.deadline - time.time())
+
+
+class Ready(NamedTuple):
+    """Ray runs, and its nodes have passed their checks."""
+
+
+class Notice(NamedTuple):
+    text: str
+
+
+class Results(NamedTuple):
+    """``node`` and ``process`` name the worker, and are None for a candidate that killed its own."""
+
+    split: int
+    records: list[Record]
+    node: str | None
+    process: int | None
+
+
+class Finished(NamedTuple):
+    """Every batch is back."""
+
+
+Event: TypeAlias = Ready | Notice | Results | Finished

@@ -1,12 +1,14 @@
 """How many candidates each method gets."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
+from typing import Any
 
 from hdatune.errors import InputError
 from hdatune.models.candidate import TARGET_ONLY, TRANSFER
 from hdatune.models.costs import Size
-from hdatune.models.registry import METHODS
+from hdatune.models.registry import METHODS, method_named
 from hdatune.tasks.task import Task
 from hdatune.tuning.request import Request, compares
 from searchspaces import Choice, Dimension, MethodSpace, Space
@@ -22,7 +24,10 @@ DEAREST_CONTROL_SECONDS = 120.0
 
 @dataclass(frozen=True)
 class Allotment:
-    """One method's share of every split's search. ``seconds`` is the estimate for one fit."""
+    """One method's share of every split's search. ``seconds`` is the estimate for one fit.
+
+    Its candidates have the ``ids`` in turn. Each extension of the search adds a range, so that no id ever changes.
+    """
 
     method: str
     role: str
@@ -31,7 +36,21 @@ class Allotment:
     eligible: bool
     count: int
     seconds: float
-    first_id: int = 0
+    is_control: bool = False
+    ids: tuple[range, ...] = ()
+
+    def all_ids(self) -> Iterator[int]:
+        return chain(*self.ids)
+
+    def describe(self) -> dict[str, Any]:
+        ids = [[each.start, each.stop] for each in self.ids]
+        return {**vars(self), "space": self.space.describe(), "ids": ids}
+
+    @classmethod
+    def restore(cls, described: dict[str, Any]) -> "Allotment":
+        space, ids = MethodSpace.restore(described["space"]), tuple(range(*each) for each in described["ids"])
+        method_named(described["method"]).check(space)
+        return cls(**{**described, "space": space, "ids": ids})
 
 
 def make_plan(request: Request, task: Task, candidates: int | None) -> list[Allotment]:
@@ -46,7 +65,7 @@ def make_plan(request: Request, task: Task, candidates: int | None) -> list[Allo
     if request.named and candidates is not None and candidates < len(searched):
         raise InputError(f"--candidates {candidates} is too few to try each of the {len(searched)} methods named.")
     if candidates is not None and _folds(task):
-        plan = _share(plan, candidates)
+        plan = [each for each in _share(plan, [0] * len(plan), candidates) if each.count]
     if any(allotment.count > MOST_POINTS and allotment.space.is_finite for allotment in plan):
         raise InputError(f"The grid has more than {MOST_POINTS:,} points. Make it smaller, or use ranges.")
 
@@ -55,17 +74,47 @@ def make_plan(request: Request, task: Task, candidates: int | None) -> list[Allo
         controls = [_allot(name, request.space, task, CONTROL_BUDGET, eligible=not request.named) for name in names]
         cheapest = min((control.seconds for control in controls), default=0)
         plan += [
-            each
+            replace(each, is_control=True)
             for each in controls
             if each.seconds == cheapest
             or METHODS[each.method].head_start
             or each.seconds * _folds(task) <= DEAREST_CONTROL_SECONDS
         ]
 
-    numbered, next_id = [], 0
-    for allotment in sorted(plan, key=lambda each: list(METHODS).index(each.method)):
-        numbered.append(replace(allotment, first_id=next_id))
-        next_id += allotment.count
+    return _numbered(sorted(plan, key=lambda each: list(METHODS).index(each.method)), 0)
+
+
+def extend_plan(plan: list[Allotment], task: Task, candidates: int) -> list[Allotment]:
+    """Raise the number of searched candidates to ``candidates``. The controls stay as they are."""
+    searched = [each for each in plan if not each.is_control]
+    present = sum(each.count for each in searched)
+    if candidates == present:
+        return plan
+    if candidates < present:
+        raise InputError(f"--candidates is the new total, and this search has {present:,} already. Give more.")
+    grown = {each.method: each for each in _share(searched, [each.count for each in searched], candidates)}
+    if not _folds(task) or sum(each.count for each in grown.values()) == present:
+        cause = "every point of its space is in it" if _folds(task) else "its labels allow no validation"
+        raise InputError(f"This search cannot be extended: {cause}.")
+    return _numbered([grown.get(each.method, each) for each in plan], control_id(plan) + 1)
+
+
+def control_id(plan: list[Allotment]) -> int:
+    """The shuffled-source control follows the last candidate."""
+    return max(each.ids[-1].stop for each in plan)
+
+
+def planned(plan: list[Allotment], folds: list[int]) -> int:
+    """Count the candidates of all splits. One without folds has only each method's defaults."""
+    return sum(allotment.count if n_folds else 1 for allotment in plan for n_folds in folds)
+
+
+def _numbered(plan: list[Allotment], next_id: int) -> list[Allotment]:
+    numbered = []
+    for allotment in plan:
+        new = range(next_id, next_id + allotment.count - sum(map(len, allotment.ids)))
+        numbered.append(replace(allotment, ids=(*allotment.ids, new)) if new else allotment)
+        next_id = new.stop
     return numbered
 
 
@@ -107,10 +156,10 @@ def _with_sources(method: str, space: MethodSpace, n_sources: int) -> MethodSpac
     )
 
 
-def _share(plan: list[Allotment], candidates: int) -> list[Allotment]:
-    """Give each method one candidate, and the rest in proportion to the default counts, as far as its space goes."""
-    counts, limits = [0] * len(plan), [_points(allotment.space) for allotment in plan]
-    for _ in range(int(min(candidates, sum(limits)))):
+def _share(plan: list[Allotment], counts: list[int], candidates: int) -> list[Allotment]:
+    """Raise ``counts`` to a sum of ``candidates``: one each, then in the plan's proportions, as far as spaces go."""
+    limits = [_points(allotment.space) for allotment in plan]
+    for _ in range(int(min(candidates, sum(limits))) - sum(counts)):
         unfilled = (index for index, limit in enumerate(limits) if counts[index] < limit)
         counts[min(unfilled, key=lambda index: counts[index] / plan[index].count)] += 1
-    return [replace(allotment, count=count) for allotment, count in zip(plan, counts, strict=True) if count]
+    return [replace(allotment, count=count) for allotment, count in zip(plan, counts, strict=True)]

@@ -1,91 +1,97 @@
-"""The order of a search. Candidates come in rounds of a fixed size, so no result depends on timing or on workers."""
+"""The order of a search. Its rounds are fixed, so no result depends on timing, on workers, or on interruptions."""
 
 import math
 import time
 import zlib
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from hdatune.models.candidate import OK, Candidate, Record
-from hdatune.models.workbench import Workbench, running_mean
+from hdatune.models.candidate import FAILED, OK, Candidate, Record
+from hdatune.models.workbench import running_mean
+from hdatune.tuning.batch import Batch, Ticket
 from hdatune.tuning.plan import Allotment
-from hdatune.tuning.tpe import propose
+from hdatune.tuning.tpe import LATEST_KEPT, Guide, remembered
 
-ADAPTIVE_ROUND, PLAIN_ROUND = 24, 512
-# Long enough to hide the 15 to 40 ms that Tune takes for a trial.
+# An adaptive round is a quarter of what went before it, within these bounds, so that a long search fills a cluster.
+SMALLEST_ROUND, LARGEST_ROUND = 24, 1024
+# Long enough to hide the few milliseconds that it takes to hand a batch over.
 BATCH_SECONDS = 0.5
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Candidates of one method for one split. Once ``seconds_left`` have passed, only a ``required`` one starts."""
-
-    split: int
-    candidates: list[Candidate]
-    bars: list[float]
-    required: int
-    seconds_left: float
-
-    def run(self, bench: Workbench) -> list[Record]:
-        deadline = time.monotonic() + self.seconds_left
-        wanted = (each for each in self.candidates if each.id == self.required or time.monotonic() < deadline)
-        return [bench.validate(candidate, self.split, self.bars) for candidate in wanted]
+FATAL_DEATHS = 2
 
 
 class Stream:
-    """One method's candidates for one split. An adaptive round waits for the whole of the round before it."""
+    """One method's candidates for one split. An adaptive round waits for the whole of the round before it.
 
-    def __init__(self, split: int, n_folds: int, allotment: Allotment, seed: int) -> None:
-        self.split, self.n_folds, self.allotment = split, n_folds, allotment
+    ``known`` holds the records of earlier runs by id, which take their places without running again.
+    """
+
+    def __init__(self, split: int, n_folds: int, allotment: Allotment, seed: int, known: dict[int, Record]) -> None:
+        self.split, self.n_folds, self.allotment, self._known = split, n_folds, allotment, known
         self.count = allotment.count if n_folds else 1
-        self.seed = [seed, split, zlib.crc32(allotment.method.encode())]
-        self.proposed = self.issued = 0
-        self.history: list[Record] = []
         self.bars: list[float] = []
-        self._waiting: deque[Candidate] = deque()
+        self.seconds = self._measured_seconds = allotment.seconds * max(n_folds, 1)
+        self._seed = [seed, split, zlib.crc32(allotment.method.encode())]
+        self._ids = allotment.all_ids()
         self._plain_params = self._generate_plain_params()
+        self._proposed = self._unanswered = 0
+        self._history: list[Record] = []
+        self._waiting: deque[Ticket] = deque()
+        self._suspects: deque[Ticket] = deque()
 
     @property
-    def is_ready(self) -> bool:
-        may_propose = not self.allotment.adaptive or len(self.history) == self.proposed
-        return bool(self._waiting) or (self.proposed < self.count and may_propose)
+    def progress(self) -> float:
+        return (self._proposed - len(self._waiting) - len(self._suspects)) / self.count
 
-    def take(self, workers: int) -> list[Candidate]:
-        if not self._waiting:
+    def is_ready(self, in_time: bool) -> bool:
+        """Whether `take` has something to give. Once time is up, that is only the first candidate."""
+        while not self._waiting and self._proposed < self.count and not (self.allotment.adaptive and self._unanswered):
             self._start_round()
-        by_cost = BATCH_SECONDS / (self.allotment.seconds * max(self.n_folds, 1))
-        by_workers = (ADAPTIVE_ROUND if self.allotment.adaptive else self.count) / workers
-        size = min(math.ceil(min(by_cost, by_workers)), len(self._waiting))
-        self.issued += size
+        upcoming = self._suspects or self._waiting
+        return bool(upcoming) and (in_time or upcoming[0].place == 0)
+
+    def take(self, workers: int) -> list[Ticket]:
+        if self._suspects:
+            return [self._suspects.popleft()]
+        left = len(self._waiting) + (0 if self.allotment.adaptive else self.count - self._proposed)
+        size = math.ceil(min(BATCH_SECONDS / self._measured_seconds, left / workers, len(self._waiting)))
         return [self._waiting.popleft() for _ in range(size)]
 
+    def record(self, records: list[Record]) -> None:
+        self._unanswered -= len(records)
+        if self.allotment.adaptive:
+            self._history += records
+        if seconds := sum(record.seconds for record in records):
+            self._measured_seconds = seconds / len(records)
+
+    def retry(self, tickets: list[Ticket]) -> None:
+        self._suspects = deque(sorted([*self._suspects, *tickets], key=lambda ticket: ticket.place))
+
     def _start_round(self) -> None:
-        allotment = self.allotment
-        size = min(ADAPTIVE_ROUND if allotment.adaptive else PLAIN_ROUND, self.count - self.proposed)
-        if allotment.adaptive and self.history:
-            self.history.sort(key=lambda record: record.id)
-            seed = int(np.random.default_rng([*self.seed, self.proposed]).integers(2**31))
-            proposals = propose(allotment.space, self.history, size, seed)
-            self.bars = pruning_bars(self.history, self.n_folds)
-        else:
-            proposals = list(islice(self._plain_params, size))
-        first = allotment.first_id + self.proposed
-        candidates = [
-            Candidate(id_, allotment.role, allotment.method, params) for id_, params in enumerate(proposals, first)
-        ]
+        allotment, guide = self.allotment, None
+        size = min(max(self._proposed // 4, SMALLEST_ROUND), LARGEST_ROUND) if allotment.adaptive else LARGEST_ROUND
+        if self._history:
+            self._history = remembered(sorted(self._history, key=lambda record: record.id))
+            self.bars = pruning_bars(self._history[-LATEST_KEPT:], self.n_folds)
+            guide = Guide(allotment.space, self._history.copy(), self._seed)
+        tickets = []
+        for place, id_ in enumerate(islice(self._ids, min(size, self.count - self._proposed)), self._proposed):
+            params = {} if guide else next(self._plain_params)
+            self._proposed += 1
+            self._unanswered += 1
+            if id_ in self._known:
+                self.record([self._known[id_]])
+            else:
+                tickets.append(Ticket(place, Candidate(id_, allotment.role, allotment.method, params), guide))
         # Neighbours then share their scaled and factorised data.
-        candidates.sort(key=lambda each: (each.id != allotment.first_id, each.params.get("scaling", "")))
-        self._waiting.extend(candidates)
-        self.proposed += size
+        self._waiting += sorted(tickets, key=lambda each: (each.place > 0, each.candidate.params.get("scaling", "")))
 
     def _generate_plain_params(self) -> Iterator[dict[str, Any]]:
         """The defaults, and then random points. Those of a finite space do not repeat."""
-        space, random = self.allotment.space, np.random.default_rng(self.seed)
+        space, random = self.allotment.space, np.random.default_rng(self._seed)
         defaults = space.defaults()
         yield defaults
         if space.is_finite:
@@ -108,34 +114,48 @@ def pruning_bars(history: list[Record], n_folds: int) -> list[float]:
 class Schedule:
     """All streams of a search. The one that is least far on goes next, so a time limit cuts them all alike."""
 
-    def __init__(self, plan: list[Allotment], folds: list[int], seed: int, seconds_left: float) -> None:
+    def __init__(
+        self, plan: list[Allotment], folds: list[int], seed: int, known: list[dict[int, Record]], seconds_left: float
+    ) -> None:
         self._streams = {
-            (split, allotment.method): Stream(split, n_folds, allotment, seed)
+            (split, allotment.method): Stream(split, n_folds, allotment, seed, known[split])
             for split, n_folds in enumerate(folds)
             for allotment in plan
         }
         self._deadline = time.monotonic() + seconds_left
+        self._running = 0
 
-    def _unfinished(self) -> list[Stream]:
+    def _ready(self) -> list[Stream]:
         in_time = time.monotonic() < self._deadline
-        return [stream for stream in self._streams.values() if stream.issued < (stream.count if in_time else 1)]
+        return [stream for stream in self._streams.values() if stream.is_ready(in_time)]
 
     @property
-    def all_issued(self) -> bool:
-        return not self._unfinished()
+    def is_finished(self) -> bool:
+        return not self._running and not self._ready()
 
     def next_batch(self, workers: int) -> Batch | None:
         """Return None while every stream waits for its round to end."""
-        ready = [stream for stream in self._unfinished() if stream.is_ready]
-        if not ready:
+        stream = min(self._ready(), key=lambda each: each.progress, default=None)
+        if stream is None:
             return None
-        stream = min(ready, key=lambda each: each.issued / each.count)
-        candidates = stream.take(workers)
-        return Batch(
-            stream.split, candidates, stream.bars, stream.allotment.first_id, self._deadline - time.monotonic()
-        )
+        self._running += 1
+        return Batch(stream.split, stream.take(workers), stream.bars, self._deadline - time.monotonic(), stream.seconds)
+
+    def _returned(self, batch: Batch) -> Stream:
+        self._running -= 1
+        return self._streams[batch.split, batch.tickets[0].candidate.method]
 
     def record(self, batch: Batch, records: list[Record]) -> None:
-        stream = self._streams[batch.split, batch.candidates[0].method]
-        if stream.allotment.adaptive:
-            stream.history += records
+        self._returned(batch).record(records)
+
+    def lose(self, batch: Batch, cause: str) -> list[Record]:
+        """Take back a batch whose worker died. Its candidates run again one at a time, so the culprit falls alone.
+
+        Return the record of a candidate that has now died alone twice.
+        """
+        stream = self._returned(batch)
+        tickets = [ticket._replace(deaths=ticket.deaths + (len(batch.tickets) == 1)) for ticket in batch.tickets]
+        stream.retry([ticket for ticket in tickets if ticket.deaths < FATAL_DEATHS])
+        failed = [Record.of(each.resolved(), FAILED, error=cause) for each in tickets if each.deaths >= FATAL_DEATHS]
+        stream.record(failed)
+        return failed

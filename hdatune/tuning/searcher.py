@@ -1,80 +1,143 @@
-"""One `Tuner.fit()` that works through a Schedule."""
+"""One `Tuner.fit()` that works through a Schedule.
 
-import os
+Tune places the trials, steps them and notices their deaths. A trial for each batch would cost 15 to 40 ms, and Tune
+cancels an actor that is still starting whenever another falls free, so nodes would stand idle.
+"""
+
 import pickle
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import ray
 from ray import tune
 from ray.tune.search import Searcher
 
-from hdatune.models.candidate import FAILED, Record
-from hdatune.tuning.job import Job
-from hdatune.tuning.rounds import Batch, Schedule
+from hdatune.tuning.batch import Batch
+from hdatune.tuning.crew import Crew
+from hdatune.tuning.job import Event, Finished, Job, Notice, Results
+from hdatune.tuning.rounds import Schedule
 from hdatune.tuning.trial import BatchTrial
 
-# Called with a split's number, its new records, and the worker that made them.
-Report = Callable[[int, list[Record], str | None], None]
+
+@dataclass
+class Assignment:
+    """``trial`` is Tune's. A batch that is ``overdue`` has had its worker killed."""
+
+    batch: Batch
+    trial: Any
+    seconds: float
+    since: float
+    overdue: bool = False
 
 
-class BatchSearcher(Searcher):
-    def __init__(self, schedule: Schedule, workers: int, report: Report) -> None:
+class CrewSearcher(Searcher):
+    """Asks for a trial whenever the crew is short of one."""
+
+    def __init__(self, crew: Crew) -> None:
         super().__init__()
-        self._schedule, self._workers, self._report = schedule, workers, report
-        self._running: dict[str, Batch] = {}
+        self._crew = crew
 
-    def suggest(self, trial_id: str) -> dict[str, Any] | str:
-        if self._schedule.all_issued:
-            return Searcher.FINISHED
-        batch = self._schedule.next_batch(self._workers)
-        if batch is None:
-            # Tune ends an actor that has no trial, and a new one takes seconds to start.
-            return {"batch": None}
-        self._running[trial_id] = batch
-        return {"batch": pickle.dumps(batch)}
+    def suggest(self, trial_id: str) -> dict[str, Any] | None:
+        if not self._crew.needs_another:
+            return None
+        self._crew.asked.add(trial_id)
+        return {}
 
     def on_trial_complete(self, trial_id: str, result: dict[str, Any] | None = None, error: bool = False) -> None:
-        batch = self._running.pop(trial_id, None)
-        if batch is None:
-            return
-        if error or result is None:
-            cause = "its worker died or could not start, twice; it may have run out of memory"
-            records, worker = [Record.of(candidate, FAILED, error=cause) for candidate in batch.candidates], None
-        else:
-            records, worker = pickle.loads(result["records"]), f"{result['node_ip']}:{result['pid']}"
-        self._schedule.record(batch, records)
-        self._report(batch.split, records, worker)
+        """The Dispatcher hears of it too, with the cause."""
 
     def __getstate__(self) -> dict[str, Any]:
-        # Tune pickles its searcher for a restore that is never used.
+        # Tune pickles its searcher and callbacks for a restore that is never used.
         return {}
 
     def save(self, checkpoint_path: str) -> None:
         Path(checkpoint_path).touch()
 
 
-def run_tuner(job: Job, workers: int, scratch: Path, report: Report) -> None:
-    schedule = Schedule(job.plan, job.folds, job.material.seed, job.deadline - time.time())
-    key = f"hdatune/{os.urandom(8).hex()}/".encode()
-    trainable = tune.with_parameters(BatchTrial, material=job.material, workers=workers, search_key=key)
+class Dispatcher(tune.Callback):
+    """Gives each trial its next batch before Tune steps it again: calls to an actor keep their order."""
+
+    def __init__(self, job: Job, send: Callable[[Event], None]) -> None:
+        self.schedule, self.crew = job.schedule(), Crew(job, lambda text: send(Notice(text)))
+        self._resources, self._send = job.resources, send
+        self._assignments: dict[str, Assignment] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {}
+
+    def on_step_begin(self, **_: Any) -> None:
+        self.crew.look_round()
+        now = time.monotonic()
+        for each in self._assignments.values():
+            if now > each.since + each.seconds and not each.overdue:
+                each.overdue = True
+                ray.kill(each.trial.temporary_state.ray_actor)
+
+    def on_trial_start(self, trial: Any, **_: Any) -> None:
+        self.crew.arrive(trial.trial_id)
+        self._assign(trial)
+
+    def on_trial_result(self, trial: Any, result: dict[str, Any], **_: Any) -> None:
+        assignment = self._assignments.pop(trial.trial_id, None)
+        records = pickle.loads(result["records"]) if assignment else []
+        if assignment:
+            self.schedule.record(assignment.batch, records)
+        if not (assignment and assignment.overdue):
+            self._assign(trial)
+        if assignment:
+            self._send(Results(assignment.batch.split, records, result["node_ip"], result["pid"]))
+
+    def on_trial_error(self, trial: Any, **_: Any) -> None:
+        if assignment := self._assignments.pop(trial.trial_id, None):
+            cause = "it killed its worker twice; it may need more memory than a worker has"
+            if assignment.overdue:
+                cause = f"it did not end within {assignment.seconds:g} seconds; --candidate-timeout allows more"
+            if failed := self.schedule.lose(assignment.batch, cause):
+                self._send(Results(assignment.batch.split, failed, None, None))
+        self.crew.lose(trial.trial_id, str(trial.get_error()).strip().rpartition("\n")[2])
+
+    def _assign(self, trial: Any) -> None:
+        if batch := self.schedule.next_batch(max(self.crew.wanted, len(self.crew.started))):
+            trial.temporary_state.ray_actor.assign.remote(pickle.dumps(batch))
+            seconds = self._resources.timeout(batch.seconds)
+            self._assignments[trial.trial_id] = Assignment(batch, trial, seconds, time.monotonic())
+
+
+class WhenFinished(tune.Stopper):
+    """Reports the end at once, since Tune's own clearing up takes seconds and serves nothing."""
+
+    def __init__(self, schedule: Schedule, send: Callable[[Event], None]) -> None:
+        self._schedule, self._send = schedule, send
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {}
+
+    def __call__(self, trial_id: str, result: dict[str, Any]) -> bool:
+        return False
+
+    def stop_all(self) -> bool:
+        if is_finished := self._schedule.is_finished:
+            self._send(Finished())
+        return is_finished
+
+
+def run_tuner(job: Job, scratch: Path, send: Callable[[Event], None]) -> None:
+    dispatcher, cpus = Dispatcher(job, send), job.resources.cpus_per_trial
+    trainable = tune.with_parameters(BatchTrial, material=job.material, threads=cpus)
     tune.Tuner(
-        trainable,
+        tune.with_resources(trainable, {"cpu": cpus}),
         tune_config=tune.TuneConfig(
-            search_alg=BatchSearcher(schedule, workers, report),
-            num_samples=-1,
-            max_concurrent_trials=workers,
-            reuse_actors=True,
-            trial_dirname_creator=lambda trial: trial.trial_id,
+            search_alg=CrewSearcher(dispatcher.crew), num_samples=-1, trial_dirname_creator=lambda trial: trial.trial_id
         ),
         run_config=tune.RunConfig(
             name="hdatune",
             storage_path=str(scratch / "tune"),
             verbose=0,
+            callbacks=[dispatcher],
+            stop=WhenFinished(dispatcher.schedule, send),
             checkpoint_config=tune.CheckpointConfig(checkpoint_at_end=False),
-            failure_config=tune.FailureConfig(max_failures=1),
         ),
     ).fit()
-    if not schedule.all_issued:
-        raise RuntimeError("Tune ended before the search did")

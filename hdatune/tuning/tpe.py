@@ -1,37 +1,64 @@
-"""A round of proposals from Optuna's tree-structured Parzen estimator."""
+"""Proposals from Optuna's tree-structured Parzen estimator. Workers make them, as they cost more than a fit of SCP."""
 
 import warnings
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-import optuna
-from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+import numpy as np
 
 from hdatune.models.candidate import Record, ranked
 from searchspaces import Choice, MethodSpace, Range
 
-# TPE's cost grows with its history, and soon exceeds that of the fits.
+if TYPE_CHECKING:
+    from optuna import Study, Trial
+
+# TPE's cost grows with its history.
 BEST_KEPT, LATEST_KEPT = 32, 96
 
 
-def propose(space: MethodSpace, history: list[Record], count: int, seed: int) -> list[dict[str, Any]]:
-    """The proposals depend on nothing but the arguments. ``history`` is in the order of ids."""
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    distributions = {name: _distribution(dimension.values) for name, dimension in space.dimensions.items()}
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
-        sampler = optuna.samplers.TPESampler(seed=seed, multivariate=True, group=True, constant_liar=False)
-    study = optuna.create_study(direction="maximize", sampler=sampler)
+def remembered(history: list[Record]) -> list[Record]:
+    """Keep the best and the latest of a ``history`` in the order of ids."""
     kept = {record.id for record in [*ranked(history)[:BEST_KEPT], *history[-LATEST_KEPT:]]}
-    for record in history:
-        if record.id in kept:
+    return [record for record in history if record.id in kept]
+
+
+@dataclass(frozen=True)
+class Guide:
+    """What one round knows. A proposal depends on this and its own index alone."""
+
+    space: MethodSpace
+    history: list[Record]
+    seed: list[int]
+
+    @cached_property
+    def _study(self) -> "Study":
+        import optuna
+
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        distributions = {name: _distribution(dimension.values) for name, dimension in self.space.dimensions.items()}
+        study = optuna.create_study(direction="maximize")
+        for record in self.history:
             known = {name: distributions[name] for name in record.params}
             # Pruned and failed candidates rank below all that finished.
             value = -1.0 if record.score is None else record.score
             study.add_trial(optuna.trial.create_trial(params=record.params, distributions=known, value=value))
-    return [_suggest(study.ask(), space) for _ in range(count)]
+        return study
+
+    def propose(self, index: int) -> dict[str, Any]:
+        import optuna
+
+        seed = int(np.random.default_rng([*self.seed, index]).integers(2**31))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
+            sampler = optuna.samplers.TPESampler(seed=seed, multivariate=True, group=True, constant_liar=False)
+        self._study.sampler = sampler
+        return _suggest(self._study.ask(), self.space)
 
 
-def _distribution(values: Choice | Range) -> BaseDistribution:
+def _distribution(values: Choice | Range) -> Any:
+    from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
+
     if isinstance(values, Choice):
         return CategoricalDistribution(values.values)
     if values.integer:
@@ -39,7 +66,7 @@ def _distribution(values: Choice | Range) -> BaseDistribution:
     return FloatDistribution(values.low, values.high, log=values.log)
 
 
-def _suggest(trial: optuna.Trial, space: MethodSpace) -> dict[str, Any]:
+def _suggest(trial: "Trial", space: MethodSpace) -> dict[str, Any]:
     def pick(name: str, values: Choice | Range) -> Any:
         if isinstance(values, Choice):
             return trial.suggest_categorical(name, values.values)

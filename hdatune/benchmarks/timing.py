@@ -1,0 +1,78 @@
+"""Timing hdatune itself: a whole command from outside, or the flow of batches."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from hdatune.errors import SearchError
+from hdatune.runs import layout, ledger
+from hdatune.tuning.job import Job, Results
+from hdatune.tuning.launch import run_job
+
+HDATUNE = [sys.executable, "-m", "hdatune"]
+SAMPLE_SECONDS = 0.1
+
+
+class Command(NamedTuple):
+    """``megabytes`` is the peak memory of the command's own process plus that of its Ray driver."""
+
+    seconds: float
+    first_candidate_seconds: float
+    megabytes: float
+
+
+class Flow(NamedTuple):
+    """Both count from when every worker has returned a batch. ``driver_seconds`` is CPU time for each batch."""
+
+    candidates_per_second: float
+    driver_seconds: float
+
+
+def help_seconds() -> float:
+    started = time.perf_counter()
+    subprocess.run([*HDATUNE, "--help"], check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
+def time_search(*options: str) -> Command:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as output:
+        records, started, first = Path(folder, layout.CANDIDATES), time.perf_counter(), 0.0
+        process = psutil.Popen([*HDATUNE, "search", *options, "--out", folder], stdout=output, stderr=output)
+        watched = [process]
+        peaks: dict[int, int] = {}
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                watched = watched if len(watched) > 1 else [process, *process.children()]
+                peaks |= {each.pid: max(each.memory_info().rss, peaks.get(each.pid, 0)) for each in watched}
+            if not first and records.exists() and records.stat().st_size:
+                first = time.perf_counter() - started
+            time.sleep(SAMPLE_SECONDS)
+        seconds = time.perf_counter() - started
+        if process.returncode:
+            output.seek(0)
+            raise SearchError(f"A timed search failed: {output.read()[-500:]}")
+    return Command(seconds, first, sum(peaks.values()) / 1e6)
+
+
+def time_flow(job: Job) -> Flow:
+    """Run the job, and write its records as a search does."""
+    workers: set[int | None] = set()
+    with tempfile.TemporaryDirectory() as folder, closing(run_job(job)) as events:
+        for results in (event for event in events if isinstance(event, Results)):
+            ledger.append(Path(folder, layout.CANDIDATES), results.records)
+            if results.process not in workers:
+                workers.add(results.process)
+                (driver,) = (each for each in psutil.Process().children() if "hdatune.tuning.driver" in each.cmdline())
+                began, cpu_before, sizes = time.perf_counter(), sum(driver.cpu_times()[:2]), []
+            else:
+                sizes.append(len(results.records))
+                ended, cpu_after = time.perf_counter(), sum(driver.cpu_times()[:2])
+    if len(workers) != job.resources.max_concurrent or not sizes:
+        raise SearchError("A timed search ended before all its workers had started. Leave out --quick.")
+    return Flow(sum(sizes) / (ended - began), (cpu_after - cpu_before) / len(sizes))

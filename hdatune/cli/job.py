@@ -1,0 +1,64 @@
+"""hdatune job"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from hdatune.cli.outcome import AsJson, print_job
+from hdatune.cli.terminal import print_paragraph
+
+app = Typer(no_args_is_help=True, help="Look after a submitted search.")
+
+Folder = Annotated[Path, Argument(metavar="RUN", help="The folder that `submit` wrote.")]
+MovedDashboard = Annotated[str | None, Option(help="The dashboard's address, if it has changed.")]
+
+
+@app.command()
+def status(
+    run: Folder,
+    dashboard: MovedDashboard = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Say how far the job is.
+
+    Example: hdatune job status run
+    """
+    from hdatune.jobs.client import describe
+
+    job = describe(run, dashboard)
+    if as_json:
+        print(json.dumps(job, indent=2))
+        return
+    state = job["status"] + " and collected" * (job["collected"] and job["status"] != "lost")
+    counted = f", {job['tried']:,} of {job['planned']:,} candidates" if job["planned"] else ""
+    best = f", best validation {job['best']['validation']:.1%} ({job['best']['method']})" if job["best"] else ""
+    print_paragraph(f"Job {job['id']}: {state}{counted}{best}. {job['message'] or ''}".strip())
+
+
+@app.command()
+def stop(run: Folder, dashboard: MovedDashboard = None) -> None:
+    """Stop the job. What it has done is kept.
+
+    Example: hdatune job stop run
+    """
+    from hdatune.jobs import client
+
+    print_paragraph(f"The job has {client.stop(run, dashboard).lower()}. `hdatune job collect {run}` fetches its work.")
+
+
+@app.command()
+def collect(
+    run: Folder,
+    dashboard: MovedDashboard = None,
+    no_wait: Annotated[bool, Option("--no-wait", help="Fetch the candidates so far, and return.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Wait for the job, and complete the run folder. A stopped job gives its best model so far.
+
+    Example: hdatune job collect run
+    """
+    from hdatune.jobs import client
+
+    print_job(client.collect(run, dashboard, wait=not no_wait), run, as_json)

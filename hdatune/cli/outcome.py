@@ -1,0 +1,44 @@
+"""How every command that ends in a run prints it."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from hdatune.cli.terminal import print_paragraph, print_table
+
+if TYPE_CHECKING:
+    from hdatune.runs.run import Run
+
+AsJson = Annotated[bool, Option("--json", help="Print result.json, not the table.", rich_help_panel="Output")]
+
+
+def print_run(run: "Run", as_json: bool) -> None:
+    from hdatune.runs.summary import summarise
+
+    if as_json:
+        print(json.dumps(run.result, indent=2))
+        return
+    summary = summarise(run.result)
+    for table in summary.tables:
+        print_paragraph(f"\n{table.title}\n", "bold")
+        print_table(table.header, table.rows)
+    print_paragraph(f"\n{summary.model}")
+    for note in summary.notes:
+        print_paragraph(f"Note: {note}")
+    is_below = run.path.is_relative_to(Path.cwd())
+    print_paragraph(f"The run is in {run.path.relative_to(Path.cwd()) if is_below else run.path}.")
+    print_paragraph(f"\n{summary.verdict}", "bold")
+
+
+def print_job(run: "Run | None", folder: Path, as_json: bool) -> None:
+    """Print the run, or if its job goes on, how to fetch it."""
+    from hdatune.jobs.handle import Handle
+
+    if run is not None:
+        print_run(run, as_json)
+    elif as_json:
+        print(json.dumps({"id": Handle.of(folder).id, "status": "running"}, indent=2))
+    else:
+        print_paragraph(f"The job {Handle.of(folder).id} is running. Fetch it with `hdatune job collect {folder}`.")

@@ -1,0 +1,1 @@
+"""Searches as jobs on a cluster, through Ray's Jobs API."""

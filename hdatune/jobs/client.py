@@ -1,0 +1,142 @@
+"""Following, stopping and collecting the job of a run."""
+
+import time
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hdatune.errors import InputError, SearchError
+from hdatune.jobs.dashboard import ENDED, Dashboard, UnknownJob, Unreachable
+from hdatune.jobs.handle import Handle
+from hdatune.jobs.messages import heard
+from hdatune.jobs.mirror import Mirror
+from hdatune.models.candidate import Record
+from hdatune.runs import layout, ledger
+from hdatune.runs.folder import RunFolder
+from hdatune.runs.run import Run
+from hdatune.stored import read_versioned
+from hdatune.tuning.conduct import Usage, begin, conclude
+from hdatune.tuning.study import restore
+from hdatune.tuning.watch import Watch
+
+POLL_SECONDS = 0.5
+# The API gives only the whole log, so a long one is asked for less often.
+POLL_PAUSE_FACTOR = 10
+OUTAGE_SECONDS, PENDING_SECONDS, STOP_SECONDS = 60.0, 30.0, 60.0
+
+
+def _look(folder: RunFolder, handle: Handle, dashboard: Dashboard, mirror: Mirror) -> str:
+    """Copy the log, and return the status that the job had just before, so that an ended job's log is whole."""
+    try:
+        status = dashboard.status(handle.id)
+        mirror.read(dashboard.log(handle.id))
+    except UnknownJob:
+        replace(handle, collected="LOST").write(folder.work)
+        raise
+    if status in ENDED or mirror.has_model:
+        status = "SUCCEEDED" if mirror.has_model else status
+        replace(handle, collected=status).write(folder.work)
+    return status
+
+
+def follow(folder: RunFolder, handle: Handle, dashboard: Dashboard, wait: bool) -> Run | None:
+    """Copy the job's work into the run until it ends, or without ``wait`` until it has passed its checks."""
+    answered = began = time.monotonic()
+    try:
+        with Watch(shown=True) as watch:
+            watch.say("Starting the job")
+            mirror, status = Mirror(folder, watch), ""
+            while status not in ENDED and (wait or not mirror.is_ready):
+                asked = time.monotonic()
+                try:
+                    status, answered = _look(folder, handle, dashboard, mirror), asked
+                except Unreachable as error:
+                    if not status or asked - answered > OUTAGE_SECONDS:
+                        raise Unreachable(f"{error} The job may go on: try `hdatune job collect` later.") from None
+                    warnings.warn(f"{dashboard.url} does not answer. Trying again for a minute.", stacklevel=1)
+                if status == "PENDING" and asked - began > PENDING_SECONDS:
+                    warnings.warn(f"The job has not started yet. {dashboard.explanation(handle.id)}", stacklevel=1)
+                if status not in ENDED:
+                    time.sleep(max(POLL_SECONDS, min(POLL_PAUSE_FACTOR * (time.monotonic() - asked), 30)))
+            watch.say("Searched" if mirror.has_model else status.capitalize())
+    except KeyboardInterrupt as interruption:
+        interruption.add_note(f"The job goes on. Use `hdatune job collect {folder.path}`, or `hdatune job stop`.")
+        raise
+    if status not in ENDED:
+        return None
+    if status == "STOPPED":
+        return _best_so_far(folder, handle)
+    if not mirror.has_model:
+        last_lines = [line for line in dashboard.explanation(handle.id).splitlines() if not line.startswith("hdatune-")]
+        raise mirror.error or SearchError("\n".join(["The job failed. `hdatune resume` goes on.", *last_lines[-5:]]))
+    return Run(folder.path)
+
+
+def _best_so_far(folder: RunFolder, handle: Handle) -> Run:
+    if handle.data_on_cluster or folder.read(layout.SETTINGS) is None:
+        raise SearchError("The job was stopped before it had a model. `hdatune resume --dashboard URL` goes on.")
+    study = restore(folder, {}, progress=True)
+    begin(study, folder)
+    conclude(study, folder, Usage(), was_stopped=True)
+    return Run(folder.work)
+
+
+def collect(run: Path, url: str | None, wait: bool) -> Run | None:
+    handle = Handle.of(run)
+    with RunFolder.open(run) as folder:
+        if not handle.collected:
+            return follow(folder, handle, handle.connect(url), wait)
+        # The log is not read again, since the run may have gone on without it.
+        if folder.read(layout.RESULT) is None:
+            raise SearchError(f"The job of {run} is over ({handle.collected.lower()}). `hdatune resume` goes on.")
+        return Run(folder.work)
+
+
+def settle(folder: RunFolder) -> bool:
+    """Before a run goes on, take whatever its job has done. Return whether its data is on the cluster."""
+    handle = Handle.find(folder.work)
+    if handle is None or handle.collected:
+        return bool(handle and handle.data_on_cluster)
+    try:
+        status = _look(folder, handle, handle.connect(), Mirror(folder, Watch(shown=False)))
+    except (UnknownJob, Unreachable) as error:
+        cause = "no longer knows it" if isinstance(error, UnknownJob) else "does not answer"
+        warnings.warn(f"The job is taken as lost, since {handle.dashboard} {cause}.", stacklevel=2)
+        replace(handle, collected="LOST").write(folder.work)
+    else:
+        if status not in ENDED:
+            raise InputError(f"The job of {folder.path} is still running. Use `hdatune job collect` or `job stop`.")
+    return handle.data_on_cluster
+
+
+def stop(run: Path, url: str | None) -> str:
+    """Return the status with which the job has ended."""
+    handle = Handle.of(run)
+    dashboard, give_up = handle.connect(url), time.monotonic() + STOP_SECONDS
+    dashboard.stop(handle.id)
+    while (status := dashboard.status(handle.id)) not in ENDED:
+        if time.monotonic() > give_up:
+            raise SearchError(f"The job is still {status.lower()} a minute after it was told to stop.")
+        time.sleep(POLL_SECONDS)
+    return status
+
+
+def describe(run: Path, url: str | None) -> dict[str, Any]:
+    """Say how far the job is. Nothing is written, so this works beside a process that follows it."""
+    handle, work, watch = Handle.of(run), layout.working_folder(run), Watch(shown=False)
+    status, said = handle.collected, []
+    if status is None:
+        dashboard = handle.connect(url)
+        status, said = dashboard.status(handle.id), list(heard(dashboard.log(handle.id)))
+    if (work / layout.SETTINGS).exists():
+        settings = read_versioned(work / layout.SETTINGS, layout.FORMAT_VERSION)
+        watch.follow(settings)
+        for split in range(settings["splits"]):
+            here = ledger.read(layout.candidates_file(work, split, settings["splits"]))
+            there = (Record(**each) for one in said if one.get("split") == split for each in one["records"])
+            watch.add(split, {record.id: record for record in (*here, *there)}.values())
+    best = watch.leader and {"method": watch.leader.method, "validation": watch.leader.score}
+    last_word = next((each["text"] for each in reversed(said[-1:]) if "text" in each), None)
+    progress = {"tried": watch.done, "planned": watch.total, "best": best, "message": last_word}
+    return {"id": handle.id, "status": status.lower(), "collected": bool(handle.collected), **progress}

@@ -1,0 +1,108 @@
+"""Ray's Jobs API, over HTTP. Ray's own client has no timeouts, and needs packages that a laptop can do without."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import requests
+
+from hdatune.errors import InputError
+
+CONNECT_SECONDS, ANSWER_SECONDS = 5, 120
+ENDED = ("SUCCEEDED", "FAILED", "STOPPED")
+
+
+class Unreachable(InputError):
+    """The dashboard does not answer. A job on it may well be running."""
+
+
+class UnknownJob(InputError):
+    """The cluster has no such job; it forgets them all when it restarts."""
+
+
+def _token() -> str | None:
+    """Look where Ray does."""
+    if token := os.environ.get("RAY_AUTH_TOKEN", "").strip():
+        return token
+    named = os.environ.get("RAY_AUTH_TOKEN_PATH")
+    path = Path(named) if named else Path.home() / ".ray" / "auth_token"
+    try:
+        return path.read_text(encoding="utf-8-sig").strip() if named or path.exists() else None
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Cannot read the cluster's token from {path}: {error}.") from None
+
+
+class Dashboard:
+    def __init__(self, url: str) -> None:
+        self.url = (url if "://" in url else f"http://{url}").partition("#")[0].rstrip("/")
+        if not self.url.startswith(("http://", "https://")) or "@" in urlsplit(self.url).netloc:
+            raise InputError(
+                "--dashboard takes the address of Ray's dashboard, such as http://127.0.0.1:8265, with no user or "
+                "password. The token goes in RAY_AUTH_TOKEN."
+            )
+        self._token = _token()
+        if self._token and not (self._token.isascii() and self._token.isprintable()):
+            raise InputError("The cluster's token has characters that no token has. Copy it again.")
+
+    def _call(self, verb: str, path: str, **body: Any) -> requests.Response:
+        headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
+        try:
+            answer = requests.request(
+                verb, f"{self.url}/api/{path}", headers=headers, timeout=(CONNECT_SECONDS, ANSWER_SECONDS), **body
+            )
+        except requests.RequestException as error:
+            raise Unreachable(
+                f"The Ray dashboard at {self.url} is unreachable ({type(error).__name__}). Check the address (its port "
+                "is usually 8265), and the tunnel if you use one."
+            ) from None
+        if answer.status_code in (401, 403):
+            problem = "refuses the token" if self._token else "asks for a token"
+            raise InputError(
+                f"The Ray dashboard at {self.url} {problem}. Put the cluster's in RAY_AUTH_TOKEN, or in the file "
+                "that RAY_AUTH_TOKEN_PATH names, or in ~/.ray/auth_token."
+            )
+        if answer.status_code == 404 and path.startswith("jobs/") and "does not exist" in answer.text:
+            raise UnknownJob(
+                f"The cluster at {self.url} no longer knows this job. `hdatune resume` goes on without it."
+            )
+        if answer.status_code == 413:
+            raise InputError(f"The upload is too large for {self.url}. Copy the data there, and use --data-on-cluster.")
+        if not answer.ok:
+            kind = Unreachable if answer.status_code in (502, 503, 504) else InputError
+            last_line = answer.text.strip().rpartition("\n")[2][:200]
+            raise kind(f"{self.url} answers {answer.status_code}: {last_line}. Is it a Ray dashboard?")
+        return answer
+
+    def _ask(self, verb: str, path: str, field: str, **body: Any) -> Any:
+        answer = self._call(verb, path, **body)
+        try:
+            return answer.json()[field]
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{self.url} does not answer as a Ray dashboard does. Check the address.") from None
+
+    def ray_version(self) -> str:
+        return self._ask("GET", "version", "ray_version")
+
+    def upload(self, archive: bytes) -> str:
+        """Return the address by which a job names the zip ``archive`` as its working folder."""
+        name = f"_ray_pkg_{hashlib.sha256(archive).hexdigest()[:32]}.zip"
+        self._call("PUT", f"packages/gcs/{name}", data=archive)
+        return f"gcs://{name}"
+
+    def start(self, job: str, command: str, working_folder: str) -> None:
+        request = {"submission_id": job, "entrypoint": command, "runtime_env": {"working_dir": working_folder}}
+        self._call("POST", "jobs/", json=request)
+
+    def status(self, job: str) -> str:
+        return self._ask("GET", f"jobs/{quote(job, safe='')}", "status")
+
+    def explanation(self, job: str) -> str:
+        return self._ask("GET", f"jobs/{quote(job, safe='')}", "message") or ""
+
+    def log(self, job: str) -> str:
+        return self._ask("GET", f"jobs/{quote(job, safe='')}/logs", "logs")
+
+    def stop(self, job: str) -> None:
+        self._call("POST", f"jobs/{quote(job, safe='')}/stop")

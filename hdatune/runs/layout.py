@@ -1,0 +1,39 @@
+"""The names in a run folder."""
+
+from pathlib import Path
+
+from hdatune.models import saving
+
+FORMAT_VERSION = 1
+SETTINGS, CANDIDATES, RESULT, JOB = "settings.json", "candidates.jsonl", "result.json", "job.json"
+BEST, REPORT, FOLDS, PREDICTIONS = "best.yaml", "report.html", "folds", "predictions.csv"
+SIMILARITY_MATRIX, SIMILARITY_ORIGIN = "similarity.csv", "similarity.json"
+LOCK, REPLACEMENT, STAGE = ".hdatune.lock", "replacement.partial", ".stage.partial"
+# Written before the search, and after it. Each ends with the file that says that its group is whole.
+INPUTS = (SIMILARITY_MATRIX, SIMILARITY_ORIGIN, SETTINGS)
+OUTPUTS = (BEST, REPORT, saving.DESCRIPTION, saving.ARRAYS, RESULT)
+
+
+def own_files(run: Path) -> list[Path]:
+    """List the files that hdatune has written in a run, with result.json last."""
+    in_folds = [file for name in (CANDIDATES, PREDICTIONS) for file in sorted(run.glob(f"{FOLDS}/*/{name}"))]
+    return in_folds + [run / name for name in (CANDIDATES, JOB, *INPUTS, *OUTPUTS) if (run / name).exists()]
+
+
+def belongs_to_run(path: Path, run: Path) -> bool:
+    return path.resolve() in own_files(run.resolve())
+
+
+def is_run(path: Path) -> bool:
+    has_records = (path / CANDIDATES).is_file() and any((path / name).is_file() for name in (SETTINGS, JOB))
+    return has_records or (path / LOCK).is_file()
+
+
+def working_folder(run: Path) -> Path:
+    """A run that is to replace another grows in a folder inside it."""
+    return run / REPLACEMENT if is_run(run / REPLACEMENT) else run
+
+
+def candidates_file(run: Path, split: int, n_splits: int) -> Path:
+    """The last split's candidates stand at the top, and those of any other under folds/."""
+    return (run if split == n_splits - 1 else run / FOLDS / str(split + 1)) / CANDIDATES

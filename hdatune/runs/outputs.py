@@ -1,0 +1,39 @@
+"""The files that a search writes before it starts, and when it ends."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hdatune.models import saving
+from hdatune.models.finalists import Finalists
+from hdatune.runs import layout
+from hdatune.runs.report import render_report
+from hdatune.runs.spreadsheet import write_csv
+from hdatune.stored import write_json, write_text
+from hdatune.tasks.label_similarity import LabelSimilarity
+from hdatune.tasks.task import Task
+from searchspaces import fixed_space_text
+
+VERSIONED = {"format_version": layout.FORMAT_VERSION}
+
+
+def write_inputs(folder: Path, settings: dict[str, Any], similarity: LabelSimilarity | None) -> None:
+    if similarity:
+        write_csv(similarity.matrices["linear"].rename_axis("").reset_index(), folder / layout.SIMILARITY_MATRIX)
+        write_json(folder / layout.SIMILARITY_ORIGIN, VERSIONED | similarity.describe())
+    write_json(folder / layout.SETTINGS, VERSIONED | settings)
+
+
+def write_outputs(folder: Path, task: Task, finalists: list[Finalists], result: dict[str, Any]) -> None:
+    for number, (split, outcome) in enumerate(zip(task.splits, finalists, strict=True), 1):
+        if split.held_out is not None:
+            chosen = outcome.chosen
+            columns = {"label": split.held_out.labels, "prediction": chosen.guess, "confidence": chosen.confidence}
+            table = pd.concat([task.rows.identify(split.held_out.rows), pd.DataFrame(columns)], axis=1)
+            write_csv(table, folder / layout.FOLDS / str(number) / layout.PREDICTIONS)
+    chosen = finalists[-1].chosen
+    saving.save_model(folder, finalists[-1].model, task.schema)
+    write_text(folder / layout.BEST, fixed_space_text(chosen.record.method, chosen.record.params))
+    write_text(folder / layout.REPORT, render_report(result))
+    write_json(folder / layout.RESULT, VERSIONED | result)

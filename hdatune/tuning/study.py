@@ -1,0 +1,175 @@
+"""A search that is ready to run: made from options, or made again from a run's settings."""
+
+import os
+import warnings
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from hdatune import __version__
+from hdatune.errors import InputError, listing
+from hdatune.models.candidate import TRANSFER
+from hdatune.models.material import Material
+from hdatune.models.registry import METHODS
+from hdatune.options import Options, PathLike, as_list, refuse
+from hdatune.runs.folder import RunFolder
+from hdatune.runs.layout import SETTINGS, SIMILARITY_ORIGIN
+from hdatune.tasks.fingerprint import fingerprints
+from hdatune.tasks.home_logs import HomeOptions
+from hdatune.tasks.label_similarity import Comparer, LabelSimilarity
+from hdatune.tasks.loading import named_task, own_task
+from hdatune.tasks.task import Task
+from hdatune.tuning import versions
+from hdatune.tuning.plan import Allotment, control_id, extend_plan, make_plan, planned
+from hdatune.tuning.request import Request, compares, suit
+from hdatune.webdistance.encoder import HUB_NAME, Encoder
+
+
+@dataclass(frozen=True)
+class Study:
+    """``options`` are as settings.json has them."""
+
+    task: Task
+    plan: list[Allotment]
+    similarity: LabelSimilarity | None
+    options: dict[str, Any]
+
+    @property
+    def material(self) -> Material:
+        problems, matrices = [split.problem for split in self.task.splits], self.similarity and self.similarity.matrices
+        return Material(problems, self.task.sources, self.task.metric, self.options["seed"], matrices or {})
+
+    @property
+    def n_candidates(self) -> int:
+        return planned(self.plan, [len(split.problem.folds) for split in self.task.splits])
+
+    @property
+    def eligible(self) -> list[str]:
+        return [allotment.method for allotment in self.plan if allotment.eligible]
+
+    def settings(self) -> dict[str, Any]:
+        return {
+            **self.options,
+            "splits": len(self.task.splits),
+            "planned": self.n_candidates,
+            "control_id": control_id(self.plan),
+            "plan": [allotment.describe() for allotment in self.plan],
+        }
+
+
+def prepare(options: Options, request: Request, progress: bool) -> Study:
+    counts = (options.provider, options.endpoint, options.contact, options.cache, options.offline, options.counting)
+    comparer = Comparer.of(options.similarity, options.encoder, *counts, progress)
+    task = _read_task(options, comparer.encoder, progress)
+    stored = _stored(options, task)
+    request = suit(request, task, options.causal)
+    if not compares(request, task):
+        task = _without_outer_folds(task)
+    plan = make_plan(request, task, options.candidates)
+    # Nothing is counted unless a method needs it. On homes, all that transfer do, to match activities.
+    is_needed = any(each.role == TRANSFER and (task.is_homes or METHODS[each.method].compares_labels) for each in plan)
+    return _study(task, plan, comparer.compare(task) if is_needed else None, stored)
+
+
+def restore(folder: RunFolder, changes: dict[str, Any], progress: bool) -> Study:
+    """Read the run's data again. ``changes`` may give ``source``, ``target``, ``candidates`` and ``time_limit`` anew.
+
+    The plan and the label similarities are the stored ones, so neither a changed space nor new counts alter them.
+    """
+    settings, changes = folder.read(SETTINGS), {name: value for name, value in changes.items() if as_list(value)}
+    if settings is None:
+        raise InputError(
+            f"The search in {folder.path} ended before it began, so there is nothing to resume. Repeat it."
+        )
+    try:
+        written = {field.name: settings[field.name] for field in fields(Options) if field.name in settings} | changes
+        plan, before = [Allotment.restore(each) for each in settings["plan"]], settings["inputs"]
+        described = folder.read(SIMILARITY_ORIGIN)
+        similarity = None if described is None else LabelSimilarity.restore(described)
+        in_memory, old_versions = [role for role in settings["in_memory"] if role not in changes], settings["versions"]
+    except (AttributeError, KeyError, TypeError) as error:
+        raise InputError(
+            f"The settings in {folder.work} are damaged ({error!r}). Restore them, or search again."
+        ) from None
+    if in_memory:
+        raise InputError(f"The {' and '.join(in_memory)} came from Python. Pass the same data to hdatune.resume().")
+    options = Options(**written)
+    task = _read_task(options, None if options.encoder is None else Encoder(options.encoder), progress)
+    stored = _stored(options, task)
+    if changed := [name for name in before | stored["inputs"] if before.get(name) != stored["inputs"].get(name)]:
+        raise InputError(
+            f"The data has changed since the search in {folder.path} began: {listing(changed)}. "
+            "Its scores no longer hold. Restore the data, or start a new search."
+        )
+    if others := [f"{name} {old}" for name, old in old_versions.items() if stored["versions"].get(name) != old]:
+        warnings.warn(f"The search began under {listing(others)}, so later scores may differ slightly.", stacklevel=2)
+    if settings["splits"] < len(task.splits):
+        task = _without_outer_folds(task)
+    if "candidates" in changes:
+        plan = extend_plan(plan, task, changes["candidates"])
+    return _study(task, plan, similarity, stored)
+
+
+def _study(task: Task, plan: list[Allotment], similarity: LabelSimilarity | None, stored: dict[str, Any]) -> Study:
+    return Study(replace(task, notes=task.notes + (similarity.notes if similarity else [])), plan, similarity, stored)
+
+
+def _without_outer_folds(task: Task) -> Task:
+    """They multiply the work, and serve only the verdict."""
+    return replace(task, basis="none", splits=task.splits[-1:]) if task.basis == "outer_split" else task
+
+
+def _read_task(options: Options, encoder: Encoder | None, progress: bool) -> Task:
+    seed, mappings = int(options.seed), [Path(each) for each in as_list(options.mapping)]
+    homes = HomeOptions(_path(options.activities), options.timezone, options.source_timezone, mappings, encoder)
+    if options.task is None:
+        sources = as_list(options.source)
+        task = own_task(sources, options.target, options.label_column, options.test_fraction, seed, homes)
+    else:
+        task = named_task(options.task, _path(options.data_dir), options.labelled_days, seed, progress, homes)
+    if not task.is_homes:
+        for_homes = {name: getattr(options, name) for name in ("activities", "timezone", "source_timezone", "mapping")}
+        refuse("homes, not with tables", **for_homes, causal=options.causal or None)
+    return replace(task, metric=options.metric or task.metric)
+
+
+def _stored(options: Options, task: Task) -> dict[str, Any]:
+    """Paths become absolute, so that the run can be resumed from any folder."""
+    data = {"source": as_list(options.source), "target": as_list(options.target)}
+    installed = versions.installed()
+    return {
+        "task": options.task,
+        "source": [_name(each) for each in data["source"]],
+        "target": _name(options.target),
+        "in_memory": [role for role, given in data.items() if not all(map(_is_path, given))],
+        "method": as_list(options.method),
+        "space": os.fspath(options.space),
+        "candidates": None if options.candidates is None else int(options.candidates),
+        "time_limit": None if options.time_limit is None else float(options.time_limit),
+        "seed": int(options.seed),
+        "data_dir": _name(options.data_dir),
+        "metric": task.metric,
+        "label_column": options.label_column,
+        "test_fraction": None if options.test_fraction is None else float(options.test_fraction),
+        "labelled_days": None if options.labelled_days is None else int(options.labelled_days),
+        "activities": _name(options.activities),
+        "timezone": options.timezone,
+        "source_timezone": options.source_timezone,
+        "mapping": [_name(each) for each in as_list(options.mapping)],
+        "causal": bool(options.causal),
+        "encoder": HUB_NAME if options.encoder == HUB_NAME else _name(options.encoder),
+        "inputs": fingerprints(task),
+        "versions": {"hdatune": __version__} | {name: installed[name] for name in (*versions.NUMERICAL, "ray")},
+    }
+
+
+def _is_path(data: Any) -> bool:
+    return isinstance(data, str | os.PathLike)
+
+
+def _path(name: PathLike | None) -> Path | None:
+    return None if name is None else Path(name)
+
+
+def _name(data: Any) -> str | None:
+    return None if data is None else str(Path(data).absolute()) if _is_path(data) else f"<{type(data).__name__}>"

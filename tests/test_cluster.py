@@ -1,0 +1,87 @@
+"""Searches on a real cluster, whose nodes have networks and folders of their own."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from hdatune import load_run, search
+from scripts import cluster as clusters
+from tests.conftest import HDATUNE, is_running, outcome, wait_for
+
+CANDIDATES = 1000
+SEARCH = ["search", "--task", "fac-zer", "--method", "scp-ova", "--candidates", CANDIDATES, "--space", "space.yaml"]
+SPACE = "sampler: random\nmethods: {scp-ova: {alpha_t: {loguniform: [0.01, 100]}, tol: 0, max_iter: 50}}"
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """The tests share it, and run in order: the worker node dies, and another takes its place."""
+    tools = ("unshare", "nsenter", "ip")
+    if not all(map(shutil.which, tools)) or subprocess.run(["unshare", "-n", "true"]).returncode:
+        pytest.skip("needs ip, and the right to make a network namespace")
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as folder:
+        started = clusters.start(Path(folder), workers=1, cpus=1, namespaces=True)
+        yield started
+        processes = [process for node in range(len(started.nodes)) for process in started.processes(node)]
+        started.stop()
+        wait_for(lambda: not any(map(is_running, processes)), seconds=30)
+
+
+@pytest.fixture
+def on_head(cluster):
+    started = []
+
+    def start(*arguments, **variables):
+        with Path("errors.txt").open("w") as errors:
+            command = [*cluster.inside(0), *HDATUNE, *map(str, arguments)]
+            environment = cluster.environment() | variables
+            started.append(subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=errors, text=True))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+def output(process, status=0):
+    out, _ = process.communicate(timeout=300)
+    assert process.returncode == status, Path("errors.txt").read_text()
+    return out
+
+
+def test_a_wrong_token_is_refused(cluster, on_head):
+    output(
+        on_head("submit", "--dashboard", cluster.dashboard, "--out", "run", "--", *SEARCH[:5], RAY_AUTH_TOKEN="no"), 2
+    )
+    assert "refuses the token" in Path("errors.txt").read_text()
+
+
+def test_a_job_uses_both_nodes_and_ends_as_a_local_search_though_one_is_killed(cluster, on_head, without_ray):
+    def lines():
+        return Path("run/candidates.jsonl").read_text().count("\n")
+
+    Path("space.yaml").write_text(SPACE)
+    output(on_head("submit", "--dashboard", cluster.dashboard, "--out", "run", "--no-wait", "--", *SEARCH))
+    collecting = on_head("job", "collect", "run")
+    wait_for(lambda: lines() > CANDIDATES / 2)
+    cluster.kill(1)
+    assert lines() < CANDIDATES
+    output(collecting)
+    assert list(load_run("run").result["nodes"]) == [cluster.ip(0), cluster.ip(1)]
+    assert json.loads(output(on_head("job", "status", "run", "--json")))["status"] == "succeeded"
+    local = search("fac-zer", method="scp-ova", candidates=CANDIDATES, space="space.yaml", progress=False)
+    assert outcome("run") == outcome(local.path)
+
+
+def test_a_search_says_what_it_waits_for_and_takes_up_a_node_that_joins(cluster, on_head, tables):
+    options = ["--method", "lda", "--out", "run", "--address", cluster.address, "--cpus-per-trial", 2]
+    searching = on_head("search", "--target", "target.csv", *options)
+    wait_for(lambda: "One needs 2 CPU on one node" in Path("errors.txt").read_text())
+    cluster.add(cpus=2)
+    output(searching)
+    assert list(load_run("run").result["nodes"]) == [cluster.ip(len(cluster.nodes) - 1)]
