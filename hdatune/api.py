@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from hdatune.errors import InputError
-from hdatune.jobs.client import settle
-from hdatune.options import Options, PathLike, Resources, as_list, check_options, pick
+from hdatune.jobs.client import detach, settle
+from hdatune.options import Options, PathLike, Resources, as_list, check_changes, pick
 from hdatune.runs.folder import RunFolder, check_destination
 from hdatune.runs.run import Run
 from hdatune.tuning.conduct import conduct
@@ -89,19 +89,21 @@ def resume(
     """Go on with the search in the folder ``run``, to the result that it would have had without a break.
 
     ``candidates`` is a new, larger total, which extends it. A ``time_limit``, the search's own by default, starts
-    anew. Give ``source`` and ``target`` if their files have moved, or if they were data frames or Domains.
+    anew, and may be infinite. Give ``source`` and ``target`` if their files have moved, or if they came from Python.
     """
     resources = pick(Resources, locals())
-    check_options(candidates=candidates, time_limit=time_limit)
     check_resources(resources)
     changes = {"candidates": candidates, "time_limit": time_limit, "source": source, "target": target}
+    check_changes(changes)
     with RunFolder.open(Path(run)) as folder:
         data_on_cluster = settle(folder)
         if candidates is None and folder.is_complete():
             return Run(run)
         if data_on_cluster and address is None and target is None:
             raise InputError(f"The data of {run} is on a cluster. Give --dashboard, or a --source and --target here.")
-        return conduct(restore(folder, changes, progress), folder, resources, Watch(progress))
+        study = restore(folder, changes, progress)
+        detach(folder)
+        return conduct(study, folder, resources, Watch(progress))
 
 
 def load_run(path: PathLike) -> Run:

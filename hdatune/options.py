@@ -1,5 +1,6 @@
 """The options of a search, and their checks, worded for the command line."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -125,6 +126,12 @@ def check_options(**options: Any) -> None:
             raise InputError(
                 f"{_flag(name)} must be {constraint.description.removesuffix(', or null')}, not {value!r:.40}."
             )
+
+
+def check_changes(changes: Mapping[str, Any]) -> None:
+    """Of `resume`, where an infinite time limit lifts the search's own."""
+    limit = changes["time_limit"]
+    check_options(candidates=changes["candidates"], time_limit=None if limit == math.inf else limit)
 
 
 def refuse(belongs_with: str, **options: Any) -> None:

@@ -15,6 +15,7 @@ import argparse
 import json
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -207,11 +208,15 @@ def main() -> None:
         return
     cluster = Cluster.load(given.folder)
     if given.action == "run":
+        if not given.command or not shutil.which(given.command[0], path=cluster.environment()["PATH"]):
+            parser.error("give a command that exists")
         words = [*cluster.inside(0), *given.command]
         os.execvpe(words[0], words, cluster.environment())
     elif given.action == "add":
         cluster.add(given.cpus)
     elif given.action == "kill":
+        if not 0 <= given.node < len(cluster.nodes):
+            parser.error(f"the nodes are 0 to {len(cluster.nodes) - 1}")
         cluster.kill(given.node)
     else:
         cluster.stop()

@@ -27,3 +27,9 @@ class PoisonedMaterial(Material):
             return healthy(bench, candidate, *arguments)
 
         Workbench.validate = validate
+
+
+class UnusableMaterial(Material):
+    @property
+    def is_homes(self):
+        raise OSError("this works on no worker")

@@ -56,6 +56,12 @@ def test_a_job_is_collected_later_into_the_folder_of_a_local_search(submit, serv
     assert_one_message(submit("--overwrite"), "a job that is not collected")
     assert_one_message(cli("predict", "run", "new.csv", "--out", "out.csv"), "hdatune job collect")
 
+    closed = "http://127.0.0.1:9"
+    Path("run/job.json").write_text(Path("run/job.json").read_text().replace(server.url, closed))
+    assert_one_message(cli("resume", "run", "--dashboard", server.url), "still running")
+    assert "is unreachable" in cli("resume", "run", "--dashboard", closed).err
+    Path("run/job.json").write_text(Path("run/job.json").read_text().replace(closed, server.url))
+
     server.shown_lines = None
     Path("source.csv").unlink()
     assert json.loads(cli("job", "collect", "run", "--json").out) == load_run("run").result
@@ -74,6 +80,9 @@ def test_a_stopped_job_gives_its_best_model_so_far_and_can_go_on(submit, server,
     server.shown_lines = 30
     submit("--no-wait")
     assert "has stopped" in cli("job", "stop", "run").out
+    shutil.move("source.csv", "away.csv")
+    assert "source.csv does not exist" in cli("job", "collect", "run").err
+    shutil.move("away.csv", "source.csv")
     assert "An interruption ended the search" in cli("job", "collect", "run").out
     recorded, server.shown_lines = load_run("run").result["tried"], None
     assert cli("resume", "run", "--dashboard", server.url).status == 0
@@ -112,6 +121,7 @@ def test_a_failed_search_is_a_failed_job(submit, cli):
     done = submit(options=["--space", "space.yaml", "--method", "scp-ecoc"])
     assert (done.status, "Error: Every candidate failed" in done.err) == (1, True)
     assert json.loads(cli("job", "status", "run", "--json").out)["status"] == "failed"
+    assert cli("job", "collect", "run").status == 1
 
 
 def test_a_missing_dependency_is_named_before_the_search_and_the_old_run_stays(submit, server):
@@ -129,6 +139,7 @@ def test_what_is_wrong_is_said_before_anything_is_sent(submit, server, monkeypat
     assert_one_message(submit(options=["--address", "auto"]), "--address goes with")
     assert_one_message(cli("submit", "--dashboard", server.url, "--out", "run", "--", "ngd"), "give `search`")
     assert_one_message(submit(url="http://127.0.0.1:9"), "is unreachable")
+    assert_one_message(submit(url="http://[::1:9"), "is unreachable")
     assert_one_message(submit(url="ray://127.0.0.1:9"), "takes the address of Ray's dashboard")
     with monkeypatch.context() as patch:
         patch.setattr("hdatune.jobs.parcel.UPLOAD_LIMIT", 2**20)

@@ -15,7 +15,7 @@ import joblib
 import psutil
 import pytest
 
-from hdatune import load_run, resume, search
+from hdatune import SearchError, load_run, resume, search
 from hdatune.tuning import conduct, launch
 from hdatune.tuning.ray_setup import driver_environment
 from hdatune.tuning.scratch import LOCK, PREFIX, scratch_folder
@@ -136,3 +136,23 @@ def test_the_folder_of_a_search_that_died_with_its_driver_is_swept_up():
         (orphan / LOCK).touch()
         with scratch_folder():
             assert (living.exists(), orphan.exists()) == (True, False)
+
+
+def test_workers_that_cannot_start_end_the_search_with_the_cause(tables, monkeypatch):
+    monkeypatch.setattr(
+        conduct,
+        "run_job",
+        lambda job: launch.run_job(replace(job, material=poison.UnusableMaterial(**vars(job.material)))),
+    )
+    with (
+        pytest.warns(UserWarning, match="could not start"),
+        pytest.raises(SearchError, match=r"No worker.*on no worker"),
+    ):
+        search(target="target.csv", method="lda", max_concurrent=1, progress=False)
+
+
+def test_a_port_that_is_not_rays_is_given_up(tables, web_folder, monkeypatch, cli):
+    monkeypatch.setattr(launch, "JOIN_PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(launch, "JOIN_SECONDS", 0.2)
+    done = cli("search", "--target", "target.csv", "--address", web_folder.url.removeprefix("http://"))
+    assert (done.status, "slow to answer" in done.err, "Could not join" in done.err) == (2, True, True)

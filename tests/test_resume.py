@@ -2,6 +2,7 @@
 
 import errno
 import json
+import math
 import shutil
 from itertools import islice
 from pathlib import Path
@@ -10,11 +11,15 @@ import pandas as pd
 import pytest
 
 from hdatune import InputError, load_run, resume, search
+from hdatune.models.candidate import Record
 from hdatune.models.workbench import Workbench
 from hdatune.runs import folder as run_folder
 from hdatune.runs import ledger
 from hdatune.runs.folder import RunFolder
 from hdatune.tuning import conduct
+from hdatune.tuning.plan import Allotment
+from hdatune.tuning.rounds import Schedule
+from searchspaces import load_space
 from tests import simulated
 from tests.conftest import assert_one_message, outcome, read_candidates, run_in_process
 
@@ -143,7 +148,25 @@ def test_a_finished_search_is_left_as_it_is_and_a_whole_grid_cannot_grow(cli):
 
 def test_a_search_that_its_time_limit_ended_goes_on():
     assert own("run", time_limit=1e-6).result["candidates"]["transfer"] == 1
-    assert outcome(resume("run", time_limit=600, progress=False).path) == outcome(own("whole").path)
+    assert outcome(resume("run", time_limit=math.inf, progress=False).path) == outcome(own("whole").path)
+    assert json.loads(Path("run/settings.json").read_text())["time_limit"] == 1e-6
+
+
+def test_a_finished_run_that_has_lost_lines_is_mended():
+    before, records = outcome(own("run").path), Path("run/candidates.jsonl")
+    records.write_text(records.read_text()[:5000])
+    assert outcome(resume("run", progress=False).path) == before
+
+
+def test_one_quick_candidate_does_not_swell_the_next_batch():
+    space = load_space("paper").methods["scp-ova"]
+    plan = [Allotment("scp-ova", "transfer", space, False, True, 500, seconds=6, ids=(range(500),))]
+    schedule = Schedule(plan, [5], 0, [{}], math.inf)
+    for status in ("failed", "ok", "ok"):
+        (ticket,) = (batch := schedule.next_batch(1)).tickets
+        schedule.record(batch, [Record.of(ticket.candidate, status, seconds=0.002)])
+    for _ in range(4):
+        assert schedule.lose(schedule.next_batch(1), "", with_its_node=True) == []
 
 
 @pytest.mark.parametrize(("file", "name"), [("source.csv", "source 1"), ("target.csv", "target")])
@@ -175,6 +198,7 @@ def test_a_second_process_on_a_run_is_refused(cut_short, cli):
             own("run", overwrite=True)
     assert_one_message(cli("resume", "nowhere"), "does not exist")
     assert_one_message(cli("resume", "."), "is not a run")
+    assert_one_message(cli("resume", "n" * 300), "File name too long")
 
 
 def test_a_full_disk_loses_nothing(monkeypatch):

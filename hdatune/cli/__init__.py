@@ -91,3 +91,8 @@ def main() -> None:
     except (InputError, SearchError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        print(printable(f"Error: {error.filename}: {error.strerror}. Check that path."), file=sys.stderr)
+        sys.exit(2)

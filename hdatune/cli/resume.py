@@ -12,7 +12,7 @@ from hdatune.cli.resource_options import PANEL, Address, CandidateTimeout, CpusP
 def resume(
     run: Annotated[Path, Argument(help="The folder of a search that was cut short, or is to be extended.")],
     candidates: Annotated[int | None, Option(help="A new, larger total, which extends the search.")] = None,
-    time_limit: Annotated[float | None, Option(help="Seconds from now; by default the search's own limit.")] = None,
+    time_limit: Annotated[float | None, Option(help="Seconds, or inf; by default the search's own limit.")] = None,
     source: Annotated[list[Path] | None, Option(help="Where the sources are now, if they have moved.")] = None,
     target: Annotated[Path | None, Option(help="Where the target is now, if it has moved.")] = None,
     address: Address = None,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hdatune.errors import InputError, SearchError
-from hdatune.jobs.dashboard import ENDED, Dashboard, UnknownJob, Unreachable
+from hdatune.jobs.dashboard import ENDED, Dashboard, DashboardError, Unreachable
 from hdatune.jobs.handle import Handle
 from hdatune.jobs.messages import heard
 from hdatune.jobs.mirror import Mirror
@@ -28,12 +28,8 @@ OUTAGE_SECONDS, PENDING_SECONDS, STOP_SECONDS = 60.0, 30.0, 60.0
 
 def _look(folder: RunFolder, handle: Handle, dashboard: Dashboard, mirror: Mirror) -> str:
     """Copy the log, and return the status that the job had just before, so that an ended job's log is whole."""
-    try:
-        status = dashboard.status(handle.id)
-        mirror.read(dashboard.log(handle.id))
-    except UnknownJob:
-        replace(handle, collected="LOST").write(folder.work)
-        raise
+    status = dashboard.status(handle.id)
+    mirror.read(dashboard.log(handle.id))
     if status in ENDED or mirror.has_model:
         status = "SUCCEEDED" if mirror.has_model else status
         replace(handle, collected=status).write(folder.work)
@@ -88,26 +84,36 @@ def collect(run: Path, url: str | None, wait: bool) -> Run | None:
         if not handle.collected:
             return follow(folder, handle, handle.connect(url), wait)
         # The log is not read again, since the run may have gone on without it.
-        if folder.read(layout.RESULT) is None:
-            raise SearchError(f"The job of {run} is over ({handle.collected.lower()}). `hdatune resume` goes on.")
-        return Run(folder.work)
+        if handle.collected == "SUCCEEDED" or folder.is_complete():
+            return Run(run)
+        if handle.collected == "STOPPED":
+            return _best_so_far(folder, handle)
+        raise SearchError(f"The job of {run} is over ({handle.collected.lower()}). `hdatune resume` goes on.")
 
 
-def settle(folder: RunFolder) -> bool:
+def settle(folder: RunFolder, new_url: str | None = None) -> bool:
     """Before a run goes on, take whatever its job has done. Return whether its data is on the cluster."""
     handle = Handle.find(folder.work)
     if handle is None or handle.collected:
         return bool(handle and handle.data_on_cluster)
-    try:
-        status = _look(folder, handle, handle.connect(), Mirror(folder, Watch(shown=False)))
-    except (UnknownJob, Unreachable) as error:
-        cause = "no longer knows it" if isinstance(error, UnknownJob) else "does not answer"
-        warnings.warn(f"The job is taken as lost, since {handle.dashboard} {cause}.", stacklevel=2)
-        replace(handle, collected="LOST").write(folder.work)
-    else:
+    for url in dict.fromkeys([new_url or handle.dashboard, handle.dashboard]):
+        try:
+            status = _look(folder, handle, Dashboard(url), Mirror(folder, Watch(shown=False)))
+        except DashboardError as error:
+            cause = str(error).partition(". ")[0]
+            continue
         if status not in ENDED:
             raise InputError(f"The job of {folder.path} is still running. Use `hdatune job collect` or `job stop`.")
+        break
+    else:
+        warnings.warn(f"The job is taken as lost. {cause}.", stacklevel=2)
     return handle.data_on_cluster
+
+
+def detach(folder: RunFolder) -> None:
+    """The run now goes on here, so its job's log no longer describes it."""
+    if handle := Handle.find(folder.work):
+        replace(handle, collected=handle.collected or "LOST", data_on_cluster=False).write(folder.work)
 
 
 def stop(run: Path, url: str | None) -> str:

@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import requests
 
@@ -14,12 +14,12 @@ CONNECT_SECONDS, ANSWER_SECONDS = 5, 120
 ENDED = ("SUCCEEDED", "FAILED", "STOPPED")
 
 
-class Unreachable(InputError):
+class DashboardError(InputError):
+    """The dashboard cannot or will not do what it was asked."""
+
+
+class Unreachable(DashboardError):
     """The dashboard does not answer. A job on it may well be running."""
-
-
-class UnknownJob(InputError):
-    """The cluster has no such job; it forgets them all when it restarts."""
 
 
 def _token() -> str | None:
@@ -37,7 +37,7 @@ def _token() -> str | None:
 class Dashboard:
     def __init__(self, url: str) -> None:
         self.url = (url if "://" in url else f"http://{url}").partition("#")[0].rstrip("/")
-        if not self.url.startswith(("http://", "https://")) or "@" in urlsplit(self.url).netloc:
+        if not self.url.startswith(("http://", "https://")) or "@" in self.url.split("/")[2]:
             raise InputError(
                 "--dashboard takes the address of Ray's dashboard, such as http://127.0.0.1:8265, with no user or "
                 "password. The token goes in RAY_AUTH_TOKEN."
@@ -59,18 +59,18 @@ class Dashboard:
             ) from None
         if answer.status_code in (401, 403):
             problem = "refuses the token" if self._token else "asks for a token"
-            raise InputError(
+            raise DashboardError(
                 f"The Ray dashboard at {self.url} {problem}. Put the cluster's in RAY_AUTH_TOKEN, or in the file "
                 "that RAY_AUTH_TOKEN_PATH names, or in ~/.ray/auth_token."
             )
         if answer.status_code == 404 and path.startswith("jobs/") and "does not exist" in answer.text:
-            raise UnknownJob(
-                f"The cluster at {self.url} no longer knows this job. `hdatune resume` goes on without it."
+            raise DashboardError(
+                f"The cluster at {self.url} does not know this job. `hdatune resume` goes on without it."
             )
         if answer.status_code == 413:
             raise InputError(f"The upload is too large for {self.url}. Copy the data there, and use --data-on-cluster.")
         if not answer.ok:
-            kind = Unreachable if answer.status_code in (502, 503, 504) else InputError
+            kind = Unreachable if answer.status_code in (502, 503, 504) else DashboardError
             last_line = answer.text.strip().rpartition("\n")[2][:200]
             raise kind(f"{self.url} answers {answer.status_code}: {last_line}. Is it a Ray dashboard?")
         return answer
@@ -80,7 +80,7 @@ class Dashboard:
         try:
             return answer.json()[field]
         except (ValueError, KeyError, TypeError):
-            raise InputError(f"{self.url} does not answer as a Ray dashboard does. Check the address.") from None
+            raise DashboardError(f"{self.url} does not answer as a Ray dashboard does. Check the address.") from None
 
     def ray_version(self) -> str:
         return self._ask("GET", "version", "ray_version")

@@ -10,12 +10,13 @@ from hdatune.jobs.client import follow, settle
 from hdatune.jobs.dashboard import Dashboard, Unreachable
 from hdatune.jobs.handle import Handle
 from hdatune.jobs.parcel import Order, wrap
-from hdatune.options import Options, Resources, as_list, check_options
+from hdatune.options import Options, Resources, as_list, check_changes
 from hdatune.runs.folder import RunFolder, check_destination
 from hdatune.runs.run import Run
 from hdatune.tuning import versions
 from hdatune.tuning.request import read_request
 from hdatune.tuning.study import prepare, restore
+from hdatune.webdistance.encoder import HUB_NAME
 
 COMMAND = "python -m hdatune.jobs.entry"
 FILE_OPTIONS = ("source", "target", "data_dir", "activities", "mapping", "similarity", "cache")
@@ -29,6 +30,7 @@ def submit(
     check_destination(out, overwrite)
     if data_on_cluster:
         _check_absolute({name: getattr(options, name) for name in FILE_OPTIONS})
+        _check_absolute({"encoder": None if options.encoder == HUB_NAME else options.encoder})
         order = Order(resources, options=options, request=request)
     else:
         order = Order(resources, study=prepare(options, request, progress=True))
@@ -39,9 +41,9 @@ def submit(
 
 def resubmit(url: str, run: Path, changes: dict[str, Any], resources: Resources, wait: bool) -> Run | None:
     dashboard = Dashboard(url)
-    check_options(candidates=changes["candidates"], time_limit=changes["time_limit"])
+    check_changes(changes)
     with RunFolder.open(run) as folder:
-        data_on_cluster = settle(folder)
+        data_on_cluster = settle(folder, url)
         if changes["candidates"] is None and folder.is_complete():
             return Run(run)
         if data_on_cluster:

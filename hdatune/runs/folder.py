@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from hdatune.errors import InputError
 from hdatune.models.candidate import Record
+from hdatune.models.standings import Standings
 from hdatune.runs import layout, ledger
 from hdatune.runs.layout import CANDIDATES, FOLDS, JOB, LOCK, REPLACEMENT, RESULT, SETTINGS, STAGE
 from hdatune.stored import read_versioned
@@ -27,10 +28,15 @@ def check_destination(path: Path, overwrite: bool) -> None:
     if not layout.is_run(path):
         raise InputError(f"{path} is not empty and is not a run. Choose a new folder with --out.")
     if awaits_job(layout.working_folder(path)):
-        raise InputError(f"{path} has a job that is not collected. Run `hdatune job collect`, or choose another --out.")
+        raise InputError(
+            f"{path} has a job that is not collected. Run `hdatune job collect`, or choose another --out. "
+            f"To give the job up, remove its {JOB}."
+        )
     if _holds_work(path) and not overwrite:
-        other = "" if (path / RESULT).exists() else ", go on with `hdatune resume`"
-        raise InputError(f"{path} already holds a run. Choose another folder with --out{other}, or add --overwrite.")
+        raise InputError(
+            f"{path} already holds a run. Choose another folder with --out, or add --overwrite. "
+            "`hdatune resume` goes on with it."
+        )
 
 
 def awaits_job(folder: Path) -> bool:
@@ -53,9 +59,11 @@ class RunFolder:
             self._lock = (path / LOCK).open("a")
         try:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        except OSError as error:
             self._lock.close()
-            raise InputError(f"Another process is working on {path}. Wait for it to end, or stop it.") from None
+            if isinstance(error, BlockingIOError):
+                raise InputError(f"Another process is working on {path}. Wait for it to end, or stop it.") from None
+            raise InputError(f"Cannot lock {path}: {error.strerror}. Keep the run on a disk that has locks.") from None
         self.work = layout.working_folder(path)
 
     @classmethod
@@ -122,9 +130,12 @@ class RunFolder:
         return read_versioned(self.work / name, layout.FORMAT_VERSION) if (self.work / name).exists() else None
 
     def is_complete(self) -> bool:
-        """Whether the result covers every planned candidate, and stands in its place."""
+        """Whether the result stands in its place, and it and the records cover every planned candidate."""
         result, settings = self.read(RESULT), self.read(SETTINGS)
-        return self.work == self.path and bool(result and settings and result.get("tried") == settings.get("planned"))
+        if self.work != self.path or not result or not settings or result.get("tried") != settings.get("planned"):
+            return False
+        self.n_splits = settings["splits"]
+        return sum(Standings(self.records(split)).n_candidates for split in range(self.n_splits)) == result["tried"]
 
     def _ledgers(self, folder: Path) -> list[Path]:
         return [layout.candidates_file(folder, split, self.n_splits) for split in range(self.n_splits)]

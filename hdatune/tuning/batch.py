@@ -18,7 +18,7 @@ class Ticket(NamedTuple):
     place: int
     candidate: Candidate
     guide: Guide | None = None
-    deaths: int = 0
+    deaths: float = 0
 
     def resolved(self) -> Candidate:
         return self.candidate if self.guide is None else replace(self.candidate, params=self.guide.propose(self.place))

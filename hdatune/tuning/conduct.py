@@ -1,6 +1,5 @@
 """A search from its Study to its finished run folder, whatever of it the folder has already."""
 
-import math
 import time
 import warnings
 from collections import Counter
@@ -79,7 +78,7 @@ def _search(study: Study, folder: RunFolder, resources: Resources, watch: Watch,
         records = {record.id: record for record in folder.records(split)}
         known.append({id_: records[id_] for each in study.plan for id_ in each.all_ids() if id_ in records})
         watch.add(split, known[-1].values())
-    job = Job(study.material, study.plan, known, time.time() + (study.options["time_limit"] or math.inf), resources)
+    job = Job(study.material, study.plan, known, study.time_limit, resources)
     if not job.n_remaining:
         watch.ready()
         return

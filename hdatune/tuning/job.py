@@ -1,6 +1,5 @@
 """What the driver process is sent, and what it sends back."""
 
-import time
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -16,12 +15,12 @@ SECONDS_PER_WORKER = 2.0
 
 @dataclass(frozen=True)
 class Job:
-    """``known`` has each split's records so far, by id. ``deadline`` is a time by ``time.time``, or infinite."""
+    """``known`` has each split's records so far, by id."""
 
     material: Material
     plan: list[Allotment]
     known: list[dict[int, Record]]
-    deadline: float
+    time_limit: float
     resources: Resources
 
     @property
@@ -38,7 +37,7 @@ class Job:
         return max(1, min(round(seconds / SECONDS_PER_WORKER), self.n_remaining))
 
     def schedule(self) -> Schedule:
-        return Schedule(self.plan, self.folds, self.material.seed, self.known, self.deadline - time.time())
+        return Schedule(self.plan, self.folds, self.material.seed, self.known, self.time_limit)
 
 
 class Ready(NamedTuple):

@@ -2,8 +2,9 @@
 
 import pickle
 import socket
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
+from multiprocessing.connection import Connection
 
 import joblib
 
@@ -11,10 +12,10 @@ from hdatune.errors import InputError, SearchError
 from hdatune.options import Resources
 from hdatune.stored import write_bytes
 from hdatune.tuning.driver import JOB_FILE
-from hdatune.tuning.job import Event, Finished, Job
+from hdatune.tuning.job import Event, Finished, Job, Notice
 from hdatune.tuning.process import LOG_FILE, driver_process
 
-CONNECT_SECONDS = 5
+CONNECT_SECONDS, JOIN_PATIENCE_SECONDS, JOIN_SECONDS = 5, 20, 90
 
 
 def check_resources(resources: Resources) -> None:
@@ -53,6 +54,8 @@ def run_job(job: Job) -> Generator[Event, None, None]:
         write_bytes(scratch / JOB_FILE, pickle.dumps(job))
         with suppress(OSError):  # a dead driver shows below
             channel.send((address, workers * each))
+        if address is not None:
+            yield from _await_joining(address, channel)
         event = None
         while not isinstance(event, Finished):
             try:
@@ -66,3 +69,12 @@ def run_job(job: Job) -> Generator[Event, None, None]:
             if isinstance(event, Exception):
                 raise event
             yield event
+
+
+def _await_joining(address: str, channel: Connection) -> Iterator[Notice]:
+    """Ray tries a port that answers, but is not its own, for many minutes."""
+    hint = "Is that the port of Ray's head, usually 6379? Its dashboard, usually 8265, is for `hdatune submit`."
+    if not channel.poll(JOIN_PATIENCE_SECONDS):
+        yield Notice(f"The cluster at {address} is slow to answer. {hint}")
+        if not channel.poll(JOIN_SECONDS - JOIN_PATIENCE_SECONDS):
+            raise InputError(f"Could not join the cluster at {address} in {JOIN_SECONDS} seconds. {hint}")

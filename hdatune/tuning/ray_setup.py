@@ -87,8 +87,8 @@ def join(address: str) -> list[str]:
         if node["Alive"] and node["Resources"].get("CPU"):
             there = NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
             asked[ask.options(scheduling_strategy=there).remote()] = node["NodeManagerAddress"]
-    answered, _ = ray.wait(list(asked), num_returns=len(asked), timeout=NODE_CHECK_SECONDS)
-    ours, remarks = versions.installed(), []
+    answered, silent = ray.wait(list(asked), num_returns=len(asked), timeout=NODE_CHECK_SECONDS)
+    ours, remarks = versions.installed(), [f"The node {asked[each]} did not answer its check." for each in silent]
     for answer in answered:
         with suppress(ray.exceptions.RayError):  # a node that has just died is no reason to stop
             remarks += versions.compare(ours, ray.get(answer), f"The node {asked[answer]}")

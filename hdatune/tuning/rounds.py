@@ -21,6 +21,8 @@ SMALLEST_ROUND, LARGEST_ROUND = 24, 1024
 # Long enough to hide the few milliseconds that it takes to hand a batch over.
 BATCH_SECONDS = 0.5
 FATAL_DEATHS = 2
+# The loss of a whole node is seldom a candidate's doing, but it can be.
+BLAME_FOR_A_NODE = 0.25
 
 
 class Stream:
@@ -64,8 +66,9 @@ class Stream:
         self._unanswered -= len(records)
         if self.allotment.adaptive:
             self._history += records
-        if seconds := sum(record.seconds for record in records):
-            self._measured_seconds = seconds / len(records)
+        if timings := [record.seconds for record in records if record.status == OK]:
+            # Batches grow by steps, since one cheap candidate says little of the next.
+            self._measured_seconds = max(sum(timings) / len(timings), self._measured_seconds / 2)
 
     def retry(self, tickets: list[Ticket]) -> None:
         self._suspects = deque(sorted([*self._suspects, *tickets], key=lambda ticket: ticket.place))
@@ -112,17 +115,20 @@ def pruning_bars(history: list[Record], n_folds: int) -> list[float]:
 
 
 class Schedule:
-    """All streams of a search. The one that is least far on goes next, so a time limit cuts them all alike."""
+    """All streams of a search. The one that is least far on goes next, so a time limit cuts them all alike.
+
+    Its clock starts with the first batch, so that waiting for Ray or for a cluster uses none of it.
+    """
 
     def __init__(
-        self, plan: list[Allotment], folds: list[int], seed: int, known: list[dict[int, Record]], seconds_left: float
+        self, plan: list[Allotment], folds: list[int], seed: int, known: list[dict[int, Record]], time_limit: float
     ) -> None:
         self._streams = {
             (split, allotment.method): Stream(split, n_folds, allotment, seed, known[split])
             for split, n_folds in enumerate(folds)
             for allotment in plan
         }
-        self._deadline = time.monotonic() + seconds_left
+        self._time_limit, self._deadline = time_limit, math.inf
         self._running = 0
 
     def _ready(self) -> list[Stream]:
@@ -135,6 +141,7 @@ class Schedule:
 
     def next_batch(self, workers: int) -> Batch | None:
         """Return None while every stream waits for its round to end."""
+        self._deadline = min(self._deadline, time.monotonic() + self._time_limit)
         stream = min(self._ready(), key=lambda each: each.progress, default=None)
         if stream is None:
             return None
@@ -148,13 +155,14 @@ class Schedule:
     def record(self, batch: Batch, records: list[Record]) -> None:
         self._returned(batch).record(records)
 
-    def lose(self, batch: Batch, cause: str) -> list[Record]:
+    def lose(self, batch: Batch, cause: str, with_its_node: bool = False) -> list[Record]:
         """Take back a batch whose worker died. Its candidates run again one at a time, so the culprit falls alone.
 
         Return the record of a candidate that has now died alone twice.
         """
         stream = self._returned(batch)
-        tickets = [ticket._replace(deaths=ticket.deaths + (len(batch.tickets) == 1)) for ticket in batch.tickets]
+        blame = 0 if len(batch.tickets) > 1 else BLAME_FOR_A_NODE if with_its_node else 1
+        tickets = [ticket._replace(deaths=ticket.deaths + blame) for ticket in batch.tickets]
         stream.retry([ticket for ticket in tickets if ticket.deaths < FATAL_DEATHS])
         failed = [Record.of(each.resolved(), FAILED, error=cause) for each in tickets if each.deaths >= FATAL_DEATHS]
         stream.record(failed)

@@ -5,6 +5,7 @@ cancels an actor that is still starting whenever another falls free, so nodes wo
 """
 
 import pickle
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,6 +21,9 @@ from hdatune.tuning.crew import Crew
 from hdatune.tuning.job import Event, Finished, Job, Notice, Results
 from hdatune.tuning.rounds import Schedule
 from hdatune.tuning.trial import BatchTrial
+
+# Ray tells the loss of a node from that of a worker only in these words.
+NODE_LOSS = re.compile("ActorUnavailableError|its node has died|node was terminated")
 
 
 @dataclass
@@ -91,13 +95,15 @@ class Dispatcher(tune.Callback):
             self._send(Results(assignment.batch.split, records, result["node_ip"], result["pid"]))
 
     def on_trial_error(self, trial: Any, **_: Any) -> None:
+        error = Path(trial.error_file).read_text(errors="replace") if trial.error_file else ""
         if assignment := self._assignments.pop(trial.trial_id, None):
             cause = "it killed its worker twice; it may need more memory than a worker has"
             if assignment.overdue:
-                cause = f"it did not end within {assignment.seconds:g} seconds; --candidate-timeout allows more"
-            if failed := self.schedule.lose(assignment.batch, cause):
+                cause = f"it did not end within {assignment.seconds:g} seconds, the --candidate-timeout"
+            with_its_node = bool(NODE_LOSS.search(error)) and not assignment.overdue
+            if failed := self.schedule.lose(assignment.batch, cause, with_its_node):
                 self._send(Results(assignment.batch.split, failed, None, None))
-        self.crew.lose(trial.trial_id, str(trial.get_error()).strip().rpartition("\n")[2])
+        self.crew.lose(trial.trial_id, error.strip().rpartition("\n")[2])
 
     def _assign(self, trial: Any) -> None:
         if batch := self.schedule.next_batch(max(self.crew.wanted, len(self.crew.started))):

@@ -1,5 +1,6 @@
 """A search that is ready to run: made from options, or made again from a run's settings."""
 
+import math
 import os
 import warnings
 from dataclasses import dataclass, fields, replace
@@ -27,12 +28,13 @@ from hdatune.webdistance.encoder import HUB_NAME, Encoder
 
 @dataclass(frozen=True)
 class Study:
-    """``options`` are as settings.json has them."""
+    """``options`` are as settings.json has them. ``time_limit`` is that of this sitting alone."""
 
     task: Task
     plan: list[Allotment]
     similarity: LabelSimilarity | None
     options: dict[str, Any]
+    time_limit: float
 
     @property
     def material(self) -> Material:
@@ -77,6 +79,7 @@ def restore(folder: RunFolder, changes: dict[str, Any], progress: bool) -> Study
     The plan and the label similarities are the stored ones, so neither a changed space nor new counts alter them.
     """
     settings, changes = folder.read(SETTINGS), {name: value for name, value in changes.items() if as_list(value)}
+    time_limit = changes.pop("time_limit", None)
     if settings is None:
         raise InputError(
             f"The search in {folder.path} ended before it began, so there is nothing to resume. Repeat it."
@@ -107,11 +110,13 @@ def restore(folder: RunFolder, changes: dict[str, Any], progress: bool) -> Study
         task = _without_outer_folds(task)
     if "candidates" in changes:
         plan = extend_plan(plan, task, changes["candidates"])
-    return _study(task, plan, similarity, stored)
+    study = _study(task, plan, similarity, stored)
+    return replace(study, time_limit=time_limit or study.time_limit)
 
 
 def _study(task: Task, plan: list[Allotment], similarity: LabelSimilarity | None, stored: dict[str, Any]) -> Study:
-    return Study(replace(task, notes=task.notes + (similarity.notes if similarity else [])), plan, similarity, stored)
+    notes = task.notes + (similarity.notes if similarity else [])
+    return Study(replace(task, notes=notes), plan, similarity, stored, stored["time_limit"] or math.inf)
 
 
 def _without_outer_folds(task: Task) -> Task:
