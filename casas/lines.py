@@ -19,6 +19,7 @@ from casas.values import is_value
 
 DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 LONGEST_LINE = 10_000
+END_OF_LINE = 2**31 - 1
 LINE = re.compile(
     r'\s*"?(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\d\d?[- ][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,?)[- ]\d{4})'
     r'"?[\s,;|T]+"?'
@@ -74,7 +75,8 @@ def _cut_lines(text: TextIO, comments: list[int]) -> Iterator[pa.Table]:
         parts = []
         for code, layout in enumerate(layouts):
             rows = np.flatnonzero(layout_of[which] == code)
-            date, clock, rest = (pc.utf8_slice_codeunits(lines.take(rows), *span) for span in layout)
+            alike = lines.take(rows).view(pa.binary())
+            date, clock, rest = (pc.binary_slice(alike, *span).view(pa.string()) for span in layout)
             time = pc.binary_join_element_wise(date, clock, " ")
             parts.append(pa.table({"line": first_line + rows, "timestamp": time, "rest": rest.dictionary_encode()}))
         if parts:
@@ -87,9 +89,11 @@ def _split_lines(block: bytes) -> pa.Array:
 
 
 def _layout(line: str) -> tuple[tuple[int, int], ...] | None:
-    """Where the date, the clock time and the rest lie: nowhere in a damaged line. None for one without content."""
+    """The bytes of the date, the clock time and the rest: none in a damaged line. None for one without content."""
     if match := LINE.match(line):
-        return match.span("date"), match.span("clock"), (match.start("rest"), 2 * LONGEST_LINE)
+        places = (*match.span("date"), *match.span("clock"), match.start("rest"))
+        bounds = [*(len(line[:place].encode()) for place in places), END_OF_LINE]
+        return tuple(zip(bounds[::2], bounds[1::2], strict=True))
     return None if NO_CONTENT.match(line) else ((0, 0),) * 3
 
 

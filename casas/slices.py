@@ -8,6 +8,7 @@ import pandas as pd
 
 from casas.home import Home
 from casas.spans import OTHER_ACTIVITY, activity_names, local_days, shortest_round
+from casas.steps import look_up
 from casas.zones import instants, wall_clock
 
 # A longer silence is an outage or an empty house, and a stray date must not make years of slices.
@@ -17,7 +18,10 @@ LONGEST_QUIET = 600.0
 
 
 class Track(NamedTuple):
-    """One sensor, with times in slices. ``on[i]`` holds before ``changes[i]``, so it is one longer."""
+    """One sensor, with times in slices. ``on[i]`` holds before ``changes[i]``, so it is one longer.
+
+    ``firings`` begins with −∞ and ends with ∞.
+    """
 
     changes: np.ndarray
     on: np.ndarray
@@ -112,7 +116,7 @@ class TimeSlices:
         if not numeric:  # several sensors may share a name, so a repeated state is a firing too
             is_news |= np.append(True, known[:-1])[: len(known)][known]
         positions = self._position(times)
-        return Track(positions, np.append(False, on), positions[known][is_news])
+        return Track(positions, np.append(False, on), np.concatenate([[-np.inf], positions[known][is_news], [np.inf]]))
 
     def activities(self, home: Home) -> pd.Categorical:
         """Give each slice the shortest activity that overlaps it, so that brief ones are not lost.
@@ -133,12 +137,13 @@ class TimeSlices:
         active, fired = np.empty((2, len(self._tracks), len(start)), dtype=bool)
         since, until = np.empty((2, *active.shape), dtype=np.float32)
         for sensor, track in enumerate(self._tracks):
-            before, through = track.firings.searchsorted(start), track.firings.searchsorted(end)
-            fired[sensor] = through > before
-            active[sensor] = fired[sensor] | track.on[track.changes.searchsorted(start)]
-            padded = np.concatenate([[-np.inf], track.firings, [np.inf]])
-            since[sensor] = ((start - padded[through]) * minutes).clip(0, NEVER)
-            until[sensor] = ((padded[before + 1] - end) * minutes).clip(0, NEVER)
+            last = look_up(track.firings[1:], track.firings, end)
+            fired[sensor] = last >= start
+            active[sensor] = fired[sensor] | look_up(track.changes, track.on, start)
+            since[sensor] = (start - last) * minutes
+            until[sensor] = (look_up(track.firings, track.firings, start) - end) * minutes
+        for elapsed in (since, until):
+            elapsed.clip(0, NEVER, out=elapsed)
         return Signals(self.hours[rows], active.T, fired.T, since.T, until.T)
 
     def seconds_on(self, rows: np.ndarray) -> list[np.ndarray]:

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import entr
 
 from casas.errors import LogError
 from casas.home import Home
+from casas.steps import look_up
 from casas.zones import instants, wall_clock
 
 DAY_SECONDS = 86_400
@@ -32,10 +34,15 @@ class EventWindows:
         self.events = home.events[counted].reset_index(drop=True)
         self.size = size
         self._sensors, self._rooms = list(rooms), sorted(set(rooms.values()))
+        self._sensor_type, self._room_type = pd.CategoricalDtype(self._sensors), pd.CategoricalDtype(self._rooms)
+        self._by_sensor = pd.Index([f"{feature}:{name}" for feature in ("count", "seconds_since") for name in rooms])
         self._room_of = np.array([self._rooms.index(room) for room in rooms.values()])
         self._codes = self.events["sensor"].astype("category").cat.set_categories(self._sensors).cat.codes.to_numpy()
         self._microseconds = instants(self.events["timestamp"]).astype(np.int64)
         self._rows_of = [np.flatnonzero(self._codes == code) for code in range(len(rooms))]
+        long_ago = self._microseconds[0] - DAY_SECONDS * 10**6
+        self._times_of = [np.append(long_ago, self._microseconds[rows]) for rows in self._rows_of]
+        self._newest_first = sliding_window_view(np.pad(self._codes, (size - 1, 0)), size)[:, ::-1]
 
         position = np.arange(len(self.events))
         restarts = np.diff(self._microseconds, prepend=self._microseconds[:1]) >= RESTART_SECONDS * 1e6
@@ -59,46 +66,51 @@ class EventWindows:
         first = np.maximum(rows - self.size + 1, restart)
         duration = self._between(first, rows)
         of_day = wall_clock(self.events["timestamp"].iloc[rows]).astype(np.int64) % (DAY_SECONDS * 10**6) / 1e6
-        counts = self._counts(rows, np.ones(self.size))
+        # A window's two predecessors are mostly among the rows themselves.
+        places, ends = pd.factorize(np.maximum(rows - np.arange(3)[:, None], restart).ravel())
+        places = places.reshape(3, -1)
+        counts, weighted = self._counts(ends)
+        dominant, entropy = counts.argmax(axis=1), self._entropy(counts)
         last_motion = self._last_motion[rows]
-        general = {
+        columns = {
             "hour": of_day // 3600,
             "seconds_past_midnight": of_day,
             "weekday": self.events["timestamp"].iloc[rows].dt.day_of_week.to_numpy(),
             "window_seconds": duration,
             "seconds_since_previous": self._between(np.maximum(rows - 1, restart), rows),
-            "dominant_sensor_1": self._dominant(np.maximum(rows - 1, restart)),
-            "dominant_sensor_2": self._dominant(np.maximum(rows - 2, restart)),
-            "last_sensor": pd.Categorical.from_codes(self._codes[rows], self._sensors),
-            "last_room": pd.Categorical.from_codes(self._room_of[self._codes[rows]], self._rooms),
+            "dominant_sensor_1": pd.Categorical.from_codes(dominant[places[1]], dtype=self._sensor_type),
+            "dominant_sensor_2": pd.Categorical.from_codes(dominant[places[2]], dtype=self._sensor_type),
+            "last_sensor": pd.Categorical.from_codes(self._codes[rows], dtype=self._sensor_type),
+            "last_room": pd.Categorical.from_codes(self._room_of[self._codes[rows]], dtype=self._room_type),
             "last_motion_room": pd.Categorical.from_codes(
-                np.where(last_motion >= restart, self._room_of[self._codes[last_motion]], -1), self._rooms
+                np.where(last_motion >= restart, self._room_of[self._codes[last_motion]], -1), dtype=self._room_type
             ),
-            "entropy": entr(counts / counts.sum(axis=1, keepdims=True)).sum(axis=1) / np.log(2),
+            "entropy": entropy[places[0]],
             "first_half_share": self._between(first, (first + rows) // 2) / np.where(duration > 0, duration, 1),
             "motion_transitions": self._transitions[rows] - self._transitions[first],
         }
-        weighted = self._counts(rows, 1 - np.arange(self.size) / self.size)
-        by_sensor = {f"count:{sensor}": weighted[:, code] for code, sensor in enumerate(self._sensors)}
-        recency = {f"seconds_since:{sensor}": self._since(code, rows) for code, sensor in enumerate(self._sensors)}
-        return pd.DataFrame(general | by_sensor | recency, index=rows)
+        by_sensor, width = np.empty((len(self._by_sensor), len(rows))), len(self._sensors)
+        by_sensor[:width], now, after = weighted[places[0]].T, self._microseconds[rows], rows + 1
+        for since, own, times in zip(by_sensor[width:], self._rows_of, self._times_of, strict=True):
+            np.minimum((now - look_up(own, times, after)) / 1e6, DAY_SECONDS, out=since)
+        parts = pd.DataFrame(columns, rows, copy=False), pd.DataFrame(by_sensor.T, rows, self._by_sensor, copy=False)
+        return pd.concat(parts, axis=1)
 
     def _between(self, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
         return (self._microseconds[later] - self._microseconds[earlier]) / 1e6
 
-    def _counts(self, rows: np.ndarray, weight_by_age: np.ndarray) -> np.ndarray:
-        members = rows[:, None] - np.arange(self.size)
-        weights = weight_by_age * (members >= self._restart[rows, None])
-        width = len(self._sensors)
-        cells = np.arange(len(rows))[:, None] * width + self._codes[members.clip(0)]
-        return np.bincount(cells.ravel(), weights.ravel(), len(rows) * width).reshape(-1, width)
+    def _counts(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Count each sensor's events in the windows, plainly and weighed by age."""
+        ages, width = np.arange(self.size), len(self._sensors)
+        cells = np.arange(len(rows))[:, None] * width + self._newest_first[rows]
+        # Events before a restart go to a spare cell at the end.
+        short, spare = np.flatnonzero(rows - self._restart[rows] < self.size), len(rows) * width
+        cells[short] = np.where(rows[short, None] - ages < self._restart[rows[short], None], spare, cells[short])
+        weights = np.tile(1 - ages / self.size, len(rows))
+        plain, weighted = (np.bincount(cells.ravel(), each, spare + 1)[:-1] for each in (None, weights))
+        return plain.reshape(-1, width), weighted.reshape(-1, width)
 
-    def _dominant(self, rows: np.ndarray) -> pd.Categorical:
-        return pd.Categorical.from_codes(self._counts(rows, np.ones(self.size)).argmax(axis=1), self._sensors)
-
-    def _since(self, code: int, rows: np.ndarray) -> np.ndarray:
-        own = self._rows_of[code]
-        if not len(own):
-            return np.full(len(rows), float(DAY_SECONDS))
-        latest = own.searchsorted(rows, side="right") - 1
-        return np.where(latest >= 0, self._between(own[latest], rows).clip(max=DAY_SECONDS), DAY_SECONDS)
+    def _entropy(self, counts: np.ndarray) -> np.ndarray:
+        """With n = Σc it is (n log₂ n − Σ c log₂ c) / n, whose terms come from a short table."""
+        terms, totals = -entr(np.arange(self.size + 1)) / np.log(2), counts.sum(axis=1)
+        return (terms[totals] - terms.take(counts).sum(axis=1)) / totals
