@@ -105,7 +105,7 @@ def test_the_papers_sweeps_and_conjugate_gradients_converge_to_our_optimum():
     oracle, model = PaperSCP(*data, exhaustive_matrix(3), **weights), SCP(**weights, fit_intercept=False)
     fit(model, oracle)
     assert oracle.equation_3(*oracle.alternate(3, sweeps=1500)) == pytest.approx(model.objective_, rel=1e-6)
-    objective = conjugate_gradient_scp(*data, code="exhaustive", m=3, sweeps=1500, **weights)
+    objective = conjugate_gradient_scp(*data, code="exhaustive", m=3, sweeps=1500, **weights).objective
     assert objective == pytest.approx(model.objective_, rel=1e-5)
 
 
