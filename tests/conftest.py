@@ -30,6 +30,7 @@ HDATUNE = [sys.executable, "-m", "hdatune"]
 SECRET = "s3cret/key+=="
 NUMBERED = {"bed": "S4", "shower": "S1", "stove": "S5", "flush": "S2", "sofa": "S3"}
 TABLE_METHODS = [name for name, method in METHODS.items() if not method.for_homes]
+DEFAULT_TABLE_METHODS = [name for name in TABLE_METHODS if METHODS[name].in_default]
 ROOT = Path(__file__).parents[1]
 OUTSIDE_DATA = Path(os.environ.get("HDATUNE_TEST_DATA", ROOT.parent / "shared" / "data"))
 

@@ -18,7 +18,7 @@ from hdatune.models.workbench import Workbench
 from hdatune.tasks.digits import digits_task
 from hdatune.tuning import conduct
 from tests import simulated
-from tests.conftest import TABLE_METHODS, read_candidates, run_in_process
+from tests.conftest import DEFAULT_TABLE_METHODS, TABLE_METHODS, read_candidates, run_in_process
 
 pytestmark = pytest.mark.usefixtures("without_ray", "tables")
 quick = pytest.mark.usefixtures("quick_controls")
@@ -48,7 +48,7 @@ def test_a_search_on_own_tables_ends_in_a_model_and_a_verdict(cli):
     assert 0.7 < result["target_only"] <= 1
     assert 0.7 < result["shuffled_source"] <= 1
     assert [line["id"] for line in lines] == list(range(len(lines)))
-    assert {line["method"] for line in lines} == set(TABLE_METHODS)
+    assert {line["method"] for line in lines} == set(DEFAULT_TABLE_METHODS)
     assert Counter(line["role"] for line in lines)["transfer"] == 5
     assert all(line["score"] == pytest.approx(np.mean(line["fold_scores"])) for line in lines)
 

@@ -12,6 +12,10 @@ from hdatune.methods.constraints import Constraint
 from hdatune.methods.domain import UNLABELLED, Domain, Matrix, encode_labels
 
 
+class SubsampleWarning(UserWarning):
+    """A method whose cost grows too fast has used only some of the rows."""
+
+
 class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
     """A classifier for the target domain that may also learn from a source with other features."""
 
@@ -64,3 +68,22 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+class LinearTransferClassifier(TransferClassifier, ABC):
+    """`_fit` sets ``coef_`` (classes × features) and ``intercept_``, and the class with the largest score wins."""
+
+    coef_: np.ndarray
+    intercept_: np.ndarray
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return self._checked(X) @ self.coef_.T + self.intercept_
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Return a score for each class, or for two classes the second's less the first's."""
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = self._scores(X).argmax(axis=1)
+        return self.classes_[best]

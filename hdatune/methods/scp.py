@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from hdatune.errors import listing
-from hdatune.methods.base import TransferClassifier
+from hdatune.methods.base import LinearTransferClassifier
 from hdatune.methods.codes import CODES, Code, output_code
 from hdatune.methods.constraints import COUNT, FLAG, NON_NEGATIVE, POSITIVE, Constraint, one_of, optional
 from hdatune.methods.domain import Domain
@@ -15,7 +15,7 @@ from hdatune.methods.scp_solver import DiagonalProblem, minimise
 from hdatune.methods.spectrum import factorise
 
 
-class SCP(TransferClassifier):
+class SCP(LinearTransferClassifier):
     """Project two domains into one subspace, where they share a linear model of an output code.
 
     With ℓ_s and ℓ_t labelled rows X_s and X_t, their codewords Φ_s and Φ_t, and the means μ_s and μ_t of all
@@ -168,16 +168,3 @@ class SCP(TransferClassifier):
             discrepancy=np.concatenate(discrepancy),
             gamma=0.1 if self.gamma is None else self.gamma / (1 if self.gamma_per_bit else float(code.length)),
         )
-
-    def _scores(self, X: Any) -> np.ndarray:
-        return self._checked(X) @ self.coef_.T + self.intercept_
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Return a score for each class, or for two classes the second's less the first's."""
-        scores = self._scores(X)
-        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Return the class of the nearest codeword."""
-        nearest = self._scores(X).argmax(axis=1)
-        return self.classes_[nearest]

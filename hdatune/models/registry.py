@@ -28,6 +28,7 @@ class Method:
     """``build(seed, **params)`` makes the estimator, and ``seconds`` estimates the cost of one fit.
 
     A method ``for_homes`` takes no table. Its ``head_start`` in validation is so many times the task's margin.
+    One that is not ``in_default`` runs only where `--method` or a space of the user's names it.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Method:
     seconds: Callable[[costs.Size], float]
     for_homes: bool = False
     head_start: int = 0
+    in_default: bool = True
 
     @property
     def compares_labels(self) -> bool:

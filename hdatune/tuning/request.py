@@ -34,7 +34,8 @@ def read_request(space_name: str | os.PathLike[str], methods: Sequence[str]) -> 
             f"The space '{space_name}' has nothing for {listing(absent)}; it has {listing(space.methods)}. "
             "Name one of those, or use another space."
         )
-    searched = [name for name in METHODS if name in (methods or space.methods)]
+    offered = [name for name in space.methods if space_name != "default" or METHODS[name].in_default]
+    searched = [name for name in METHODS if name in (methods or offered)]
     return Request(space, searched, named=bool(methods), is_default=space_name == "default")
 
 
@@ -46,7 +47,7 @@ def suit(request: Request, task: Task, causal: bool) -> Request:
         raise InputError(next(filter(None, map(obstacles.get, request.methods))))
     spaces = {}
     for name, default in load_space("default").methods.items():
-        if obstacles[name]:
+        if obstacles[name] or not (name in methods or METHODS[name].in_default):
             continue
         method, is_own = METHODS[name], name in request.space.methods and not request.is_default
         dimensions = dict((request.space.methods[name] if is_own else default).dimensions)
