@@ -39,6 +39,7 @@ OUTSIDE_DATA = Path(os.environ.get("HDATUNE_TEST_DATA", ROOT.parent / "shared" /
 def isolated(tmp_path, monkeypatch):
     """No test reaches the real archive, the user's cache or the working folder."""
     monkeypatch.setenv("HDATUNE_CASAS_URL", "http://127.0.0.1:9/labeled_data.zip")
+    monkeypatch.setenv("HDATUNE_REVIEWS_URL", "http://127.0.0.1:9/cls-acl10-processed.tar.gz")
     monkeypatch.setenv("HDATUNE_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.chdir(tmp_path)

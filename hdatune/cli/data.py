@@ -15,24 +15,31 @@ def list_data() -> None:
 
     Example: hdatune data list
     """
-    from hdatune.tasks import archive
+    from hdatune.tasks import archive, review_files
 
-    path = archive.cached_path()
+    path, reviews = archive.cached_path(), review_files.cached_path()
     state = "fetched" if path.is_file() else f"not fetched ({archive.MEGABYTES} MB)"
     rows = [
         ["digits", "zer-fac, fac-zer", "installed", "UCI Multiple Features (Duin), CC BY 4.0"],
         ["casas", "hh102-hh113, ...", state, archive.CREDIT],
+        ["reviews", "en-fr, ..., jp-de", "fetched" if reviews.is_file() else "not fetched", review_files.CREDIT],
     ]
     print_table(["Name", "Tasks", "State", "Credit"], rows)
     print_paragraph(f"\nThe place of casas is {path}")
+    print_paragraph(f"The place of reviews is {reviews}")
+    print_paragraph(review_files.UNVERIFIED)
 
 
 @app.command()
-def fetch(name: Annotated[str, typer.Argument(help="casas, or a home or task in it.")] = "casas") -> None:
+def fetch(name: Annotated[str, typer.Argument(help="casas or reviews, or a home or task in them.")] = "casas") -> None:
     """Download a data set into the cache, unless it is there, and print its path.
 
     Example: hdatune data fetch casas
     """
+    from hdatune.tasks import review_files
     from hdatune.tasks.catalogue import fetch_data
 
-    print_paragraph(str(fetch_data(name)))
+    path = fetch_data(name)
+    print_paragraph(str(path))
+    if path.name == review_files.NAME and review_files.given_checksum() is None:
+        typer.echo(review_files.UNVERIFIED, err=True)

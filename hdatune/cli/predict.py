@@ -11,7 +11,7 @@ from hdatune.errors import InputError
 
 def predict(
     run: Annotated[Path, Argument(help="The folder that `search` wrote.")],
-    data: Annotated[Path, Argument(metavar="INPUT", help="A table with the target's columns, or a log of its home.")],
+    data: Annotated[Path, Argument(metavar="INPUT", help="A table, reviews or a log, in the form of the target.")],
     out: Annotated[Path, Option(help="The CSV file to write.")],
 ) -> None:
     """Write a prediction for each row of a table, or the timeline of a home's log.

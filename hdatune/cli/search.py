@@ -16,7 +16,7 @@ DATA, SEARCH, OUTPUT = "Data", "Search", "Output"
 
 def search(
     task: Annotated[
-        str | None, Option(help="zer-fac, fac-zer, or two CASAS homes such as hh102-hh113.", rich_help_panel=DATA)
+        str | None, Option(help="Digits (zer-fac), reviews (en-fr) or CASAS homes (hh102-hh113).", rich_help_panel=DATA)
     ] = None,
     source: Annotated[
         list[Path] | None, Option(help="A table or home with many labels. May be repeated.", rich_help_panel=DATA)
@@ -27,7 +27,7 @@ def search(
         float | None, Option(help="Keep this share of --target's labels as a test part.", rich_help_panel=DATA)
     ] = None,
     data_dir: Annotated[
-        Path | None, Option(help="Where to look for a task's homes before downloading.", rich_help_panel=DATA)
+        Path | None, Option(help="Where to look for a task's data before downloading.", rich_help_panel=DATA)
     ] = None,
     labelled_days: Annotated[
         int | None,

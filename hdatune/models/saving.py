@@ -16,13 +16,14 @@ from hdatune.models.workbench import Model
 from hdatune.stored import read_versioned, write_json
 from hdatune.tasks.home_schema import HomeSchema
 from hdatune.tasks.minutes import View
+from hdatune.tasks.review_rows import ReviewSchema
 from hdatune.tasks.table_rows import TableSchema
 from hdatune.tasks.task import Schema
 
 FORMAT_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "model.npz"
 HEADS: dict[str, Any] = {"linear": Linear, "forest": Forest}
-SCHEMAS: dict[str, Any] = {"table": TableSchema, "home": HomeSchema}
+SCHEMAS: dict[str, Any] = {"table": TableSchema, "home": HomeSchema, "reviews": ReviewSchema}
 HOME_HEAD = "home"
 
 Arrays = dict[str, np.ndarray]

@@ -5,11 +5,11 @@ import zipfile
 from pathlib import Path
 
 from casas.files import File
-from hdatune.errors import InputError, unknown
-from hdatune.tasks import archive, digits
+from hdatune.errors import InputError, listing, unknown
+from hdatune.tasks import archive, digits, review_files, reviews
 
 PAPER_HOMES = ("hh102", "hh113", "hh118")
-KNOWN_TASKS = (*digits.TASKS, *(f"{a}-{b}" for a in PAPER_HOMES for b in PAPER_HOMES if a != b))
+KNOWN_TASKS = (*digits.TASKS, *(f"{a}-{b}" for a in PAPER_HOMES for b in PAPER_HOMES if a != b), *reviews.TASKS)
 # Only a name of the archive's pattern is worth a download; anything else is taken for a slip.
 PUBLISHED_NAME = re.compile(r"hh1(0[1-9]|[12]\d|30)|(?!hh)[a-z]{2,3}\d{2,3}")
 
@@ -18,20 +18,25 @@ def fetch_data(name: str) -> Path:
     """Return where a data set is, by its own name or that of a task or home in it."""
     if name in ("digits", *digits.TASKS):
         return digits.FOLDER
+    if name in ("reviews", *reviews.TASKS):
+        return review_files.fetch(progress=True)
     if name == "casas" or all(PUBLISHED_NAME.fullmatch(home) for home in name.split("-")):
         return archive.fetch(progress=True)
-    raise unknown("data set", name, ["casas", "digits"])
+    raise unknown("data set", name, ["casas", "digits", "reviews"])
 
 
 def find_homes(task: str, data_dir: Path | None, progress: bool) -> tuple[File, File]:
     """Return the logs of the source and the target in SOURCE-TARGET."""
-    homes = {} if data_dir is None else _local_homes(data_dir)
+    homes = {} if data_dir is None or data_dir.name == review_files.NAME else _local_homes(data_dir)
     pairs = [(task[: dash.start()], task[dash.end() :]) for dash in re.finditer("-", task)]
     pair = next((pair for pair in pairs if all(name in homes or PUBLISHED_NAME.fullmatch(name) for name in pair)), None)
     if pair is None:
         local = [f"{a}-{b}" for a in list(homes)[:100] for b in list(homes)[:100] if a != b]
         error = unknown("task", task, dict.fromkeys([*KNOWN_TASKS, *local]))
-        raise InputError(f"{error} Any two CASAS homes make a task, as do two logs in --data-dir.")
+        raise InputError(
+            f"{error} Any two CASAS homes make a task, as do two logs in --data-dir, "
+            f"and two of the reviews' languages ({listing(review_files.LANGUAGES)})."
+        )
     if pair[0] == pair[1]:
         raise InputError(f"The source and the target are both {pair[0]}, so the test labels would be trained on.")
     if not homes.keys() >= set(pair):

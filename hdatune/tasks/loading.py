@@ -11,10 +11,12 @@ import pandas as pd
 from casas import is_log
 from hdatune.errors import InputError
 from hdatune.methods.domain import Domain
-from hdatune.tasks import digits
+from hdatune.tasks import digits, reviews
+from hdatune.tasks.array_file import is_array_file
 from hdatune.tasks.catalogue import find_homes
 from hdatune.tasks.home_logs import HomeOptions, home_name
 from hdatune.tasks.homes import benchmark_task, own_homes_task
+from hdatune.tasks.table_file import is_parquet
 from hdatune.tasks.tables import TableInput, read_labelled, table_task
 from hdatune.tasks.task import Task
 
@@ -22,10 +24,12 @@ from hdatune.tasks.task import Task
 def named_task(
     name: str, data_dir: Path | None, labelled_days: int | None, seed: int, progress: bool, homes: HomeOptions
 ) -> Task:
+    if name in (*digits.TASKS, *reviews.TASKS) and labelled_days is not None:
+        raise InputError(f"--labelled-days is for homes, and {name} has no days. Leave it out.")
     if name in digits.TASKS:
-        if labelled_days is not None:
-            raise InputError(f"--labelled-days is for homes, and {name} has no days. Leave it out.")
         return digits.digits_task(name, seed)
+    if name in reviews.TASKS:
+        return reviews.reviews_task(name, data_dir, seed, progress)
     source, target = find_homes(name, data_dir, progress)
     return benchmark_task(name, source, target, labelled_days or 1, homes)
 
@@ -41,13 +45,17 @@ def own_task(
     name = "-".join(
         home_name(data) if isinstance(data, Path) else role for data, role in zip(inputs, roles, strict=True)
     )
-    logs = [data for data in inputs if isinstance(data, Path) and is_log(data)]
+    logs = [data for data in inputs if isinstance(data, Path) and not _is_binary(data) and is_log(data)]
     if len(logs) == len(inputs):
         return own_homes_task(name, logs[:-1], logs[-1], test_fraction, homes)
     if logs:
         raise InputError(f"{logs[0]} is an event log, but another input is a table. Give only logs, or only tables.")
     *source_tables, target_table = (read_labelled(*each, label_column) for each in zip(inputs, roles, strict=True))
     return table_task(name, source_tables, target_table, test_fraction, seed)
+
+
+def _is_binary(path: Path) -> bool:
+    return is_array_file(path) or is_parquet(path)
 
 
 def _resolve(data: Any, role: str) -> TableInput:

@@ -1,4 +1,4 @@
-"""A table with a header, from a CSV file or a data frame, as numbers and labels."""
+"""A table with a header, from a CSV or Parquet file or a data frame, as numbers and labels."""
 
 import csv
 import unicodedata
@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from hdatune.errors import InputError, listing
 
@@ -70,6 +71,8 @@ def _parse_numbers(text: pd.Series) -> np.ndarray:
 
 
 def _complaint(cell: Any, value: float) -> str:
+    if pd.api.types.is_list_like(cell):
+        return "the cell holds several values. Give each a column of its own."
     text = str(cell).strip()
     if pd.isna(cell) or text.lower() in ("", "nan", "na", "n/a", "null"):
         return "the value is missing (NaN). Fill it in."
@@ -84,6 +87,8 @@ def open_table(data: Path | pd.DataFrame, role: str, expected: Sequence[str]) ->
     """Read a table whose header should hold the ``expected`` names. Columns without a name are dropped."""
     if isinstance(data, pd.DataFrame):
         name, cells, row_word = f"The {role} data frame", data, "row"
+    elif is_parquet(data):
+        name, cells, row_word = str(data), _read_parquet(data), "row"
     else:
         name, cells, row_word = str(data), read_cells(data, expected), "line"
     columns = pd.Index([str(column).strip() for column in cells.columns], dtype="str")
@@ -96,6 +101,20 @@ def open_table(data: Path | pd.DataFrame, role: str, expected: Sequence[str]) ->
     if not len(cells):
         raise InputError(f"{name} has no rows.")
     return Table(name, cells, row_word)
+
+
+def is_parquet(path: Path) -> bool:
+    return path.suffix.lower() in (".parquet", ".pq")
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    """Rows are numbered from 1. An index that pandas has saved is no column."""
+    try:
+        cells = pd.read_parquet(path)
+    except (OSError, ValueError, pa.ArrowException) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"Cannot read {path} as a Parquet file ({cause}). Save it again.") from None
+    return cells.set_axis(range(1, len(cells) + 1))
 
 
 def read_cells(path: Path, expected: Sequence[str]) -> pd.DataFrame:
