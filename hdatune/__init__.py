@@ -6,8 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hdatune.api import load_run, resume, search
     from hdatune.errors import InputError, SearchError
+    from hdatune.methods.cdspp import CDSPP
+    from hdatune.methods.cohtl import CoHTL
+    from hdatune.methods.dama import DAMA
     from hdatune.methods.domain import Domain
     from hdatune.methods.folds import LabelledKFold
+    from hdatune.methods.hemap import HeMap
     from hdatune.methods.lsdhtl import LSDHTLWIA
     from hdatune.methods.scp import SCP
     from hdatune.runs.run import Run
@@ -16,10 +20,14 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "CDSPP",
+    "DAMA",
     "LSDHTLWIA",
     "SCP",
+    "CoHTL",
     "CountProvider",
     "Domain",
+    "HeMap",
     "InputError",
     "LabelledKFold",
     "Run",
@@ -32,8 +40,12 @@ __all__ = [
 
 # Names load on first use, so that `import hdatune` and `hdatune --help` stay instant.
 _MODULES = {
+    "CDSPP": "methods.cdspp",
+    "CoHTL": "methods.cohtl",
     "CountProvider": "webdistance.providers.base",
+    "DAMA": "methods.dama",
     "Domain": "methods.domain",
+    "HeMap": "methods.hemap",
     "InputError": "errors",
     "LSDHTLWIA": "methods.lsdhtl",
     "LabelledKFold": "methods.folds",

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from hdatune import LSDHTLWIA, SCP, Domain, LabelledKFold
+from hdatune import CDSPP, DAMA, LSDHTLWIA, SCP, CoHTL, Domain, HeMap, LabelledKFold
 from hdatune.methods.lda import ShrinkageLDA
 from scripts.benchmark_solvers import reference_digits
 
@@ -23,7 +23,10 @@ def exceptions(estimator):
     return reasons
 
 
-@parametrize_with_checks([SCP(), SCP(code="random"), LSDHTLWIA(), ShrinkageLDA()], expected_failed_checks=exceptions)
+@parametrize_with_checks(
+    [SCP(), SCP(code="random"), LSDHTLWIA(), ShrinkageLDA(), HeMap(), DAMA(), CoHTL(), CDSPP()],
+    expected_failed_checks=exceptions,
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -86,6 +86,27 @@ def lsdhtl(size: Size) -> float:
     return 0.03 + 4e-5 * min(rows, 200 * size.classes) + (lda(both) + trees(both)) / 2
 
 
+def _subspace(size: Size, fixed: float, per_row: float) -> float:
+    """In at most 100 dimensions a domain. Candidates share the reduction to those, and DAMA's neighbours."""
+    return _validation(size) + fixed + per_row * (size.rows + size.source_rows)
+
+
+def hemap(size: Size) -> float:
+    return _subspace(size, 0.01, 4e-5)
+
+
+def dama(size: Size) -> float:
+    return _subspace(size, 0.01, 1.5e-5)
+
+
+def cohtl(size: Size) -> float:
+    return _subspace(size, 0.015 * size.classes, 2e-5)
+
+
+def cdspp(size: Size) -> float:
+    return _subspace(size, 0.02, 2e-5)
+
+
 def home_alone(size: Size) -> float:
     return 1.5 * trees(size)
 

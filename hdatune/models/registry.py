@@ -9,7 +9,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from hdatune.errors import InputError, unknown
+from hdatune.methods.cdspp import CDSPP
+from hdatune.methods.cohtl import CoHTL
 from hdatune.methods.constraints import COUNT, FLAG, POSITIVE, SHARE, Constraint, one_of, optional
+from hdatune.methods.dama import DAMA
+from hdatune.methods.hemap import HeMap
 from hdatune.methods.lda import ShrinkageLDA
 from hdatune.methods.lsdhtl import LSDHTLWIA
 from hdatune.methods.scp import SCP
@@ -89,6 +93,22 @@ def _lsdhtl(seed: int, classifier: str = "lda", **params: Any) -> LSDHTLWIA:
     return LSDHTLWIA(classifier=METHODS[classifier].build(seed), **params)
 
 
+def _hemap(seed: int, **params: Any) -> HeMap:
+    return HeMap(random_state=seed, **params)
+
+
+def _dama(seed: int, **params: Any) -> DAMA:
+    return DAMA(random_state=seed, **params)
+
+
+def _cohtl(seed: int, **params: Any) -> CoHTL:
+    return CoHTL(**params)
+
+
+def _cdspp(seed: int, **params: Any) -> CDSPP:
+    return CDSPP(**params)
+
+
 def _lda(seed: int, **params: Any) -> ShrinkageLDA:
     return ShrinkageLDA(**params)
 
@@ -140,6 +160,16 @@ METHODS = {
         Method("scp-ecoc", True, "Subspace co-projection with an error-correcting code", _scp_ecoc, _ECOC, costs.scp),
         Method("lsdhtl-wia", True, "Feature remapping aligned by label similarity", _lsdhtl, _LSDHTL, costs.lsdhtl),
         Method("scp-ova", True, "Subspace co-projection, one against all", _scp_ova, _OVA, costs.scp),
+        Method(
+            "hemap", True, "Spectral mapping of paired rows", _hemap, HeMap.constraints, costs.hemap, in_default=False
+        ),
+        Method("dama", True, "Manifold alignment", _dama, DAMA.constraints, costs.dama, in_default=False),
+        Method(
+            "co-htl", True, "Co-regularised factorisation", _cohtl, CoHTL.constraints, costs.cohtl, in_default=False
+        ),
+        Method(
+            "cdspp", True, "Structure preserving projection", _cdspp, CDSPP.constraints, costs.cdspp, in_default=False
+        ),
     ]
 }
 

@@ -1,0 +1,138 @@
+"""What HeMap, DAMA, Co-HTL and CDSPP share: their coordinates, and the step from a subspace to classes."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.svm import LinearSVC
+from sklearn.utils.extmath import randomized_svd, row_norms
+
+from hdatune.methods.base import LinearTransferClassifier
+from hdatune.methods.constraints import COUNT, POSITIVE, Constraint, one_of
+from hdatune.methods.domain import Domain, dense
+from hdatune.methods.lda import ShrinkageLDA
+from hdatune.methods.lsdhtl import WIDE
+from hdatune.methods.similarity import similarity_matrix
+
+# A singular value below this share of the largest is rounding error.
+NEGLIGIBLE = 1e-6
+
+
+@dataclass(frozen=True)
+class Coordinates:
+    """``domain`` holds XQ/r and ``lift(P)`` is QP/r, so a projection P of the former is ``lift(P)`` of X.
+
+    Q has the leading right singular vectors of X, labelled rows or not, and r is the root mean square length of a row.
+    """
+
+    domain: Domain
+    lift: Callable[[np.ndarray], np.ndarray]
+
+
+def coordinates(domain: Domain, max_rank: int) -> Coordinates:
+    X = domain.X
+    length = float(row_norms(X, squared=True).mean()) ** 0.5 or 1.0
+    if X.shape[1] <= WIDE:
+        basis = np.linalg.eigh(dense(X.T @ X))[1][:, ::-1][:, : min(max_rank, *X.shape)] / length
+        return Coordinates(Domain.from_codes(X @ basis, domain.classes, domain.codes), lambda P: basis @ P)
+    # Q = XᵀU/σ is kept as U/σ: a search remembers one for every fold, and text has far more columns than rows.
+    left, singular, right = randomized_svd(X, min(max_rank, *X.shape), n_iter=3, transpose=False, random_state=0)
+    weights = np.divide(left / length, singular, out=np.zeros_like(left), where=singular > NEGLIGIBLE * singular[0])
+    reduced = Domain.from_codes(X @ right.T / length, domain.classes, domain.codes)
+    return Coordinates(reduced, lambda P: X.T @ (weights @ P))
+
+
+def ridge_inverse(A: np.ndarray, gamma: float) -> np.ndarray:
+    """Return (AᵀA + γI)⁻¹Aᵀ."""
+    return np.linalg.solve(A.T @ A + gamma * np.eye(A.shape[1]), A.T)
+
+
+def labelled_part(domain: Domain) -> tuple[np.ndarray, np.ndarray]:
+    return dense(domain.X[domain.labelled]), domain.codes[domain.labelled]
+
+
+def class_sums(rows: np.ndarray, codes: np.ndarray, n_classes: int) -> np.ndarray:
+    return np.eye(n_classes)[codes].T @ rows
+
+
+def same_class(source: Domain, target: Domain) -> np.ndarray:
+    """Return a row for each source class, with a 1 at the target class of its name, if there is one."""
+    return similarity_matrix(None, source.classes, target.classes)
+
+
+def in_joint_codes(source: Domain, target: Domain) -> tuple[np.ndarray, np.ndarray]:
+    """Return the source's labelled rows with the target's codes. A class that the target lacks gets a higher code."""
+    same, (rows, codes) = same_class(source, target), labelled_part(source)
+    return rows, np.where(same.any(axis=1), same.argmax(axis=1), len(target.classes) + np.arange(len(same)))[codes]
+
+
+class SubspaceClassifier(LinearTransferClassifier, ABC):
+    """Project both domains into one subspace, and classify there with a linear model.
+
+    `_fit_reduced` sees each domain in its `Coordinates`. Dividing by r weighs the domains alike, whatever their
+    units and widths, so that one penalty suits all data. Where there is no source, or it has none of the target's
+    classes, the target is its own source.
+    """
+
+    constraints: ClassVar[dict[str, Constraint]] = {"max_rank": COUNT}
+    max_rank: int
+
+    def fit(self, X: Any, y: Any, source: Domain | None = None) -> Self:
+        """Fit on the target's rows (-1 in ``y`` marks an unlabelled one) and, if given, on ``source``."""
+        super().fit(X, y, source)
+        if source is not None and self.source_projection_ is None:
+            warnings.warn("The source has none of the target's classes, so it has no effect.", stacklevel=2)
+        return self
+
+    def _fit(self, target: Domain, source: Domain | None) -> None:
+        if source is None or not same_class(source, target).any():
+            source = target
+        S, T = (domain.shared(coordinates, self.max_rank) for domain in (source, target))
+        P_s, P_t, weights, self.intercept_ = self._fit_reduced(S.domain, T.domain)
+        self.source_projection_ = None if source is target else S.lift(P_s)
+        self.target_projection_ = T.lift(P_t)
+        self.coef_ = weights @ self.target_projection_.T
+
+    @abstractmethod
+    def _fit_reduced(self, source: Domain, target: Domain) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Return both projections, and the weights (classes × m) and intercepts of the scores in the subspace."""
+
+
+class TwoStepClassifier(SubspaceClassifier, ABC):
+    """First find the projections, then train a ``classifier`` on the projected labelled rows of both domains."""
+
+    constraints: ClassVar[dict[str, Constraint]] = {
+        **SubspaceClassifier.constraints,
+        "classifier": one_of("lda", "svm"),
+        "C": POSITIVE,
+    }
+    classifier: str
+    C: float
+
+    @abstractmethod
+    def _projections(self, source: Domain, target: Domain) -> tuple[np.ndarray, np.ndarray]: ...
+
+    def _fit_reduced(self, source: Domain, target: Domain) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        P_s, P_t = self._projections(source, target)
+        (X_s, y_s), (X_t, y_t) = in_joint_codes(source, target), labelled_part(target)
+        known = y_s < len(target.classes)
+        rows, codes = np.vstack([X_s[known] @ P_s, X_t @ P_t]), np.concatenate([y_s[known], y_t])
+        # The size of an embedding is arbitrary, and C must not depend on it.
+        centre, spread = rows.mean(axis=0), float(rows.var(axis=0).sum()) ** 0.5 or 1.0
+        rows = (rows - centre) / spread
+        # Classes keep the shares that they have in the target, or one that the source lacks would be swamped.
+        class_weights = np.bincount(y_t) / len(y_t) / (np.bincount(codes) / len(codes))
+        weights, intercept = self._classify(rows, codes, class_weights)
+        return P_s, P_t, weights / spread, intercept - weights @ centre / spread
+
+    def _classify(self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self.classifier == "lda":
+            lda = ShrinkageLDA().fit_domains(Domain.from_codes(rows, np.arange(len(weights)), codes), None)
+            return lda.coef_, lda.intercept_ + np.log(weights)
+        svm = LinearSVC(C=self.C, dual=False).fit(rows, codes, sample_weight=weights[codes])
+        # Of two classes, scikit-learn scores only the second.
+        halves = np.array([-0.5, 0.5]) if len(weights) == 2 else np.ones(1)
+        return halves[:, None] * svm.coef_, halves * svm.intercept_
