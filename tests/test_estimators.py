@@ -11,8 +11,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from hdatune import CDSPP, DAMA, LSDHTLWIA, SCP, CoHTL, Domain, HeMap, LabelledKFold
+from hdatune import LSDHTLWIA, SCP, Domain, LabelledKFold
+from hdatune.methods.base import TransferClassifier
 from hdatune.methods.lda import ShrinkageLDA
+from hdatune.models.registry import METHODS
 from scripts.benchmark_solvers import reference_digits
 
 
@@ -23,10 +25,17 @@ def exceptions(estimator):
     return reasons
 
 
-@parametrize_with_checks(
-    [SCP(), SCP(code="random"), LSDHTLWIA(), ShrinkageLDA(), HeMap(), DAMA(), CoHTL(), CDSPP()],
-    expected_failed_checks=exceptions,
-)
+def estimators():
+    built = [method.build(0) for method in METHODS.values()]
+    quick = {"trees": 5, "pivot_trees": 3}
+    return [
+        each.set_params(**{name: value for name, value in quick.items() if name in each.constraints})
+        for each in [*built, SCP(code="random")]
+        if isinstance(each, TransferClassifier)
+    ]
+
+
+@parametrize_with_checks(estimators(), expected_failed_checks=exceptions)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

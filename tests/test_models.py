@@ -7,7 +7,8 @@ from sklearn.metrics import f1_score
 
 from hdatune import Domain
 from hdatune.methods.base import TransferClassifier
-from hdatune.models.heads import VOTE_FLOOR, extract_head
+from hdatune.models.heads import extract_head
+from hdatune.models.heads.forest import VOTE_FLOOR
 from hdatune.models.metrics import score
 from hdatune.models.predictor import Predictor, fit_temperature
 from hdatune.models.registry import METHODS

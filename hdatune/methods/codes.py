@@ -10,6 +10,8 @@ CODES = ("ova", "exhaustive", "random")
 RANDOM_DRAWS = 200
 # 2^(L−1) must fit a float, with room for the objective that grows with it.
 MOST_EXHAUSTIVE_CLASSES = 1000
+# Where every column costs a classifier: these make 2,047.
+MOST_ENUMERATED_CLASSES = 12
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,46 @@ def output_code(kind: str, n_classes: int, length: int | None = None, seed: int 
         length = 2 ** (n_classes - 1) - 1
         gram = (1 + 1 / length) * np.eye(n_classes) - 1 / length
     else:
-        length = length or math.ceil(10 * math.log2(n_classes))
+        length = length or _usual_length(n_classes)
         matrix = random_code(n_classes, length, seed)
         gram = matrix @ matrix.T / length
     values, vectors = np.linalg.eigh(gram)
     kept = values > 1e-10
     return Code(length, vectors[:, kept] * np.sqrt(values[kept]))
+
+
+@lru_cache(maxsize=256)
+def code_matrix(kind: str, n_classes: int, length: int | None = None, seed: int = 0) -> np.ndarray:
+    """Build M itself, for a method that trains a classifier on each column. The first row is all +1.
+
+    Repeated and mirrored columns are kept once, so a random code may be shorter than ``length``. One with
+    room for every split of the classes is the exhaustive code.
+    """
+    length, splits = length or _usual_length(n_classes), 2 ** (n_classes - 1) - 1
+    if kind == "ova":
+        matrix = 2 * np.eye(n_classes) - 1
+    elif kind == "random" and length < splits:
+        matrix = random_code(n_classes, length, seed)
+    elif n_classes > MOST_ENUMERATED_CLASSES:
+        raise ValueError(
+            f"The exhaustive code needs a classifier for every split of the {n_classes} classes, and takes at most "
+            f"{MOST_ENUMERATED_CLASSES} classes; use a shorter, random code."
+        )
+    else:
+        matrix = 2.0 * ((np.arange(1, splits + 1) >> np.arange(n_classes)[:, None]) & 1) - 1
+    matrix = np.unique(matrix * matrix[0], axis=1)
+    matrix.flags.writeable = False  # the cache hands one array to every caller
+    return matrix
+
+
+def hinge_scores(outputs: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Score class c by −(1/K) Σ_k max(0, 1 − M_ck f_k), for each row f of the K classifiers' ``outputs``."""
+    losses = (1 - outputs).clip(min=0) @ (matrix > 0).T + (1 + outputs).clip(min=0) @ (matrix < 0).T
+    return -losses / matrix.shape[1]
+
+
+def _usual_length(n_classes: int) -> int:
+    return math.ceil(10 * math.log2(n_classes))
 
 
 def random_code(n_classes: int, length: int, seed: int) -> np.ndarray:

@@ -18,7 +18,7 @@ def dense(matrix: Matrix) -> np.ndarray:
     return matrix.toarray() if sparse.issparse(matrix) else matrix  # type: ignore[union-attr]
 
 
-def _narrow_indices(X: Any) -> sparse.csr_array:
+def narrow_indices(X: Any) -> sparse.csr_array:
     """scikit-learn's trees and SVMs take 32-bit indices alone."""
     X = sparse.csr_array(X)
     X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
@@ -67,7 +67,7 @@ class Domain:
         return domain
 
     def _fill(self, X: Matrix, classes: np.ndarray, codes: np.ndarray) -> None:
-        self.X: Matrix = _narrow_indices(X) if sparse.issparse(X) else X
+        self.X: Matrix = narrow_indices(X) if sparse.issparse(X) else X
         self.classes = classes
         self.codes = codes
         self.labelled = np.flatnonzero(codes != UNLABELLED)

@@ -79,6 +79,34 @@ def trees(size: Size) -> float:
     return 0.1 + 1.5e-5 * size.rows * size.columns**0.5 + 3e-5 * size.validation_rows
 
 
+def _code_columns(size: Size) -> int:
+    return min(2 ** (size.classes - 1) - 1, 70)
+
+
+def svm_ecoc(size: Size) -> float:
+    return _validation(size) + _code_columns(size) * (1.5e-3 + 1.5e-7 * size.rows * size.stored)
+
+
+def shfr_ecoc(size: Size) -> float:
+    """Candidates share the source's SVMs. There is a lasso for each target feature in use."""
+    lassos = min(size.columns, size.rows * size.stored)
+    return svm_ecoc(size) + lassos * (3e-5 + 5e-9 * _code_columns(size) ** 2 * min(size.source_columns, 500))
+
+
+def brf(size: Size) -> float:
+    per_value = 1.2e-5 + 5e-5 * size.stored / size.columns
+    return 0.15 + per_value * size.rows * size.columns**0.5 + 3e-5 * size.validation_rows
+
+
+def shda_rf(size: Size) -> float:
+    """Candidates share the forests that give the pivots, but each fold grows the target's anew."""
+    return brf(size) + brf(replace(size, rows=size.rows + size.source_rows))
+
+
+def shfr_rf(size: Size) -> float:
+    return shda_rf(size) + 0.05 * size.classes * brf(size)
+
+
 def lsdhtl(size: Size) -> float:
     """Ten sweeps in at most 100 dimensions, then one of two classifiers on both domains' rows."""
     rows = size.rows + size.source_rows
@@ -105,6 +133,18 @@ def cohtl(size: Size) -> float:
 
 def cdspp(size: Size) -> float:
     return _subspace(size, 0.02, 2e-5)
+
+
+def mmdt(size: Size) -> float:
+    return 0.3
+
+
+def hfa(size: Size) -> float:
+    return 0.1
+
+
+def shfa(size: Size) -> float:
+    return 1.0
 
 
 def home_alone(size: Size) -> float:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from hdatune.errors import InputError
-from hdatune.models.heads import Forest, Head, Linear
+from hdatune.models.heads import HEADS, Head
+from hdatune.models.heads.forest import Forest
 from hdatune.models.home.predictor import HomePredictor, Member
 from hdatune.models.predictor import Predictor
 from hdatune.models.scaling import Scaler
@@ -22,7 +23,6 @@ from hdatune.tasks.task import Schema
 
 FORMAT_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "model.npz"
-HEADS: dict[str, Any] = {"linear": Linear, "forest": Forest}
 SCHEMAS: dict[str, Any] = {"table": TableSchema, "home": HomeSchema, "reviews": ReviewSchema}
 HOME_HEAD = "home"
 

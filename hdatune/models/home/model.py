@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from hdatune.methods.constraints import COUNT, NON_NEGATIVE, SHARE, Constraint
-from hdatune.models.heads import join_forests
+from hdatune.models.heads.forest import join_forests
 from hdatune.models.home.forests import Grower, Lesson
 from hdatune.models.home.link import Link, weigh
 from hdatune.models.home.predictor import HomePredictor, Member

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdatune.models.heads import VOTE_FLOOR, Forest
+from hdatune.models.heads.forest import VOTE_FLOOR, Forest
 from hdatune.models.predictor import top_share
 from hdatune.tasks.minutes import Minutes, View
 from hdatune.tasks.task import chunks

@@ -1,27 +1,17 @@
-"""Fitted classifiers as plain arrays, so that a saved model needs neither a pickle nor any version of scikit-learn."""
+"""The saved form of a forest."""
 
-from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from hdatune.methods.domain import Matrix, dense
-from hdatune.methods.lsdhtl import LSDHTLWIA
 
 # Added to a forest's vote shares, so that a class without a vote keeps a finite score.
 VOTE_FLOOR = 1e-3
 CELLS_AT_ONCE = 2**24
 # Few enough to stay in the processor's cache.
 WALKS_AT_ONCE = 2**15
-
-
-@dataclass(frozen=True)
-class Linear:
-    weights: np.ndarray
-    intercept: np.ndarray
-
-    def scores(self, X: Matrix) -> np.ndarray:
-        return X @ self.weights + self.intercept
 
 
 @dataclass(frozen=True)
@@ -68,24 +58,6 @@ class Forest:
                 nodes, row_starts, walks, features = (each.take(going) for each in (nodes, row_starts, walks, features))
             nodes = self.children.take(2 * nodes + (X.take(row_starts + features) > self.threshold.take(nodes)))
         return self.children[ends, 0].reshape(len(roots), len(X))
-
-
-Head: TypeAlias = Linear | Forest
-
-
-def extract_head(estimator: Any) -> Head:
-    """Take the arrays of a fitted linear model or forest. The head has a score for each of its classes."""
-    if isinstance(estimator, LSDHTLWIA):
-        head, basis = extract_head(estimator.classifier_), estimator.projection_
-        if isinstance(head, Forest):
-            return replace(head, projection=basis)
-        return head if basis is None else replace(head, weights=basis @ head.weights)
-    if hasattr(estimator, "estimators_"):
-        return join_forests([estimator])
-    weights, intercept = estimator.coef_.T, estimator.intercept_
-    if weights.shape[1] == 1:  # scikit-learn scores only the second of two classes
-        return Linear(weights * [-0.5, 0.5], intercept * [-0.5, 0.5])
-    return Linear(weights, intercept)
 
 
 def join_forests(forests: list[Any]) -> Forest:

@@ -1,0 +1,105 @@
+"""The baseline random forest (BRF) of the LSDHTL-WIA paper."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.utils import check_random_state
+
+from hdatune.methods.base import TransferClassifier
+from hdatune.methods.constraints import COUNT, SHARE, Constraint, optional
+from hdatune.methods.domain import Domain, Matrix, narrow_indices
+
+
+def _for_trees(X: Matrix) -> Matrix:
+    return narrow_indices(X) if sparse.issparse(X) else X
+
+
+@dataclass(frozen=True)
+class ForestSettings:
+    """Hashable, so that it can key `Domain.shared`."""
+
+    trees: int
+    min_samples_leaf: int
+    max_features: float | None
+    seed: int
+
+    def grow(self, X: Matrix, codes: np.ndarray) -> RandomForestClassifier:
+        width = X.shape[1]
+        tried = min(math.isqrt(width) + 5, width) if self.max_features is None else float(self.max_features)
+        forest = RandomForestClassifier(
+            self.trees, min_samples_leaf=self.min_samples_leaf, max_features=tried, random_state=self.seed
+        )
+        return forest.fit(_for_trees(X), codes)
+
+
+class BRF(TransferClassifier):
+    """A random forest on the labelled target rows. It ignores the source and the unlabelled rows.
+
+    Each tree grows on a bootstrap sample, taking at each node the split that lowers Gini impurity most among a
+    random set of features. A row gets the class with the largest share in its leaves, averaged over the trees.
+
+    The paper neither expands the name nor gives settings. Reading it as "baseline", not "balanced", is an
+    interpretation, and so are the defaults.
+
+    Parameters
+    ----------
+    trees : int
+    min_samples_leaf : int
+        The fewest rows in a leaf.
+    max_features : float, optional
+        The share of the d features that a node tries; ⌊√d⌋ + 5 of them by default.
+    random_state
+        Seeds the samples of rows and features.
+
+    Attributes
+    ----------
+    forest_ : the fitted forest, whose labels are indices into ``classes_``.
+
+    References
+    ----------
+    L. Breiman, "Random Forests", 2001.
+    S. Sukhija, "Label Space Driven Heterogeneous Transfer Learning with Web Induced Alignment", table 1.
+
+    Examples
+    --------
+    >>> BRF(trees=10).fit([[1], [2], [8], [9], [7]], ["near", "near", "far", "far", -1]).predict([[0], [10]]).tolist()
+    ['near', 'far']
+    """
+
+    constraints: ClassVar[dict[str, Constraint]] = {
+        "trees": COUNT,
+        "min_samples_leaf": COUNT,
+        "max_features": optional(SHARE),
+    }
+
+    def __init__(
+        self, *, trees: int = 100, min_samples_leaf: int = 1, max_features: float | None = None, random_state: Any = 0
+    ) -> None:
+        self.trees = trees
+        self.min_samples_leaf = min_samples_leaf
+        self.max_features = max_features
+        self.random_state = random_state
+
+    def _fit(self, target: Domain, source: Domain | None) -> None:
+        seed = check_random_state(self.random_state).randint(2**31)
+        settings = ForestSettings(self.trees, self.min_samples_leaf, self.max_features, seed)
+        self.forest_ = settings.grow(*self._training_rows(target, source, settings))
+
+    def _training_rows(
+        self, target: Domain, source: Domain | None, settings: ForestSettings
+    ) -> tuple[Matrix, np.ndarray]:
+        return target.X[target.labelled], target.codes[target.labelled]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the forest's shares, a column for each of ``classes_``."""
+        rows = _for_trees(self._checked(X))
+        return self.forest_.predict_proba(rows)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the class with the largest share."""
+        favourite = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[favourite]

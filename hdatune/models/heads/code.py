@@ -1,0 +1,20 @@
+"""The saved form of linear classifiers that are decoded through an output code."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hdatune.methods.codes import hinge_scores
+from hdatune.methods.domain import Matrix
+
+
+@dataclass(frozen=True)
+class HingeCode:
+    """``weights`` and ``code`` have a column for each binary task, and ``code`` a row for each class."""
+
+    weights: np.ndarray
+    intercept: np.ndarray
+    code: np.ndarray
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        return hinge_scores(X @ self.weights + self.intercept, self.code)

@@ -1,0 +1,82 @@
+"""What a search knows of a method."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from inspect import signature
+from typing import Any, TypeAlias
+
+from hdatune.errors import InputError, unknown
+from hdatune.methods.constraints import COUNT, FLAG, POSITIVE, Constraint, one_of
+from hdatune.models.costs import Size
+from hdatune.models.scaling import SCALINGS
+from searchspaces import MethodSpace
+
+Cost: TypeAlias = Callable[[Size], float]
+
+_EVENT_WINDOW = Constraint("a whole number above 1", lambda value: COUNT.allows(value) and value > 1)
+
+
+@dataclass(frozen=True)
+class Method:
+    """``build(seed, **params)`` makes the estimator, and ``seconds`` estimates the cost of one fit.
+
+    A method ``for_homes`` takes no table. Its ``head_start`` in validation is so many times the task's margin.
+    One that is not ``in_default`` runs only where `--method` or a space of the user's names it.
+    """
+
+    name: str
+    transfers: bool
+    summary: str
+    build: Callable[..., Any]
+    own_parameters: Mapping[str, Constraint]
+    seconds: Cost
+    for_homes: bool = False
+    head_start: int = 0
+    in_default: bool = True
+
+    @classmethod
+    def of(
+        cls, name: str, transfers: bool, summary: str, estimator: Any, seconds: Cost, in_default: bool = False
+    ) -> "Method":
+        """Take the estimator's own parameters, with `lambda` for ``lambda_``."""
+        keywords = {keyword.removesuffix("_"): keyword for keyword in estimator.constraints}
+
+        def build(seed: int, **params: Any) -> Any:
+            seeded = {"random_state": seed} if "random_state" in signature(estimator).parameters else {}
+            return estimator(**seeded, **{keywords[key]: value for key, value in params.items()})
+
+        parameters = {key: estimator.constraints[keyword] for key, keyword in keywords.items()}
+        return cls(name, transfers, summary, build, parameters, seconds, in_default=in_default)
+
+    @property
+    def compares_labels(self) -> bool:
+        """Whether it uses the matrix of label similarities that the candidate's ``conversion`` gives."""
+        return "conversion" in self.own_parameters
+
+    @property
+    def parameters(self) -> dict[str, Constraint]:
+        source = {"source": COUNT} if self.transfers and not self.for_homes else {}
+        scaling = {} if self.for_homes else {"scaling": one_of(*SCALINGS)}
+        return {**self.own_parameters, **scaling, **source, **self.home_parameters}
+
+    @property
+    def home_parameters(self) -> dict[str, Constraint]:
+        """Those that say how a home becomes features."""
+        windows = {"short_window": POSITIVE, "long_window": POSITIVE, "look_ahead": FLAG}
+        if self.for_homes:
+            return windows
+        alignment = {"alignment": one_of("raw", "mapped")} if self.transfers else {}
+        return {"features": one_of("slices", "events"), "event_window": _EVENT_WINDOW, **windows, **alignment}
+
+    def own(self, params: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in params.items() if name in self.own_parameters}
+
+    def check(self, space: MethodSpace) -> None:
+        for name, dimension in space.dimensions.items():
+            if name not in self.parameters:
+                raise unknown("parameter", name, self.parameters, f" of {self.name}")
+            for value in dimension.values.extremes():
+                try:
+                    self.parameters[name].check(name, value)
+                except ValueError as error:
+                    raise InputError(f"In the space of {self.name}, {error}") from None

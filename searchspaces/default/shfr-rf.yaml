@@ -1,0 +1,8 @@
+format_version: 1
+methods:
+  shfr-rf:
+    lambda: {loguniform: [0.003, 0.9], default: 0.3}
+    match_scale: {choice: [false, true]}
+    min_samples_leaf: {choice: [1, 2]}
+    # No centring: the map loses signs, so it wants counts to stay non-negative.
+    scaling: {choice: [maxabs, scale]}
