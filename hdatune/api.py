@@ -26,6 +26,7 @@ def search(
     space: PathLike = "default",
     candidates: int | None = None,
     time_limit: float | None = None,
+    average: int | None = None,
     seed: int = 0,
     out: PathLike | None = None,
     overwrite: bool = False,

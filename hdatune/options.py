@@ -11,6 +11,7 @@ import pandas as pd
 
 from hdatune.errors import InputError, unknown
 from hdatune.methods.constraints import COUNT, FLAG, POSITIVE, SHARE, Constraint, optional
+from hdatune.models.average import MOST_MEMBERS
 from hdatune.models.metrics import METRIC_NAMES
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -26,12 +27,16 @@ _PATH = Constraint("a name or a path", lambda value: isinstance(value, str | os.
 _MATRIX = Constraint("a path or a data frame", lambda value: _PATH.allows(value) or isinstance(value, pd.DataFrame))
 _ZONE = Constraint("a name such as Europe/Amsterdam", lambda value: isinstance(value, str))
 _FRACTION = Constraint("a number between 0 and 1", lambda value: SHARE.allows(value) and value < 1)
+_MEMBERS = Constraint(
+    f"a whole number from 1 to {MOST_MEMBERS}", lambda value: COUNT.allows(value) and value <= MOST_MEMBERS
+)
 CONSTRAINTS = {
     "task": optional(_NAME),
     "space": _PATH,
     "similarity": optional(_MATRIX),
     "candidates": optional(COUNT),
     "time_limit": optional(POSITIVE),
+    "average": optional(_MEMBERS),
     "seed": _SEED,
     "test_fraction": optional(_FRACTION),
     "labelled_days": optional(COUNT),
@@ -59,6 +64,7 @@ class Options:
     space: PathLike = "default"
     candidates: int | None = None
     time_limit: float | None = None
+    average: int | None = None
     seed: int = 0
     data_dir: PathLike | None = None
     metric: str | None = None

@@ -1,6 +1,6 @@
 """Search spaces: the built-in YAML files, and the reader for those and the user's own."""
 
-from searchspaces.loader import BUILT_IN, SpaceError, fixed_space_text, home_features, load_space
+from searchspaces.loader import BUILT_IN, SpaceError, amendments, fixed_space_text, home_features, load_space
 from searchspaces.space import Choice, Dimension, MethodSpace, Range, Space
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Range",
     "Space",
     "SpaceError",
+    "amendments",
     "fixed_space_text",
     "home_features",
     "load_space",

@@ -16,7 +16,7 @@ from searchspaces.space import Choice, Dimension, MethodSpace, Range, Space
 
 FORMAT_VERSION = 1
 FOLDER = Path(__file__).parent
-BUILT_IN = ("default", "paper")
+BUILT_IN = ("default", "self-trained", "plain", "paper")
 KINDS = ("grid", "choice", "uniform", "loguniform", "integer")
 
 Value = bool | int | FiniteFloat | str | None
@@ -70,16 +70,21 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?(\d+
 
 
 def load_space(name: str | os.PathLike[str]) -> Space:
-    """Read a built-in space by its name, or a file."""
-    if name == "default":
+    """Read a built-in space by its name, or a file. Those but `paper` differ only in how a search amends them."""
+    if name in BUILT_IN and name != "paper":
         files = sorted((FOLDER / "default").glob("*.yaml"))
         return Space({method: space for file in files for method, space in _read(file).methods.items()}, "tpe")
-    return _read(FOLDER / f"{name}.yaml" if name in BUILT_IN else Path(name))
+    return _read(FOLDER / "paper.yaml" if name == "paper" else Path(name))
 
 
 def home_features(transfers: bool) -> MethodSpace:
     """Return the parameters that a method's default space gains on homes."""
     return _read(FOLDER / "home-features.yaml").methods["transfer" if transfers else "target-only"]
+
+
+def amendments(kind: Literal["unlabelled", "text"]) -> Mapping[str, MethodSpace]:
+    """Return what changes in the default spaces on a table with unlabelled rows, or on a wide sparse one."""
+    return _read(FOLDER / f"{kind}.yaml").methods
 
 
 def fixed_space_text(method: str, params: Mapping[str, Any]) -> str:

@@ -14,10 +14,10 @@ from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 from hdatune.cli import main
+from hdatune.models.method import Default
 from hdatune.models.registry import METHODS
-from hdatune.models.workbench import Workbench
 from hdatune.tuning import conduct
-from hdatune.tuning.job import Results
+from scripts.in_process import run_in_process
 from tests import simulated
 from tests.count_server import CountServer
 
@@ -30,7 +30,7 @@ HDATUNE = [sys.executable, "-m", "hdatune"]
 SECRET = "s3cret/key+=="
 NUMBERED = {"bed": "S4", "shower": "S1", "stove": "S5", "flush": "S2", "sofa": "S3"}
 TABLE_METHODS = [name for name, method in METHODS.items() if not method.for_homes]
-DEFAULT_TABLE_METHODS = [name for name in TABLE_METHODS if METHODS[name].in_default]
+DEFAULT_TABLE_METHODS = [name for name in TABLE_METHODS if METHODS[name].default != Default.NEVER]
 ROOT = Path(__file__).parents[1]
 OUTSIDE_DATA = Path(os.environ.get("HDATUNE_TEST_DATA", ROOT.parent / "shared" / "data"))
 
@@ -61,17 +61,6 @@ def outside_data():
         return OUTSIDE_DATA / name
 
     return find
-
-
-def run_in_process(job, workers=1):
-    """Work through a job as Tune would, but here. test_ray.py shows that the results are the same."""
-    schedule, bench = job.schedule(), Workbench(job.material)
-    while not schedule.is_finished:
-        batches = [batch for batch in (schedule.next_batch(workers) for _ in range(workers)) if batch]
-        for batch in reversed(batches):
-            records = batch.run(bench)
-            schedule.record(batch, records)
-            yield Results(batch.split, records, "here", 0)
 
 
 @pytest.fixture
@@ -115,7 +104,14 @@ def homes():
 @pytest.fixture
 def quick_controls(monkeypatch):
     """Leave out the dearer controls, where a test is about something else."""
-    monkeypatch.setattr("hdatune.tuning.plan.DEAREST_CONTROL_SECONDS", 0)
+    monkeypatch.setattr("hdatune.tuning.plan.DEAREST_SECONDS", 0)
+
+
+@pytest.fixture
+def small_budget(monkeypatch):
+    """Give each method few candidates by default, where a test is not about the best score."""
+    for name in ("FULL_BUDGET", "SMALL_BUDGET"):
+        monkeypatch.setattr(f"hdatune.tuning.plan.{name}", (1.0, 1, 3))
 
 
 @pytest.fixture

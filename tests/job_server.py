@@ -23,7 +23,7 @@ def run_job(work):
         schedule.record(batch, records := batch.run(bench))
         yield job.Results(batch.split, records, "there", 0)
 
-conduct.run_job, plan.DEAREST_CONTROL_SECONDS = run_job, 0
+conduct.run_job, plan.DEAREST_SECONDS = run_job, 0
 {prelude}
 sys.exit(entry.main())
 """

@@ -12,7 +12,7 @@ from hdatune import load_run, search
 from scripts import cluster as clusters
 from tests.conftest import HDATUNE, is_running, outcome, wait_for
 
-CANDIDATES = 1000
+CANDIDATES = 2000
 SEARCH = ["search", "--task", "fac-zer", "--method", "scp-ova", "--candidates", CANDIDATES, "--space", "space.yaml"]
 SPACE = "sampler: random\nmethods: {scp-ova: {alpha_t: {loguniform: [0.01, 100]}, tol: 0, max_iter: 50}}"
 
@@ -63,15 +63,15 @@ def test_a_wrong_token_is_refused(cluster, on_head):
 
 def test_a_job_uses_both_nodes_and_ends_as_a_local_search_though_one_is_killed(cluster, on_head, without_ray):
     def lines():
-        return Path("run/candidates.jsonl").read_text().count("\n")
+        records = Path("run/candidates.jsonl")
+        return records.read_text().count("\n") if records.exists() else 0
 
     Path("space.yaml").write_text(SPACE)
-    output(on_head("submit", "--dashboard", cluster.dashboard, "--out", "run", "--no-wait", "--", *SEARCH))
-    collecting = on_head("job", "collect", "run")
-    wait_for(lambda: lines() > CANDIDATES / 2)
+    following = on_head("submit", "--dashboard", cluster.dashboard, "--out", "run", "--", *SEARCH)
+    wait_for(lambda: lines() > CANDIDATES / 3, seconds=240)
     cluster.kill(1)
     assert lines() < CANDIDATES
-    output(collecting)
+    output(following)
     assert list(load_run("run").result["nodes"]) == [cluster.ip(0), cluster.ip(1)]
     assert json.loads(output(on_head("job", "status", "run", "--json")))["status"] == "succeeded"
     local = search("fac-zer", method="scp-ova", candidates=CANDIDATES, space="space.yaml", progress=False)

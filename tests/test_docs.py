@@ -18,7 +18,7 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_page_of_the_manual(page, cli, tables, homes, without_ray, quick_controls):
+def test_a_page_of_the_manual(page, cli, tables, homes, without_ray, quick_controls, small_budget):
     Path("later.csv").write_text(simulated.home_log(0, days=1))
     Path("manuals").mkdir()
     Path("manuals/a.txt").write_text("pump and valve\n\nvalve\n\nother")

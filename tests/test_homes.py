@@ -20,7 +20,7 @@ from scripts.stand_in_homes import write_stand_ins
 from tests import simulated
 from tests.conftest import read_candidates
 
-pytestmark = pytest.mark.usefixtures("without_ray", "quick_controls")
+pytestmark = pytest.mark.usefixtures("without_ray", "quick_controls", "small_budget")
 TASK = ("search", "--task", "hh102-hh113", "--out", "run", "--json")
 
 
@@ -131,7 +131,7 @@ def test_a_wrong_download_is_not_kept(cli, logs, published):
     assert not any(archive.cached_path().parent.iterdir())
     path.write_bytes(content)
     assert cli("data", "fetch", "casas").status == 0
-    assert "not fetched" not in cli("data", "list").out
+    assert cli("data", "list").out.count("not fetched") == 1  # the reviews
     assert "Unknown home 'hh102'" in cli(*TASK).err
 
 

@@ -165,7 +165,7 @@ def test_other_numerical_libraries_are_only_a_warning():
 
 def test_the_cluster_is_asked_for_every_dependency_but_that_of_the_command_line():
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    assert {re.match(r"[\w-]+", each)[0] for each in declared} - set(versions.NEEDED) == {"typer"}
+    assert {re.match(r"[\w-]+", each)[0] for each in declared} - set(versions.NEEDED) == {"matplotlib", "typer"}
 
 
 def test_a_log_writes_only_the_files_of_a_run(tmp_path):

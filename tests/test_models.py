@@ -34,7 +34,11 @@ def test_a_saved_model_predicts_as_its_estimator(method, params, n_classes, widt
     source = {"source": Domain(X[40:80, :3], y[40:80])} if isinstance(estimator, TransferClassifier) else {}
     estimator.fit(X[:40], y[:40], **source)
     names = np.array(list("abcd"), dtype=object)
-    save_model(tmp_path, Predictor(Scaler.fit("none", X), extract_head(estimator), names), TableSchema(width, None, {}))
+    save_model(
+        tmp_path,
+        Predictor(Scaler.fit("none", X), extract_head(estimator), np.zeros(n_classes), names),
+        TableSchema(width, None, {}),
+    )
     predictor, _ = load_model(tmp_path)
     guess, confidence = predictor.predict(TableRows(X, {}), np.arange(160))
     assert guess.tolist() == names[estimator.predict(X)].tolist()
@@ -58,6 +62,7 @@ def test_scalings(kind, convert):
         "scale": [[1.5, 4, 0], [-0.5, 4, 0]],
         "maxabs": [[1, 1, 0], [-1 / 3, 1, 0]],
         "unit": X / [[5], [17**0.5]] * 3**0.5,
+        "norm": X / [[5], [17**0.5]],
         "none": X,
     }
     scaler = Scaler.fit(kind, convert(X))

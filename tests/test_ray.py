@@ -19,8 +19,9 @@ from hdatune import SearchError, load_run, resume, search
 from hdatune.tuning import conduct, launch
 from hdatune.tuning.ray_setup import driver_environment
 from hdatune.tuning.scratch import LOCK, PREFIX, scratch_folder
+from scripts.in_process import run_in_process
 from tests import poison
-from tests.conftest import HDATUNE, is_running, outcome, read_candidates, run_in_process, wait_for
+from tests.conftest import HDATUNE, is_running, outcome, read_candidates, wait_for
 
 LONG_SEARCH = [*HDATUNE, "search", "--task", "fac-zer", "--method", "scp-ova", "--out", "run", "--candidates"]
 
@@ -65,7 +66,7 @@ def test_the_default_search_on_the_digits(monkeypatch):
     result = json.loads(done.stdout)
     assert re.fullmatch(r"Searched [^\n]* best validation[^\n]*\n", done.stderr)
     assert result["test"] >= 0.904
-    assert len({best["method"] for best in result["best_by_method"]}) == 7
+    assert len({best["method"] for best in result["best_by_method"]}) == 10
     assert result["workers"] >= min(2, joblib.cpu_count())
 
     monkeypatch.setattr(conduct, "run_job", run_in_process)

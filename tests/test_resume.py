@@ -19,9 +19,10 @@ from hdatune.runs.folder import RunFolder
 from hdatune.tuning import conduct
 from hdatune.tuning.plan import Allotment
 from hdatune.tuning.rounds import Schedule
+from scripts.in_process import run_in_process
 from searchspaces import load_space
 from tests import simulated
-from tests.conftest import assert_one_message, outcome, read_candidates, run_in_process
+from tests.conftest import assert_one_message, outcome, read_candidates
 
 pytestmark = pytest.mark.usefixtures("without_ray", "tables", "quick_controls")
 OPTIONS = {"source": "source.csv", "target": "target.csv", "method": "scp-ecoc", "test_fraction": 0.25}

@@ -17,8 +17,9 @@ from hdatune.models import registry
 from hdatune.models.workbench import Workbench
 from hdatune.tasks.digits import digits_task
 from hdatune.tuning import conduct
+from scripts.in_process import run_in_process
 from tests import simulated
-from tests.conftest import DEFAULT_TABLE_METHODS, TABLE_METHODS, read_candidates, run_in_process
+from tests.conftest import DEFAULT_TABLE_METHODS, TABLE_METHODS, read_candidates
 
 pytestmark = pytest.mark.usefixtures("without_ray", "tables")
 quick = pytest.mark.usefixtures("quick_controls")
@@ -32,7 +33,7 @@ def roles(run):
     return Counter(line["role"] for line in read_candidates(run.path))
 
 
-def test_a_search_on_own_tables_ends_in_a_model_and_a_verdict(cli):
+def test_a_search_on_own_tables_ends_in_a_model_and_a_verdict(cli, small_budget):
     done = cli(
         "search", "--source", "source.csv", "--target", "target.csv", "--candidates", 5, "--out", "run", "--json"
     )
@@ -68,7 +69,7 @@ def test_a_search_on_own_tables_ends_in_a_model_and_a_verdict(cli):
 
 
 @quick
-def test_the_table_shows_each_method_the_controls_and_the_verdict(cli):
+def test_the_table_shows_each_method_the_controls_and_the_verdict(small_budget, cli):
     done = cli("search", "--task", "fac-zer", "--candidates", 3)
     result = load_run("runs/fac-zer").result
     for text in (
@@ -238,7 +239,7 @@ def test_a_failed_candidate_is_recorded_and_the_search_goes_on():
 @quick
 def test_a_time_limit_still_leaves_each_methods_defaults():
     run = own(candidates=100_000, time_limit=1e-6)
-    assert roles(run) == {"transfer": 3, "target_only": 1, "shuffled_source": 1}
+    assert roles(run) == {"transfer": 4, "target_only": 1, "shuffled_source": 1}
     assert "time limit" in run.result["notes"][-1]
 
 
@@ -251,8 +252,8 @@ def test_several_sources_are_a_parameter():
 @quick
 def test_classes_that_cannot_be_predicted_are_announced():
     extra, foreign = (simulated.table(0, 9, 3, classes=names) for names in (("ant", "bee", "dog"), ("x", "y")))
-    assert "never predicted: dog" in own(source=extra).result["notes"][0]
-    assert "No label of the source" in own(source=foreign).result["notes"][0]
+    assert "never predicted: dog" in own(source=extra).result["notes"][-1]
+    assert "No label of the source" in own(source=foreign).result["notes"][-1]
 
 
 def test_sparse_domains_and_whole_number_labels():
@@ -336,7 +337,7 @@ def test_whole_numbers_that_pandas_saved_as_floats_match_the_sources():
     simulated.table(0, 9, 3, classes=(1, 2, 3)).to_csv("source.csv", index=False)
     simulated.table(1, 9, 4, labelled=4, classes=(1, 2, 3)).astype(float).to_csv("target.csv", index=False)
     run = own(method="scp-ova")
-    assert run.result["notes"] == ["Source labels are taken to be the target's: 1 as 1.0, 2 as 2.0, 3 as 3.0."]
+    assert run.result["notes"][0] == "Source labels are taken to be the target's: 1 as 1.0, 2 as 2.0, 3 as 3.0."
     assert set(run.predict("new.csv")["prediction"]) == {"1.0", "2.0", "3.0"}
 
 

@@ -9,8 +9,9 @@ import pytest
 from hdatune import InputError, search
 from hdatune.methods import lsdhtl
 from hdatune.tuning import conduct
+from scripts.in_process import run_in_process
 from tests import simulated
-from tests.conftest import SECRET, read_candidates, run_in_process
+from tests.conftest import SECRET, read_candidates
 
 pytestmark = pytest.mark.usefixtures("without_ray", "quick_controls")
 SEARCH = ["search", "--source", "source.csv", "--target", "target.csv", "--method", "lsdhtl-wia", "--candidates", 1]

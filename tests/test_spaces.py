@@ -15,7 +15,7 @@ def space_of(body, method="scp-ecoc"):
 
 
 def test_every_method_has_a_valid_default_space():
-    assert read_request("default", []).methods == list(METHODS)
+    assert read_request("plain", []).methods == list(METHODS)
     methods = load_space("default").methods
     varied = {
         name for space in methods.values() for name, each in space.dimensions.items() if len(each.values.extremes()) > 1

@@ -7,13 +7,13 @@ from scipy import linalg, sparse
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from hdatune.methods import subspace
 from hdatune.methods.base import SubsampleWarning
-from hdatune.methods.cdspp import CDSPP, most_confident
+from hdatune.methods.cdspp import CDSPP
 from hdatune.methods.cohtl import CoHTL
 from hdatune.methods.dama import DAMA
 from hdatune.methods.domain import Domain
 from hdatune.methods.hemap import HeMap, loadings, pair_rows
+from hdatune.methods.pseudo_labels import most_confident
 from scripts.benchmark_solvers import reference_digits
 
 every_method = pytest.mark.parametrize("method", [HeMap, DAMA, CoHTL, CDSPP])
@@ -215,7 +215,7 @@ def test_the_source_matters_unless_it_shares_no_class(method):
 @every_method
 def test_neither_units_nor_the_way_of_reducing_change_the_model(method, monkeypatch):
     expected = method(m=2).fit(X_T, Y_T, source=Domain(X_S, Y_S)).decision_function(X_T)
-    monkeypatch.setattr(subspace, "WIDE", 1)
+    monkeypatch.setattr("hdatune.methods.coordinates.WIDE", 1)
     X = sparse.csr_array(X_T * 1000)
     model = method(m=2).fit(X, Y_T, source=Domain(sparse.csr_array(X_S / 1000), Y_S))
     np.testing.assert_allclose(model.decision_function(X), expected, atol=1e-5)

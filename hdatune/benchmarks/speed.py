@@ -16,7 +16,7 @@ from hdatune.errors import InputError
 from hdatune.options import Options, Resources
 from hdatune.tuning.job import Job
 from hdatune.tuning.request import read_request
-from hdatune.tuning.rounds import BATCH_SECONDS
+from hdatune.tuning.stream import BATCH_SECONDS
 from hdatune.tuning.study import prepare
 from searchspaces.loader import FOLDER
 

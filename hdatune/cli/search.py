@@ -36,13 +36,22 @@ def search(
     method: Annotated[
         list[str] | None, Option(help="Take the model from this method alone. May be repeated.", rich_help_panel=SEARCH)
     ] = None,
-    space: Annotated[str, Option(help="default, paper, or a YAML file.", rich_help_panel=SEARCH)] = "default",
+    space: Annotated[
+        str, Option(help="default, self-trained, plain, paper, or a YAML file.", rich_help_panel=SEARCH)
+    ] = "default",
     candidates: Annotated[
         int | None,
         Option(help="How many to try, controls aside. By default it suits the data.", rich_help_panel=SEARCH),
     ] = None,
     time_limit: Annotated[
         float | None, Option(help="Seconds after which no further candidate starts.", rich_help_panel=SEARCH)
+    ] = None,
+    average: Annotated[
+        int | None,
+        Option(
+            help="Average up to so many of the best candidates; 4 in a default search on tables.",
+            rich_help_panel=SEARCH,
+        ),
     ] = None,
     metric: Annotated[
         str | None, Option(help="accuracy (the default for tables) or macro_f1 (for homes).", rich_help_panel=SEARCH)

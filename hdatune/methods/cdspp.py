@@ -8,8 +8,10 @@ from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
 from hdatune.methods.constraints import COUNT, POSITIVE, Constraint, optional
+from hdatune.methods.coordinates import NEGLIGIBLE
 from hdatune.methods.domain import UNLABELLED, Domain, dense
-from hdatune.methods.subspace import NEGLIGIBLE, SubspaceClassifier, class_sums, in_joint_codes, labelled_part
+from hdatune.methods.pseudo_labels import most_confident
+from hdatune.methods.subspace import SubspaceClassifier, class_sums, in_joint_codes, labelled_part
 
 Labelled = tuple[np.ndarray, np.ndarray]
 
@@ -32,17 +34,6 @@ def projections(source: Labelled, target: Labelled, alpha: float, m: int | None)
     left, singular, right = np.linalg.svd(small_s @ small_t.T, full_matrices=False)
     kept = np.flatnonzero(singular >= NEGLIGIBLE * singular[0])[:m]
     return linalg.solve_triangular(R_s, basis_s @ left[:, kept]), linalg.solve_triangular(R_t, basis_t @ right[kept].T)
-
-
-def most_confident(cosines: np.ndarray, share: float) -> np.ndarray:
-    """Return the nearest class for the most confident ``share`` of each class's rows, and -1 for the other rows."""
-    nearest = cosines.argmax(axis=1)
-    confidence = softmax(-np.sqrt((2 - 2 * cosines).clip(0)), axis=1).max(axis=1)
-    codes = np.full(len(cosines), UNLABELLED)
-    for code in np.unique(nearest):
-        members = np.flatnonzero(nearest == code)
-        codes[members[np.argsort(-confidence[members], kind="stable")[: round(share * len(members))]]] = code
-    return codes
 
 
 class CDSPP(SubspaceClassifier):
@@ -122,5 +113,6 @@ class CDSPP(SubspaceClassifier):
             centre = rows.mean(axis=0)
             means = normalize(class_sums(normalize(rows - centre), labels, labels.max() + 1))[: len(target.classes)]
             if number < rounds:
-                codes[unlabelled] = most_confident(normalize(X[unlabelled] @ P_t - centre) @ means.T, number / rounds)
+                distances = np.sqrt((2 - 2 * normalize(X[unlabelled] @ P_t - centre) @ means.T).clip(0))
+                codes[unlabelled] = most_confident(softmax(-distances, axis=1), number / rounds)
         return P_s[: source.X.shape[1]], P_t, means, -means @ centre

@@ -9,6 +9,8 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 UNLABELLED = -1
+# With more features than this, a square matrix of them is too dear.
+WIDE = 2000
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 T = TypeVar("T")
@@ -72,6 +74,13 @@ class Domain:
         self.codes = codes
         self.labelled = np.flatnonzero(codes != UNLABELLED)
         self._memo: dict[Hashable, Any] = {}
+        self._rows_memo: dict[Hashable, Any] = {}
+
+    def relabelled(self, codes: np.ndarray) -> Self:
+        """Return the same rows with other codes, keeping what is known of the rows alone."""
+        domain = self.from_codes(self.X, self.classes, codes)
+        domain._rows_memo = self._rows_memo
+        return domain
 
     def shared(self, compute: Callable[..., T], *arguments: Hashable) -> T:
         """Return ``compute(self, *arguments)``, computed once for this domain."""
@@ -80,8 +89,15 @@ class Domain:
             self._memo[key] = compute(self, *arguments)
         return self._memo[key]
 
+    def shared_by_rows(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """Return ``compute(X, *arguments)``, computed once for these rows, whatever their labels."""
+        key = (compute, arguments)
+        if key not in self._rows_memo:
+            self._rows_memo[key] = compute(self.X, *arguments)
+        return self._rows_memo[key]
+
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_memo": {}}
+        return {**self.__dict__, "_memo": {}, "_rows_memo": {}}
 
     def __repr__(self) -> str:
         rows, columns = self.X.shape

@@ -1,4 +1,4 @@
-"""What HFA and SHFA share: a Gaussian kernel on a sample of each domain, and prediction by a kernel expansion."""
+"""What the kernel methods share: a Gaussian kernel on a sample of each domain, and prediction by a kernel expansion."""
 
 import warnings
 from abc import ABC
@@ -71,7 +71,9 @@ class KernelClassifier(TransferClassifier, ABC):
 
     def _gram(self, domain: Domain, role: str, with_unlabelled: bool = False) -> Gram:
         seed = check_random_state(self.random_state).randint(2**31)
-        rows, distances = domain.shared(_sample, with_unlabelled, self.max_rows, seed)
+        # A search has few sources, but too many folds of the target to keep a square matrix for each.
+        keeper = domain if role == "source" else domain.relabelled(domain.codes)
+        rows, distances = keeper.shared(_sample, with_unlabelled, self.max_rows, seed)
         if len(rows) < len(domain.codes if with_unlabelled else domain.labelled):
             warnings.warn(
                 f"{type(self).__name__} samples the {role}'s rows, as its cost grows with their square or faster. "

@@ -4,34 +4,72 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.covariance import ledoit_wolf_shrinkage
 
-from hdatune.methods.base import TransferClassifier
-from hdatune.methods.constraints import SHARE, Constraint, optional
-from hdatune.methods.domain import Domain, dense
+from hdatune.methods.base import LinearTransferClassifier
+from hdatune.methods.constraints import COUNT, SHARE, Constraint, optional
+from hdatune.methods.coordinates import NEGLIGIBLE, coordinates
+from hdatune.methods.domain import WIDE, Domain, dense
 
 LEAST_SHRINKAGE = 1e-4
 
 
-class ShrinkageLDA(TransferClassifier):
+def class_means(domain: Domain) -> np.ndarray:
+    members = np.eye(len(domain.classes))[domain.codes[domain.labelled]]
+    return (domain.X[domain.labelled].T @ (members / members.sum(axis=0))).T
+
+
+def ledoit_wolf_shrinkage(X: np.ndarray) -> float:
+    """For centred rows x and S = XᵀX / n, return min(1, Σ ‖xᵀx − S‖² / (n² ‖S − (tr S / d) I‖²)).
+
+    scikit-learn's takes time in d², and this in the square of the smaller side.
+    """
+    (n, d), lengths = X.shape, (X**2).sum(axis=1)
+    size = ((X @ X.T if n < d else X.T @ X) ** 2).sum() / n**2
+    error, spread = ((lengths**2).mean() - size) / n, size - lengths.mean() ** 2 / d
+    return float(min(error / spread, 1)) if d > 1 and spread > 0 else 0.0
+
+
+class ShrinkageLDA(LinearTransferClassifier):
     """Gaussian classes with one covariance C = (1 − s) S + s (tr S / d) I, where S is the pooled covariance.
 
-    Class c scores x C⁻¹ μ_cᵀ − ½ μ_c C⁻¹ μ_cᵀ + log π_c. By default s is Ledoit and Wolf's estimate.
-    Unlike scikit-learn's, it takes one row a class (it is then the nearest mean) and never forms a d × d matrix
-    from fewer than d rows. It ignores the source.
+    Class c scores x C⁻¹ μ_cᵀ − ½ μ_c C⁻¹ μ_cᵀ + log π_c. Unlike scikit-learn's, it takes one row a class (it is
+    then the nearest mean) and never forms a d × d matrix from fewer than d rows. It ignores the source.
+
+    Parameters
+    ----------
+    shrinkage : float, optional
+        s. By default it is Ledoit and Wolf's estimate.
+    max_rank : int
+        Data with more than 2,000 features, and five times this many rows, is first cut to this many dimensions by a
+        truncated SVD of all its rows.
     """
 
-    constraints: ClassVar[dict[str, Constraint]] = {"shrinkage": optional(SHARE)}
+    constraints: ClassVar[dict[str, Constraint]] = {"shrinkage": optional(SHARE), "max_rank": COUNT}
 
-    def __init__(self, *, shrinkage: float | None = None) -> None:
+    def __init__(self, *, shrinkage: float | None = None, max_rank: int = 100) -> None:
         self.shrinkage = shrinkage
+        self.max_rank = max_rank
 
     def _fit(self, target: Domain, source: Domain | None) -> None:
-        X, codes = dense(target.X[target.labelled]), target.codes[target.labelled]
-        means = np.array([X[codes == code].mean(axis=0) for code in range(len(target.classes))])
+        if target.X.shape[1] > WIDE and target.X.shape[0] >= 5 * self.max_rank:
+            reduced = target.shared(coordinates, self.max_rank)
+            self._solve(reduced.domain, source)
+            self.coef_ = reduced.lift(self.coef_.T).T
+        else:
+            self._solve(target, source)
+
+    def _improve(self, means: np.ndarray, variance: float, target: Domain, source: Domain | None) -> np.ndarray:
+        """A subclass may know better class means than the sample's."""
+        return means
+
+    def _solve(self, target: Domain, source: Domain | None) -> None:
+        X, codes, means = dense(target.X[target.labelled]), target.codes[target.labelled], class_means(target)
         residuals = (X - means[codes]) / len(X) ** 0.5
         variance = (residuals**2).sum() / X.shape[1]
-        shrinkage = self.shrinkage or max(ledoit_wolf_shrinkage(residuals, assume_centered=True), LEAST_SHRINKAGE)
+        # Rounding leaves traces even where every row equals its class's mean.
+        variance *= variance > NEGLIGIBLE**4 * (means**2).mean()
+        means = self._improve(means, variance, target, source)
+        shrinkage = self.shrinkage or max(ledoit_wolf_shrinkage(residuals), LEAST_SHRINKAGE)
         ridge = shrinkage * variance or 1.0
         residuals *= (1 - shrinkage) ** 0.5
 
@@ -46,8 +84,4 @@ class ShrinkageLDA(TransferClassifier):
         self.intercept_ = log_priors - 0.5 * (self.coef_ * means).sum(axis=1) - self.coef_ @ centre
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return softmax(self._checked(X) @ self.coef_.T + self.intercept_, axis=1)
-
-    def predict(self, X: Any) -> np.ndarray:
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likeliest]
+        return softmax(self._scores(X), axis=1)

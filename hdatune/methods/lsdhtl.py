@@ -6,18 +6,17 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.metaestimators import available_if
 
 from hdatune.methods.base import TransferClassifier
 from hdatune.methods.constraints import COUNT, FLAG, NON_NEGATIVE, POSITIVE, Constraint
-from hdatune.methods.domain import UNLABELLED, Domain, dense
+from hdatune.methods.coordinates import coordinates
+from hdatune.methods.domain import UNLABELLED, WIDE, Domain, dense
 from hdatune.methods.lda import ShrinkageLDA
 from hdatune.methods.lsdhtl_solver import ClassFactors, Pull, compress, minimise, project
 from hdatune.methods.similarity import similarity_matrix
-
-# The most features that are made dense, for an exact SVD and for the classifier.
-WIDE = 2000
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,11 @@ class Reduced:
 def reduce(domain: Domain, max_rank: int) -> Reduced:
     """From P = 0 no update leaves the span of the labelled rows, so this is exact up to ``max_rank`` dimensions."""
     X, codes = domain.X[domain.labelled], domain.codes[domain.labelled]
-    if X.shape[1] > WIDE:
+    if X.shape[1] > WIDE and X.shape[0] > max_rank:
+        # Some directions must go, and all rows know better than the labelled ones which.
+        leading = domain.shared(coordinates, max_rank)
+        basis = normalize(leading.lift(np.eye(leading.domain.X.shape[1])), axis=0)
+    elif X.shape[1] > WIDE:
         basis = randomized_svd(X, min(max_rank, *X.shape), random_state=0)[2].T
     else:
         basis = np.linalg.svd(np.linalg.qr(dense(X), mode="r"), full_matrices=False)[2][:max_rank].T
@@ -50,8 +53,8 @@ class LSDHTLWIA(TransferClassifier):
         ‖S − B_S Pᵀ‖² + ‖T − B_T P‖² + β Σ_ij W_ij (‖s_i − B_T,j‖² + ‖B_S,i − t_j‖²) + λ (‖B_S‖² + ‖B_T‖² + ‖P‖²).
 
     Then train a classifier on T and on B_S, the source in the target's features. Each source class takes the
-    target label that is most similar to it, and is left out if none is. Unlabelled rows are not used, and input
-    is not scaled. Without a source, the classifier is trained on T alone.
+    target label that is most similar to it, and is left out if none is. Unlabelled rows serve only the SVD of
+    wide data, and input is not scaled. Without a source, the classifier is trained on T alone.
 
     The objective is not convex. The sweeps start from P = 0, and end near a stationary point at best.
 

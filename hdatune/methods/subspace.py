@@ -2,47 +2,17 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.svm import LinearSVC
-from sklearn.utils.extmath import randomized_svd, row_norms
 
 from hdatune.methods.base import LinearTransferClassifier
 from hdatune.methods.constraints import COUNT, POSITIVE, Constraint, one_of
+from hdatune.methods.coordinates import coordinates
 from hdatune.methods.domain import Domain, dense
 from hdatune.methods.lda import ShrinkageLDA
-from hdatune.methods.lsdhtl import WIDE
 from hdatune.methods.similarity import similarity_matrix
-
-# A singular value below this share of the largest is rounding error.
-NEGLIGIBLE = 1e-6
-
-
-@dataclass(frozen=True)
-class Coordinates:
-    """``domain`` holds XQ/r and ``lift(P)`` is QP/r, so a projection P of the former is ``lift(P)`` of X.
-
-    Q has the leading right singular vectors of X, labelled rows or not, and r is the root mean square length of a row.
-    """
-
-    domain: Domain
-    lift: Callable[[np.ndarray], np.ndarray]
-
-
-def coordinates(domain: Domain, max_rank: int) -> Coordinates:
-    X = domain.X
-    length = float(row_norms(X, squared=True).mean()) ** 0.5 or 1.0
-    if X.shape[1] <= WIDE:
-        basis = np.linalg.eigh(dense(X.T @ X))[1][:, ::-1][:, : min(max_rank, *X.shape)] / length
-        return Coordinates(Domain.from_codes(X @ basis, domain.classes, domain.codes), lambda P: basis @ P)
-    # Q = XᵀU/σ is kept as U/σ: a search remembers one for every fold, and text has far more columns than rows.
-    left, singular, right = randomized_svd(X, min(max_rank, *X.shape), n_iter=3, transpose=False, random_state=0)
-    weights = np.divide(left / length, singular, out=np.zeros_like(left), where=singular > NEGLIGIBLE * singular[0])
-    reduced = Domain.from_codes(X @ right.T / length, domain.classes, domain.codes)
-    return Coordinates(reduced, lambda P: X.T @ (weights @ P))
 
 
 def ridge_inverse(A: np.ndarray, gamma: float) -> np.ndarray:

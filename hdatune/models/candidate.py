@@ -1,6 +1,7 @@
 """A candidate, and the record of how it did."""
 
-from collections.abc import Iterable
+import statistics
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,3 +36,7 @@ def ranked(records: Iterable[Record]) -> list[Record]:
     """Return the finished records, best first. Ties go to the lower id."""
     finished = [record for record in records if record.status == OK]
     return sorted(finished, key=lambda record: (-(record.score or 0), record.id))
+
+
+def standard_error(fold_scores: Sequence[float]) -> float:
+    return statistics.stdev(fold_scores) / len(fold_scores) ** 0.5 if len(fold_scores) > 1 else 0.0

@@ -4,13 +4,15 @@ They set the default number of candidates and the size of a batch. They are form
 a search is the same on every machine.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from hdatune.methods.domain import UNLABELLED
-from hdatune.models.home.sample import TABLE_ROWS
+from hdatune.methods.domain import UNLABELLED, WIDE
+from hdatune.models.home.sample import TABLE_ROWS, UNLABELLED_ROWS
+from hdatune.models.self_training import MOST_ROWS
 from hdatune.tasks.minutes import Minutes
 from hdatune.tasks.task import Labels, Task
 
@@ -26,6 +28,12 @@ class Size:
     validation_rows: int
     source_rows: int
     source_columns: int
+    unlabelled_rows: int = 0
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it is wide and sparse, so that scaling columns would only magnify the rare ones."""
+        return self.columns > WIDE and self.stored < self.columns
 
     @classmethod
     def of(cls, task: Task) -> "Size":
@@ -45,6 +53,7 @@ class Size:
             validation_rows=max((len(fold.validation) for fold in problem.folds), default=0),
             source_rows=max((shape[0] for shape in shapes), default=0),
             source_columns=max((shape[1] for shape in shapes), default=0),
+            unlabelled_rows=min(len(problem.training) - rows, UNLABELLED_ROWS if task.is_homes else MOST_ROWS),
         )
 
 
@@ -64,7 +73,11 @@ def scp(size: Size) -> float:
 
 
 def lda(size: Size) -> float:
-    return _validation(size) + 1e-3 + size.rows * size.columns * (3e-8 + 1.5e-10 * size.columns)
+    if size.columns <= WIDE:
+        return _validation(size) + 1e-3 + size.rows * size.columns * (3e-8 + 1.5e-10 * size.columns)
+    if size.rows + size.unlabelled_rows >= 625:  # so that each fold has rows enough to be cut to 100 dimensions
+        return _validation(size) + 1e-3 + 4.5e-6 * size.rows
+    return _validation(size) + 1e-3 + size.rows * size.columns * (3e-8 + 1.5e-10 * size.rows)
 
 
 def linear(size: Size) -> float:
@@ -136,15 +149,28 @@ def cdspp(size: Size) -> float:
 
 
 def mmdt(size: Size) -> float:
-    return 0.3
+    source_values = size.source_rows * (size.stored if size.is_text else size.source_columns)
+    return _validation(size) + 0.03 * size.classes + 5e-7 * size.classes * (size.rows * size.stored + source_values)
+
+
+def _kernel(size: Size, rows: int, others: int) -> float:
+    """Of so many rows with so many others."""
+    return rows * others * (1.5e-8 + size.stored * (4e-9 if size.is_text else 4e-11))
+
+
+def kernel_ridge(size: Size) -> float:
+    rows = min(size.rows, 2000)
+    return 2e-3 + _kernel(size, rows, rows + size.validation_rows) + 1e-11 * rows**3
 
 
 def hfa(size: Size) -> float:
-    return 0.1
+    rows, source_rows = min(size.rows, 2000), min(size.source_rows, 2000)
+    return kernel_ridge(size) + size.classes * (1e-3 + 2e-8 * (rows + source_rows) ** 2)
 
 
 def shfa(size: Size) -> float:
-    return 1.0
+    rows = min(size.rows + size.unlabelled_rows, 1000) + min(size.source_rows, 1000)
+    return kernel_ridge(size) + 3e-10 * rows**3 + size.classes * (0.01 + 1.5e-7 * rows**2)
 
 
 def home_alone(size: Size) -> float:
@@ -153,3 +179,10 @@ def home_alone(size: Size) -> float:
 
 def home(size: Size) -> float:
     return home_alone(size) + home_alone(replace(size, rows=size.rows + size.source_rows))
+
+
+def self_training(cost: Callable[[Size], float], size: Size, factorises: bool) -> float:
+    """One round: a fit on all rows, and their scores. What candidates would share of it must be worked out anew."""
+    everything = size.rows + size.unlabelled_rows
+    factorising = everything * size.stored * (1e-6 if size.is_text else 2e-10 * min(size.columns, WIDE))
+    return cost(replace(size, rows=everything, validation_rows=everything)) + factorises * factorising

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
-from hdatune.methods.base import TransferClassifier
+from hdatune.methods.base import SubsampleWarning, TransferClassifier
 from hdatune.methods.domain import UNLABELLED, Domain, Matrix
 from hdatune.models.candidate import TARGET_ONLY, Candidate
-from hdatune.models.heads import extract_head
+from hdatune.models.heads import Head, extract_head
 from hdatune.models.material import Material
 from hdatune.models.predictor import Predictor
 from hdatune.models.registry import METHODS
 from hdatune.models.scaling import Scaler
+from hdatune.models.self_training import self_train
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,17 @@ def fit_estimator(
     params = method.own(candidate.params)
     if method.compares_labels:
         params["similarity"] = material.similarities.get(params.pop("conversion", "linear"))
-    estimator, domain = method.build(material.seed, **params), target.domain
-    with warnings.catch_warnings():
-        # Validation judges a fit that stopped early like any other.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "The number of unique classes")
+
+    def fit(domain: Domain) -> Head:
+        estimator = method.build(material.seed, **params)
         if isinstance(estimator, TransferClassifier):
-            estimator.fit_domains(domain, None if candidate.role == TARGET_ONLY else source())
-        else:
-            estimator.fit(domain.X[domain.labelled], domain.codes[domain.labelled])
-    return Predictor(target.scaler, extract_head(estimator), domain.classes)
+            return extract_head(estimator.fit_domains(domain, None if candidate.role == TARGET_ONLY else source()))
+        return extract_head(estimator.fit(domain.X[domain.labelled], domain.codes[domain.labelled]))
+
+    rounds, priors = candidate.params.get("self_training", 0), candidate.params.get("priors")
+    # Validation judges a fit that warned, as of stopping early, like any other.
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", SubsampleWarning)
+        head, offsets = self_train(fit, target.domain, rounds, priors)
+    remarks = {f"{candidate.method}: {each.message}": None for each in caught if each.category is SubsampleWarning}
+    return Predictor(target.scaler, head, offsets, target.domain.classes, remarks=tuple(remarks))

@@ -7,11 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hdatune.errors import SearchError
+from hdatune.models.average import Average, companions
 from hdatune.models.candidate import SHUFFLED_SOURCE, TRANSFER, Candidate, Record, ranked
+from hdatune.models.home.predictor import HomePredictor
 from hdatune.models.predictor import Predictor, fit_temperature
 from hdatune.models.registry import METHODS
+from hdatune.models.self_training import natural_temperature
 from hdatune.models.workbench import Model, Outcome, Workbench
 from hdatune.tasks.task import Task
+
+SAMPLE_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -27,14 +32,21 @@ class Finalist:
 class Finalists:
     """``all`` has the best of each method, best first, and then the shuffled-source ``control`` unless it failed.
 
-    ``model`` is the ``chosen`` one's, and so are the ``outcomes`` of validation, which are kept if nothing is held out.
+    ``model`` is made of the ``members``, the winner first. ``chosen`` has the winner's record and the model's
+    predictions. ``outcomes`` are the model's in validation, if they were needed.
     """
 
     all: list[Finalist]
     chosen: Finalist
+    members: list[Record]
     control: Record | None
     model: Model
     outcomes: list[Outcome]
+    remarks: list[str]
+
+    @property
+    def winning_model(self) -> Predictor | HomePredictor:
+        return self.model.members[0] if isinstance(self.model, Average) else self.model
 
     def best(self, role: str) -> Finalist | None:
         return next((finalist for finalist in self.all if finalist.record.role == role), None)
@@ -57,9 +69,15 @@ def leaders(records: list[Record], margin: float) -> list[Record]:
 
 
 def choose(
-    task: Task, bench: Workbench, split: int, records: list[Record], eligible: Collection[str], control_id: int
+    task: Task,
+    bench: Workbench,
+    split: int,
+    records: list[Record],
+    eligible: Collection[str],
+    control_id: int,
+    average: int,
 ) -> Finalists:
-    """Validation alone chooses, and only among the ``eligible`` methods."""
+    """Validation alone chooses, and only among the ``eligible`` methods. At most ``average`` make the model."""
     entrants, control = leaders(records, task.margin), None
     winner = next((record for record in entrants if record.method in eligible), None)
     if winner is None:
@@ -69,31 +87,52 @@ def choose(
         control = bench.validate(Candidate(control_id, SHUFFLED_SOURCE, transfer.method, transfer.params), split)
         entrants += ranked([control])
 
+    members = [winner, *companions(winner, records, eligible, average)]
+    is_tested, models, finalists = task.splits[split].held_out is not None, {}, {}
+    for record in {each.id: each for each in [*members, *entrants]}.values():
+        try:
+            if is_tested or record in members:
+                models[record.id] = bench.fit(record, split)
+            finalists[record.id] = _finalist(task, split, record, models.get(record.id))
+        except Exception as error:
+            if record is winner:
+                raise SearchError(_failure(winner, error)) from error
+            warnings.warn(f"{_failure(record, error)} It is left out of the comparison.", stacklevel=2)
+    members = [record for record in members if record.id in finalists]
     try:
-        model, outcomes = _fit_winner(task, bench, split, winner)
-        chosen = _finalist(task, split, winner, model)
+        model, outcomes = _combine(task, bench, split, members, [models[record.id] for record in members])
     except Exception as error:
         raise SearchError(_failure(winner, error)) from error
-    finalists = []
-    for record in entrants:
-        try:
-            is_needed = record is not winner and task.splits[split].held_out is not None
-            rival = _finalist(task, split, record, bench.fit(record, split) if is_needed else None)
-            finalists.append(chosen if record is winner else rival)
-        except Exception as error:
-            warnings.warn(f"{_failure(record, error)} It is left out of the comparison.", stacklevel=2)
-    return Finalists(finalists, chosen, control, model, outcomes)
+    remarks = sorted({remark for each in models.values() if isinstance(each, Predictor) for remark in each.remarks})
+    compared = [finalists[record.id] for record in entrants if record.id in finalists]
+    return Finalists(compared, _finalist(task, split, winner, model), members, control, model, outcomes, remarks)
 
 
 def _failure(record: Record, error: Exception) -> str:
     return f"{record.method} failed on all its training rows. {type(error).__name__}: {error}."
 
 
-def _fit_winner(task: Task, bench: Workbench, split: int, record: Record) -> tuple[Model, list[Outcome]]:
-    model = bench.fit(record, split)
+def _combine(
+    task: Task, bench: Workbench, split: int, records: list[Record], models: list[Predictor | HomePredictor]
+) -> tuple[Model, list[Outcome]]:
+    """Make one model of the fitted members, with its confidence calibrated on the validation folds."""
+    model: Model = models[0]
+    if len(models) > 1:
+        training = task.splits[split].problem.training
+        sample = training[:: 1 + len(training) // SAMPLE_ROWS]
+        model = Average(
+            [replace(each, temperature=natural_temperature(each.scores(task.rows, sample))) for each in models]
+        )
     # The home model has a fixed temperature: a day's folds are too few to fit one.
-    is_calibrated = isinstance(model, Predictor)
-    outcomes = list(bench.out_of_fold(record, split)) if is_calibrated or task.basis == "none" else []
+    is_calibrated = not isinstance(model, HomePredictor)
+    if not is_calibrated and task.basis != "none":
+        return model, []
+    outcomes = []
+    for votes in zip(*(bench.out_of_fold(record, split) for record in records), strict=True):
+        if isinstance(model, Average):
+            outcomes.append(Outcome(*model.mix([vote[:2] for vote in votes]), votes[0].truth))
+        else:
+            outcomes += votes
     if is_calibrated and outcomes:
         correct = np.concatenate([fold.guess == fold.truth for fold in outcomes])
         model = replace(model, temperature=fit_temperature([fold.scores for fold in outcomes], correct))

@@ -2,18 +2,31 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from inspect import signature
+from numbers import Integral
 from typing import Any, TypeAlias
 
 from hdatune.errors import InputError, unknown
-from hdatune.methods.constraints import COUNT, FLAG, POSITIVE, Constraint, one_of
+from hdatune.methods.constraints import COUNT, FLAG, NON_NEGATIVE, POSITIVE, Constraint, one_of, optional
 from hdatune.models.costs import Size
 from hdatune.models.scaling import SCALINGS
+from hdatune.models.self_training import PRIORS
 from searchspaces import MethodSpace
 
 Cost: TypeAlias = Callable[[Size], float]
 
 _EVENT_WINDOW = Constraint("a whole number above 1", lambda value: COUNT.allows(value) and value > 1)
+_ROUNDS = Constraint(
+    "a whole number of at least 0", lambda value: isinstance(value, Integral) and NON_NEGATIVE.allows(value)
+)
+_FOR_TABLES = {"scaling": one_of(*SCALINGS), "self_training": _ROUNDS, "priors": optional(one_of(*PRIORS))}
+
+
+class Default(Enum):
+    ALWAYS = auto()
+    ON_TABLES = auto()
+    NEVER = auto()
 
 
 @dataclass(frozen=True)
@@ -21,7 +34,7 @@ class Method:
     """``build(seed, **params)`` makes the estimator, and ``seconds`` estimates the cost of one fit.
 
     A method ``for_homes`` takes no table. Its ``head_start`` in validation is so many times the task's margin.
-    One that is not ``in_default`` runs only where `--method` or a space of the user's names it.
+    ``default`` says where it runs without being named: always, on tables where it is cheap enough, or never.
     """
 
     name: str
@@ -32,11 +45,11 @@ class Method:
     seconds: Cost
     for_homes: bool = False
     head_start: int = 0
-    in_default: bool = True
+    default: Default = Default.ALWAYS
 
     @classmethod
     def of(
-        cls, name: str, transfers: bool, summary: str, estimator: Any, seconds: Cost, in_default: bool = False
+        cls, name: str, transfers: bool, summary: str, estimator: Any, seconds: Cost, default: Default = Default.NEVER
     ) -> "Method":
         """Take the estimator's own parameters, with `lambda` for ``lambda_``."""
         keywords = {keyword.removesuffix("_"): keyword for keyword in estimator.constraints}
@@ -46,7 +59,7 @@ class Method:
             return estimator(**seeded, **{keywords[key]: value for key, value in params.items()})
 
         parameters = {key: estimator.constraints[keyword] for key, keyword in keywords.items()}
-        return cls(name, transfers, summary, build, parameters, seconds, in_default=in_default)
+        return cls(name, transfers, summary, build, parameters, seconds, default=default)
 
     @property
     def compares_labels(self) -> bool:
@@ -56,8 +69,7 @@ class Method:
     @property
     def parameters(self) -> dict[str, Constraint]:
         source = {"source": COUNT} if self.transfers and not self.for_homes else {}
-        scaling = {} if self.for_homes else {"scaling": one_of(*SCALINGS)}
-        return {**self.own_parameters, **scaling, **source, **self.home_parameters}
+        return {**self.own_parameters, **({} if self.for_homes else _FOR_TABLES), **source, **self.home_parameters}
 
     @property
     def home_parameters(self) -> dict[str, Constraint]:
@@ -67,6 +79,9 @@ class Method:
             return windows
         alignment = {"alignment": one_of("raw", "mapped")} if self.transfers else {}
         return {"features": one_of("slices", "events"), "event_window": _EVENT_WINDOW, **windows, **alignment}
+
+    def runs_unnamed(self, on_homes: bool) -> bool:
+        return self.default == Default.ALWAYS or (self.default == Default.ON_TABLES and not on_homes)
 
     def own(self, params: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in params.items() if name in self.own_parameters}

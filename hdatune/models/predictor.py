@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 
+from hdatune.methods.domain import Matrix
 from hdatune.models.heads import Head
 from hdatune.models.scaling import Scaler
 from hdatune.tasks.minutes import View
@@ -15,26 +16,36 @@ from hdatune.tasks.task import Rows, chunks
 
 @dataclass(frozen=True)
 class Predictor:
-    """``view`` says which features of a home it reads, and is None for a table."""
+    """``offsets`` are added to the head's scores. ``view`` says which features of a home it reads, if it is for one.
+
+    ``remarks`` are the method's own on this fit, and are not saved.
+    """
 
     scaler: Scaler
     head: Head
+    offsets: np.ndarray
     classes: np.ndarray
     temperature: float = 1.0
     view: View | None = None
+    remarks: tuple[str, ...] = ()
+
+    def scaled_scores(self, X: Matrix) -> np.ndarray:
+        return self.head.scores(X) + self.offsets
 
     def scores(self, rows: Any, which: np.ndarray) -> np.ndarray:
-        features = rows.features(which) if self.view is None else rows.features(which, self.view)
-        return self.head.scores(self.scaler.transform(features))
+        views = () if self.view is None else (self.view,)
+        pieces = (self.scaler.transform(rows.features(chunk, *views)) for chunk in chunks(which))
+        return np.concatenate([self.scaled_scores(piece) for piece in pieces])
 
     def predict(self, rows: Rows, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the label and the confidence for each of ``which``."""
-        best, confidence = [], []
-        for chunk in chunks(which):
-            scores = self.scores(rows, chunk)
-            best.append(scores.argmax(axis=1))
-            confidence.append(top_share(scores, self.temperature))
-        return self.classes[np.concatenate(best)], np.concatenate(confidence).round(4)
+        decided = [decide(self.scores(rows, chunk), self.classes, self.temperature) for chunk in chunks(which)]
+        labels, confidence = map(np.concatenate, zip(*decided, strict=True))
+        return labels, confidence
+
+
+def decide(scores: np.ndarray, classes: np.ndarray, temperature: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's label and confidence."""
+    return classes[scores.argmax(axis=1)], top_share(scores, temperature).round(4)
 
 
 def top_share(scores: np.ndarray, temperature: float) -> np.ndarray:

@@ -11,8 +11,10 @@ from hdatune.methods.cdspp import CDSPP
 from hdatune.methods.cohtl import CoHTL
 from hdatune.methods.constraints import COUNT, FLAG, POSITIVE, SHARE, one_of, optional
 from hdatune.methods.dama import DAMA
+from hdatune.methods.guided_lda import GuidedLDA
 from hdatune.methods.hemap import HeMap
 from hdatune.methods.hfa import HFA
+from hdatune.methods.kernel_ridge import KernelRidge
 from hdatune.methods.lda import ShrinkageLDA
 from hdatune.methods.lsdhtl import LSDHTLWIA
 from hdatune.methods.mmdt import MMDT
@@ -25,11 +27,12 @@ from hdatune.methods.svm_ecoc import SVMECOC
 from hdatune.methods.tb import TB
 from hdatune.models import costs
 from hdatune.models.home.model import HomeModel
-from hdatune.models.method import Method
+from hdatune.models.method import Default, Method
 from hdatune.webdistance.distance import CONVERSIONS
 
 # The conversion that ignores distances: equal labels have similarity 1, and others 0.
 EQUAL_NAMES = "equal"
+ALWAYS, ON_TABLES = Default.ALWAYS, Default.ON_TABLES
 
 
 def _scp_ova(seed: int, **params: Any) -> SCP:
@@ -79,10 +82,13 @@ _TREES = {"trees": COUNT, "min_samples_leaf": COUNT, "max_features": optional(SH
 METHODS = {
     method.name: method
     for method in [
-        Method.of("lda", False, "Linear discriminant analysis with shrinkage", ShrinkageLDA, costs.lda, True),
+        Method.of("lda", False, "Linear discriminant analysis with shrinkage", ShrinkageLDA, costs.lda, ALWAYS),
+        Method.of(
+            "kernel-ridge", False, "Least squares with a Gaussian kernel", KernelRidge, costs.kernel_ridge, ON_TABLES
+        ),
         Method("logistic", False, "Logistic regression", _logistic, {"C": POSITIVE, "balanced": FLAG}, costs.linear),
         Method("extra-trees", False, "Extremely randomised trees", _extra_trees, _TREES, costs.trees),
-        Method.of("tb", False, "The SCP paper's target baseline, as a linear SVM", TB, costs.svm, True),
+        Method.of("tb", False, "The SCP paper's target baseline, as a linear SVM", TB, costs.svm, ALWAYS),
         Method.of("brf", False, "The baseline random forest", BRF, costs.brf),
         Method.of("svm-ecoc", False, "Linear SVMs with an error-correcting code", SVMECOC, costs.svm_ecoc),
         Method("home-alone", False, "The home model without a source", _home, _ALONE, costs.home_alone, True, 1),
@@ -90,7 +96,10 @@ METHODS = {
         Method("scp-ecoc", True, "Subspace co-projection with an error-correcting code", _scp_ecoc, _ECOC, costs.scp),
         Method("lsdhtl-wia", True, "Feature remapping aligned by label similarity", _lsdhtl, _LSDHTL, costs.lsdhtl),
         Method("scp-ova", True, "Subspace co-projection, one against all", _scp_ova, _OVA, costs.scp),
-        Method.of("cdspp", True, "Cross-domain structure preserving projection", CDSPP, costs.cdspp),
+        Method.of(
+            "guided-lda", True, "LDA that borrows the source's pattern of classes", GuidedLDA, costs.lda, ON_TABLES
+        ),
+        Method.of("cdspp", True, "Cross-domain structure preserving projection", CDSPP, costs.cdspp, ON_TABLES),
         Method.of("hemap", True, "Spectral mapping of paired rows", HeMap, costs.hemap),
         Method.of("dama", True, "Manifold alignment", DAMA, costs.dama),
         Method.of("co-htl", True, "Co-regularised factorisation", CoHTL, costs.cohtl),

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hdatune.errors import InputError
+from hdatune.models.average import Average
 from hdatune.models.heads import HEADS, Head
 from hdatune.models.heads.forest import Forest
 from hdatune.models.home.predictor import HomePredictor, Member
@@ -24,7 +25,7 @@ from hdatune.tasks.task import Schema
 FORMAT_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "model.npz"
 SCHEMAS: dict[str, Any] = {"table": TableSchema, "home": HomeSchema, "reviews": ReviewSchema}
-HOME_HEAD = "home"
+HOME_HEAD, AVERAGE_HEAD = "home", "average"
 
 Arrays = dict[str, np.ndarray]
 
@@ -43,10 +44,21 @@ def _parts(prefix: str, arrays: Arrays) -> Arrays:
 
 
 def _flatten(model: Model) -> tuple[dict[str, Any], Arrays]:
-    if isinstance(model, Predictor):
-        scaler = model.scaler
-        arrays = _arrays("head", model.head) | {"scaler_offset": scaler.offset, "scaler_divisor": scaler.divisor}
-        return {"head": _kind(model.head, HEADS), "row_length": scaler.row_length}, arrays
+    common = {"classes": model.classes.tolist(), "temperature": model.temperature}
+    if isinstance(model, Average):
+        described, parts = zip(*map(_flatten, model.members), strict=True)
+        arrays = {f"{number}_{name}": array for number, part in enumerate(parts) for name, array in part.items()}
+        return {"head": AVERAGE_HEAD, **common, "members": described}, arrays
+    common["view"] = model.view and asdict(model.view)
+    if isinstance(model, HomePredictor):
+        particulars, arrays = _flatten_home(model)
+        return particulars | common, arrays
+    scaler = {"scaler_offset": model.scaler.offset, "scaler_divisor": model.scaler.divisor}
+    arrays = _arrays("head", model.head) | scaler | {"offsets": model.offsets}
+    return {"head": _kind(model.head, HEADS), **common, "row_length": model.scaler.row_length}, arrays
+
+
+def _flatten_home(model: HomePredictor) -> tuple[dict[str, Any], Arrays]:
     members = {f"joint{number}": member for number, member in enumerate(model.joint)}
     members |= {"own": model.own} if model.own else {}
     arrays, described = {"bias": model.bias}, {}
@@ -58,11 +70,19 @@ def _flatten(model: Model) -> tuple[dict[str, Any], Arrays]:
 
 
 def _restore(description: dict[str, Any], arrays: Arrays) -> Model:
+    if description["head"] != AVERAGE_HEAD:
+        return _restore_one(description, arrays)
+    members = [_restore_one(each, _parts(str(number), arrays)) for number, each in enumerate(description["members"])]
+    return Average(members, description["temperature"])
+
+
+def _restore_one(description: dict[str, Any], arrays: Arrays) -> Predictor | HomePredictor:
     view = description["view"] and View(**description["view"])
     common = {"classes": np.array(description["classes"], dtype=object), "temperature": description["temperature"]}
     if description["head"] != HOME_HEAD:
         scaler = Scaler(arrays["scaler_offset"], arrays["scaler_divisor"], description["row_length"])
-        return Predictor(scaler, HEADS[description["head"]](**_parts("head", arrays)), view=view, **common)
+        head = HEADS[description["head"]](**_parts("head", arrays))
+        return Predictor(scaler, head, arrays["offsets"], view=view, **common)
     members = {name: Member(Forest(**_parts(name, arrays)), **each) for name, each in description["members"].items()}
     own, mixing = members.pop("own", None), {name: description[name] for name in ("source_share", "smoothing")}
     return HomePredictor(view, own=own, joint=list(members.values()), bias=arrays["bias"], **mixing, **common)
@@ -74,9 +94,6 @@ def save_model(folder: Path, model: Model, schema: Schema) -> None:
     description = {
         "format_version": FORMAT_VERSION,
         "input": {"kind": _kind(schema, SCHEMAS), **asdict(schema)},  # type: ignore[call-overload]
-        "view": model.view and asdict(model.view),
-        "classes": model.classes.tolist(),
-        "temperature": model.temperature,
         **particulars,
     }
     write_json(folder / DESCRIPTION, description)

@@ -8,7 +8,7 @@ from sklearn.preprocessing import MaxAbsScaler, StandardScaler, normalize
 
 from hdatune.methods.domain import Matrix, dense
 
-SCALINGS = ("standard", "scale", "maxabs", "unit", "none")
+SCALINGS = ("standard", "scale", "maxabs", "unit", "norm", "none")
 DEFAULT_SCALING = "standard"
 
 
@@ -33,7 +33,7 @@ class Scaler:
         elif kind == "maxabs":
             divisor = MaxAbsScaler().fit(X).scale_
         # Standardised rows have a length near √d, so the same penalties suit these.
-        return cls(offset, divisor, width**0.5 if kind == "unit" else 0.0)
+        return cls(offset, divisor, {"unit": width**0.5, "norm": 1.0}.get(kind, 0.0))
 
     def transform(self, X: Matrix) -> Matrix:
         if sparse.issparse(X) and not self.offset.any():

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
+from hdatune.models.average import MOST_MEMBERS
 from hdatune.models.candidate import FAILED, OK, SHUFFLED_SOURCE, Record, ranked
 
 
@@ -14,7 +16,7 @@ class Standings:
         self.failures = 0
         self.controls: set[int] = set()
         self._firsts: dict[tuple[str, str], Record] = {}
-        self._best: dict[str, Record] = {}
+        self._best: dict[str, list[Record]] = {}
         for record in records:
             self.add(record)
 
@@ -28,12 +30,12 @@ class Standings:
         key = (record.method, record.status)
         self._firsts[key] = min(self._firsts.get(key, record), record, key=lambda each: each.id)
         if record.status == OK:
-            self._best[record.method] = ranked([self._best.get(record.method, record), record])[0]
+            self._best[record.method] = ranked([*self._best.get(record.method, []), record])[:MOST_MEMBERS]
 
     @property
     def notable(self) -> list[Record]:
-        """Each method's best record, and its first of each status, in the order of ids."""
-        by_id = {record.id: record for record in [*self._firsts.values(), *self._best.values()]}
+        """Each method's best few records, and its first of each status, in the order of ids."""
+        by_id = {record.id: record for record in [*self._firsts.values(), *chain(*self._best.values())]}
         return [by_id[id_] for id_ in sorted(by_id)]
 
     @property

@@ -42,4 +42,4 @@ class TableFitter:
         """Return the class scores of the fold's validation rows, and the classes."""
         predictor = self.fit(candidate, split, fold)
         prepared = self._target(split, fold, candidate.params.get("scaling", DEFAULT_SCALING))
-        return predictor.head.scores(prepared.validation), predictor.classes
+        return predictor.scaled_scores(prepared.validation), predictor.classes

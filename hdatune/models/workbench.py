@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from hdatune.models.average import Average
 from hdatune.models.candidate import FAILED, OK, PRUNED, Candidate, Record
 from hdatune.models.home.fitter import HomeFitter
 from hdatune.models.home.predictor import HomePredictor
@@ -14,15 +15,19 @@ from hdatune.models.metrics import score
 from hdatune.models.predictor import Predictor
 from hdatune.models.table_fitter import TableFitter
 
-Model: TypeAlias = Predictor | HomePredictor
+Model: TypeAlias = Predictor | HomePredictor | Average
 
 
 class Outcome(NamedTuple):
     """Of one fold's validation rows."""
 
     scores: np.ndarray
-    guess: np.ndarray
+    classes: np.ndarray
     truth: np.ndarray
+
+    @property
+    def guess(self) -> np.ndarray:
+        return self.classes[self.scores.argmax(axis=1)]
 
 
 class Workbench:
@@ -38,9 +43,9 @@ class Workbench:
             scores, classes = self._fitter.validation_scores(candidate, split, number)
             if not np.isfinite(scores).all():
                 raise FloatingPointError("the model's scores are not finite")
-            yield Outcome(scores, classes[scores.argmax(axis=1)], problem.labels.names(fold.validation))
+            yield Outcome(scores, classes, problem.labels.names(fold.validation))
 
-    def fit(self, candidate: Candidate, split: int) -> Model:
+    def fit(self, candidate: Candidate, split: int) -> Predictor | HomePredictor:
         return self._fitter.fit(candidate, split, None)
 
     def validate(self, candidate: Candidate, split: int, bars: Sequence[float] = ()) -> Record:
@@ -49,8 +54,8 @@ class Workbench:
         scores: list[float] = []
         status, cause = OK, None
         try:
-            for _, guess, truth in self.out_of_fold(candidate, split):
-                scores.append(score(self.material.metric, truth, guess))
+            for fold in self.out_of_fold(candidate, split):
+                scores.append(score(self.material.metric, fold.truth, fold.guess))
                 if len(scores) <= len(bars) and running_mean(scores) < bars[len(scores) - 1]:
                     status = PRUNED
                     break

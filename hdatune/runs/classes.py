@@ -37,5 +37,5 @@ def class_results(task: Task, finalists: list[Finalists]) -> dict[str, Any]:
         ],
         "per_class_basis": basis,
         "borrowed": [name for name in sorted(model.classes) if name not in shown],
-        "sources": model.sources if isinstance(model, HomePredictor) else [],
+        "sources": winner.sources if isinstance(winner := finalists[-1].winning_model, HomePredictor) else [],
     }

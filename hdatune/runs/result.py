@@ -43,7 +43,7 @@ def build_result(task: Task, standings: list[Standings], finalists: list[Finalis
         "method": chosen.method,
         "params": chosen.params,
         "role": chosen.role,
-        "members": None,
+        "members": [_describe(each) for each in members] if len(members := finalists[-1].members) > 1 else None,
         "metric": task.metric,
         "validation": chosen.score,
         "margin": round(task.margin, 4),
@@ -56,7 +56,11 @@ def build_result(task: Task, standings: list[Standings], finalists: list[Finalis
         "basis": task.basis if gains else "none",
         "summary": verdict_sentence(task, gains) if gains else why_unknown(task, standings[-1]),
         "best_by_method": [
-            {**_describe(each.record), "held_out": held_out([_like(each, outcome) for outcome in outcomes])}
+            {
+                **_describe(each.record),
+                "held_out": held_out([_like(each, outcome) for outcome in outcomes]),
+                "held_out_by_fold": [_score(task.metric, part, _like(each, outcome)) for _, part, outcome in tested],
+            }
             for each in finalists[-1].all
         ],
         "folds": [

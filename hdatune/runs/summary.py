@@ -38,9 +38,10 @@ def percent(score: float | None) -> str:
 def summarise(result: dict[str, Any]) -> Summary:
     metric, n_folds = METRIC_NAMES[result["metric"]], len(result["folds"])
     held_out = "Test" if result["outer_split"] is None else "Held out"
+    members = result["members"] or [result]
     rows = [
         [
-            best["method"] + " *" * (best["method"] == result["method"] and best["role"] == result["role"]),
+            best["method"] + " *" * any(all(best[key] == each[key] for key in ("method", "role")) for each in members),
             ROLE_NAMES[best["role"]],
             percent(best["validation"]),
             percent(best["held_out"]),
@@ -48,7 +49,8 @@ def summarise(result: dict[str, Any]) -> Summary:
         ]
         for best in sorted(result["best_by_method"], key=lambda best: list(ROLE_NAMES).index(best["role"]))
     ]
-    model = f"* The model is {result['method']}, " + (
+    names = ", ".join(dict.fromkeys(each["method"] for each in members))
+    model = f"* The model is {f'the average of {len(members)} candidates of ' * (len(members) > 1)}{names}, " + (
         "with default parameters."
         if result["validation"] is None
         else "chosen on validation, whose best scores are optimistic."

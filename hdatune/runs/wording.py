@@ -48,7 +48,7 @@ def why_unknown(task: Task, standings: Standings) -> str:
 
 
 def label_notes(task: Task, finalists: Finalists) -> list[str]:
-    notes = []
+    notes = list(finalists.remarks)
     problem = task.splits[-1].problem
     if not problem.folds:
         notes.append("The labels allow no validation fold, so the model has its default parameters.")
@@ -57,8 +57,8 @@ def label_notes(task: Task, finalists: Finalists) -> list[str]:
         notes.append("With so few labels the outer folds are not tuned: held-out scores are of each method's defaults.")
     elif untuned:
         notes.append(f"These held-out folds had too few labels for validation, and used defaults: {listing(untuned)}.")
-    if isinstance(finalists.model, HomePredictor):
-        return notes + _home_notes(finalists.model, problem.labels.classes.tolist())
+    if isinstance(finalists.winning_model, HomePredictor):
+        return notes + _home_notes(finalists.winning_model, problem.labels.classes.tolist())
     if task.is_homes and task.sources:
         return [*notes, "Only the method home borrows activities: this model predicts those that the target has shown."]
     for source in task.sources if finalists.best(TRANSFER) else []:

@@ -9,7 +9,8 @@ from hdatune.errors import InputError, listing, unknown
 from hdatune.tasks import archive, digits, review_files, reviews
 
 PAPER_HOMES = ("hh102", "hh113", "hh118")
-KNOWN_TASKS = (*digits.TASKS, *(f"{a}-{b}" for a in PAPER_HOMES for b in PAPER_HOMES if a != b), *reviews.TASKS)
+PAPER_TASKS = tuple(f"{a}-{b}" for a in PAPER_HOMES for b in PAPER_HOMES if a != b)
+KNOWN_TASKS = (*digits.TASKS, *PAPER_TASKS, *reviews.TASKS)
 # Only a name of the archive's pattern is worth a download; anything else is taken for a slip.
 PUBLISHED_NAME = re.compile(r"hh1(0[1-9]|[12]\d|30)|(?!hh)[a-z]{2,3}\d{2,3}")
 

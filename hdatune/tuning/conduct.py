@@ -107,7 +107,7 @@ def conclude(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -
     # One thread, as on the workers: the order of a sum must not depend on the machine's size.
     with threadpool_limits(1):
         finalists = [
-            choose(task, bench, split, found.notable, eligible, control_id(study.plan))
+            choose(task, bench, split, found.notable, eligible, control_id(study.plan), study.average)
             for split, found in enumerate(standings)
         ]
     for split, outcome in enumerate(finalists):

@@ -7,19 +7,24 @@ from typing import Any
 
 from hdatune.errors import InputError
 from hdatune.models.candidate import TARGET_ONLY, TRANSFER
-from hdatune.models.costs import Size
+from hdatune.models.costs import Size, self_training
+from hdatune.models.method import Default, Method
 from hdatune.models.registry import METHODS, method_named
 from hdatune.tasks.task import Task
-from hdatune.tuning.request import Request, compares
+from hdatune.tuning.request import Request, compares, self_training_rounds
 from searchspaces import Choice, Dimension, MethodSpace, Space
 
 MOST_POINTS = 1_000_000
 # Estimated seconds that a method may take over all splits, and its fewest and most candidates.
-SEARCHED_BUDGET = (8.0, 4, 96)
-CONTROL_BUDGET = (3.0, 2, 16)
-FEWEST_AT_ANY_EFFORT = 2
-# A control is left out if one candidate would take longer than this, unless it is the cheapest or has a head start.
-DEAREST_CONTROL_SECONDS = 120.0
+FULL_BUDGET = (8.0, 4, 96)
+SMALL_BUDGET = (3.0, 2, 16)
+# To reach its fewest candidates, a method may take so many times its allowance.
+LARGEST_OVERRUN = 2
+FEWEST_ON_HOMES = 2
+# A method that need not run is left out if one candidate would take longer than this.
+DEAREST_SECONDS = 120.0
+# A method's opening is a third of its candidates, within these bounds.
+SMALLEST_OPENING, LARGEST_OPENING = 3, 24
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class Allotment:
     """One method's share of every split's search. ``seconds`` is the estimate for one fit.
 
     Its candidates have the ``ids`` in turn. Each extension of the search adds a range, so that no id ever changes.
+    With an ``opening``, it is sure of only so many: a `Race` decides which method gets the others.
     """
 
     method: str
@@ -38,6 +44,7 @@ class Allotment:
     seconds: float
     is_control: bool = False
     ids: tuple[range, ...] = ()
+    opening: int | None = None
 
     def all_ids(self) -> Iterator[int]:
         return chain(*self.ids)
@@ -54,34 +61,48 @@ class Allotment:
 
 
 def make_plan(request: Request, task: Task, candidates: int | None) -> list[Allotment]:
-    """Share ``candidates`` among the searched methods, and give each target-only control a small search.
+    """Share ``candidates`` among the searched methods, equally if they are named, and give each control a small search.
 
     The ``request`` is one that `suit` has returned.
     """
     transfer = [name for name in request.methods if METHODS[name].transfers]
     target_only = [name for name in request.methods if name not in transfer]
     searched = request.methods if request.named else transfer if compares(request, task) else target_only or transfer
-    plan = [_allot(name, request.space, task, SEARCHED_BUDGET, eligible=True) for name in searched]
+    extras = [name for name in transfer if request.is_open and METHODS[name].default != Default.ALWAYS]
+    plan = [
+        _allot(name, request.space, task, SMALL_BUDGET if name in extras else FULL_BUDGET, eligible=True)
+        for name in searched
+    ]
+    if request.is_open:
+        plan = _affordable(plan, task)
     if request.named and candidates is not None and candidates < len(searched):
         raise InputError(f"--candidates {candidates} is too few to try each of the {len(searched)} methods named.")
     if candidates is not None and _folds(task):
-        plan = [each for each in _share(plan, [0] * len(plan), candidates) if each.count]
+        weighed = [replace(each, count=1) for each in plan] if request.named else plan
+        plan = [each for each in _share(weighed, [0] * len(plan), candidates) if each.count]
     if any(allotment.count > MOST_POINTS and allotment.space.is_finite for allotment in plan):
         raise InputError(f"The grid has more than {MOST_POINTS:,} points. Make it smaller, or use ranges.")
 
     if compares(request, task):
         names = [name for name in request.space.methods if not METHODS[name].transfers and name not in searched]
-        controls = [_allot(name, request.space, task, CONTROL_BUDGET, eligible=not request.named) for name in names]
-        cheapest = min((control.seconds for control in controls), default=0)
-        plan += [
-            replace(each, is_control=True)
-            for each in controls
-            if each.seconds == cheapest
-            or METHODS[each.method].head_start
-            or each.seconds * _folds(task) <= DEAREST_CONTROL_SECONDS
+        controls = [_allot(name, request.space, task, SMALL_BUDGET, eligible=not request.named) for name in names]
+        plan += [replace(each, is_control=True) for each in _affordable(controls, task)]
+    if request.is_open and not task.is_homes:
+        plan = [
+            replace(each, opening=min(max(each.count // 3, SMALLEST_OPENING), LARGEST_OPENING, each.count))
+            for each in plan
         ]
-
     return _numbered(sorted(plan, key=lambda each: list(METHODS).index(each.method)), 0)
+
+
+def _affordable(plan: list[Allotment], task: Task) -> list[Allotment]:
+    """The cheapest method always runs, as do the home models, SCP and LSDHTL-WIA."""
+
+    def is_promised(method: Method) -> bool:
+        return bool(method.head_start) or (method.transfers and method.default == Default.ALWAYS)
+
+    bound = max(min((each.seconds for each in plan), default=0), DEAREST_SECONDS / max(_folds(task), 1))
+    return [each for each in plan if each.seconds <= bound or is_promised(METHODS[each.method])]
 
 
 def extend_plan(plan: list[Allotment], task: Task, candidates: int) -> list[Allotment]:
@@ -131,15 +152,17 @@ def _allot(name: str, spaces: Space, task: Task, budget: tuple[float, int, int],
     role = TRANSFER if method.transfers and task.sources else TARGET_ONLY
     if role == TRANSFER and not method.for_homes:
         space = _with_sources(name, space, len(task.sources))
-    seconds = method.seconds(Size.of(task))
+    size = Size.of(task)
+    seconds = method.seconds(size) + self_training_rounds(space) * self_training(method.seconds, size, method.transfers)
     allowance, fewest, most = budget
     if not _folds(task):
         count = 1
     elif space.is_grid:
         count = int(_points(space))
     else:
-        usual = min(max(allowance / (seconds * _folds(task)), fewest), most)
-        count = int(min(max(task.effort * usual, FEWEST_AT_ANY_EFFORT), _points(space)))
+        affordable = allowance / (seconds * _folds(task))
+        usual = min(max(affordable, min(fewest, LARGEST_OVERRUN * affordable)), most)
+        count = int(min(max(task.effort * usual, FEWEST_ON_HOMES if task.is_homes else 1), _points(space)))
     return Allotment(name, role, space, spaces.sampler == "tpe" and not space.is_finite, eligible, count, seconds)
 
 

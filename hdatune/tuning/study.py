@@ -9,6 +9,7 @@ from typing import Any
 
 from hdatune import __version__
 from hdatune.errors import InputError, listing
+from hdatune.models.average import DEFAULT_MEMBERS
 from hdatune.models.candidate import TRANSFER
 from hdatune.models.material import Material
 from hdatune.models.registry import METHODS
@@ -22,7 +23,7 @@ from hdatune.tasks.loading import named_task, own_task
 from hdatune.tasks.task import Task
 from hdatune.tuning import versions
 from hdatune.tuning.plan import Allotment, control_id, extend_plan, make_plan, planned
-from hdatune.tuning.request import Request, compares, suit
+from hdatune.tuning.request import DEFAULT_SPACES, Request, compares, suit
 from hdatune.webdistance.encoder import HUB_NAME, Encoder
 
 
@@ -49,6 +50,12 @@ class Study:
     def eligible(self) -> list[str]:
         return [allotment.method for allotment in self.plan if allotment.eligible]
 
+    @property
+    def average(self) -> int:
+        """The most candidates that make the model. Named methods and spaces get the single best, as do homes."""
+        is_open = self.options["space"] in DEFAULT_SPACES and not self.options["method"] and not self.task.is_homes
+        return self.options["average"] or (DEFAULT_MEMBERS if is_open else 1)
+
     def settings(self) -> dict[str, Any]:
         return {
             **self.options,
@@ -68,6 +75,14 @@ def prepare(options: Options, request: Request, progress: bool) -> Study:
     if not compares(request, task):
         task = _without_outer_folds(task)
     plan = make_plan(request, task, options.candidates)
+    wanted = request.space.methods if compares(request, task) else request.methods
+    stored["left_out"] = [
+        name
+        for name in METHODS
+        if name in wanted
+        and name not in {each.method for each in plan}
+        and (not METHODS[name].transfers or (task.sources and name in request.methods))
+    ]
     # Nothing is counted unless a method needs it. On homes, all that transfer do, to match activities.
     is_needed = any(each.role == TRANSFER and (task.is_homes or METHODS[each.method].compares_labels) for each in plan)
     return _study(task, plan, comparer.compare(task) if is_needed else None, stored)
@@ -110,12 +125,14 @@ def restore(folder: RunFolder, changes: dict[str, Any], progress: bool) -> Study
         task = _without_outer_folds(task)
     if "candidates" in changes:
         plan = extend_plan(plan, task, changes["candidates"])
-    study = _study(task, plan, similarity, stored)
+    study = _study(task, plan, similarity, stored | {"left_out": settings.get("left_out", [])})
     return replace(study, time_limit=time_limit or study.time_limit)
 
 
 def _study(task: Task, plan: list[Allotment], similarity: LabelSimilarity | None, stored: dict[str, Any]) -> Study:
     notes = task.notes + (similarity.notes if similarity else [])
+    if stored["left_out"]:
+        notes.append(f"Left out, as too dear for this data or this budget: {listing(stored['left_out'])}.")
     return Study(replace(task, notes=notes), plan, similarity, stored, stored["time_limit"] or math.inf)
 
 
@@ -151,6 +168,7 @@ def _stored(options: Options, task: Task) -> dict[str, Any]:
         "space": os.fspath(options.space),
         "candidates": None if options.candidates is None else int(options.candidates),
         "time_limit": None if options.time_limit is None else float(options.time_limit),
+        "average": None if options.average is None else int(options.average),
         "seed": int(options.seed),
         "data_dir": _name(options.data_dir),
         "metric": task.metric,

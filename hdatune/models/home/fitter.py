@@ -12,15 +12,12 @@ from hdatune.models.home.forests import Grower
 from hdatune.models.home.link import Link, guess_labels
 from hdatune.models.home.model import own_member
 from hdatune.models.home.predictor import HomePredictor, Member
-from hdatune.models.home.sample import TABLE_ROWS, Sample, draw
+from hdatune.models.home.sample import TABLE_ROWS, UNLABELLED_ROWS, Sample, draw
 from hdatune.models.material import Material
 from hdatune.models.predictor import Predictor
 from hdatune.models.registry import METHODS
 from hdatune.models.scaling import DEFAULT_SCALING
 from hdatune.tasks.minutes import View
-
-# Of each home, for the methods that take a table.
-UNLABELLED_ROWS = 1000
 
 
 class HomeFitter:

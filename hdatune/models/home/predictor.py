@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hdatune.models.heads.forest import VOTE_FLOOR, Forest
-from hdatune.models.predictor import top_share
+from hdatune.models.predictor import decide
 from hdatune.tasks.minutes import Minutes, View
 from hdatune.tasks.task import chunks
 
@@ -41,7 +41,7 @@ class HomePredictor:
     temperature: float
     sources: list[dict[str, Any]] = field(default_factory=list)
 
-    def scores(self, minutes: Minutes, which: np.ndarray) -> np.ndarray:
+    def scores(self, minutes: Any, which: np.ndarray) -> np.ndarray:
         shares = np.concatenate([self._shares(minutes, chunk) for chunk in chunks(which)])
         if self.smoothing:
             runs = np.split(shares, np.flatnonzero(np.diff(minutes.slices.numbers[which]) != 1) + 1)
@@ -49,8 +49,7 @@ class HomePredictor:
         return np.log(shares + VOTE_FLOOR) + self.bias[minutes.slices.hours[which].astype(int)]
 
     def predict(self, rows: Any, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scores = self.scores(rows, which)
-        return self.classes[scores.argmax(axis=1)], top_share(scores, self.temperature).round(4)
+        return decide(self.scores(rows, which), self.classes, self.temperature)
 
     def _shares(self, minutes: Minutes, rows: np.ndarray) -> np.ndarray:
         signals = minutes.slices.signals(rows)

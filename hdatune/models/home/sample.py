@@ -14,6 +14,8 @@ from hdatune.tasks.task import Labels
 PROFILED_DAYS = 28
 # Of each activity, for the methods that take a table.
 TABLE_ROWS = 150
+# Of each home, for those methods.
+UNLABELLED_ROWS = 1000
 
 
 @dataclass(frozen=True, eq=False)

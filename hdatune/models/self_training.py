@@ -1,0 +1,115 @@
+"""What any method can learn from the target's unlabelled rows: labels for them, and the classes' shares."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+from sklearn import config_context
+from sklearn.neighbors import kneighbors_graph
+
+from hdatune.methods.domain import UNLABELLED, WIDE, Domain, Matrix
+from hdatune.methods.pseudo_labels import most_confident
+from hdatune.models.heads import Head
+
+PRIORS = ("estimated", "labelled", "uniform")
+MOST_ROWS = 10_000
+FIRST_SHARE, LAST_SHARE = 0.5, 0.95
+NEIGHBOURS, NEIGHBOURS_WEIGHT, SPREADING_STEPS = 10, 0.6, 10
+# Scores are scaled to this deviation across the classes, since methods differ in their units.
+SHARPNESS = 3.0
+BALANCING_STEPS, LARGEST_SHIFT = 30, 3.0
+
+
+def natural_temperature(scores: np.ndarray) -> float:
+    return float(scores.std(axis=1).mean()) / SHARPNESS or 1.0
+
+
+def self_train(
+    fit: Callable[[Domain], Head], target: Domain, rounds: int, priors: str | None
+) -> tuple[Head, np.ndarray]:
+    """Return the last head, and an offset for each class's score that makes its predictions meet the ``priors``.
+
+    A round takes the head's probabilities, spreads them over near rows, shifts them to the priors, labels the most
+    confident rows of each class, and fits again. The share that is labelled rises to LAST_SHARE.
+    """
+    head, offsets = fit(target), np.zeros(len(target.classes))
+    if not rounds and priors is None:
+        return head, offsets
+    rows, X = target.shared(_pool)
+    known, counts = target.codes[rows], np.bincount(target.codes[target.labelled])
+    is_open = known == UNLABELLED
+    if is_open.sum() < len(counts):
+        return head, _without_rows(head.scores(X), counts) if priors == "uniform" else offsets
+    for number in range(1, rounds + 1):
+        scores = head.scores(X)
+        shares = softmax(scores / natural_temperature(scores[is_open]), axis=1)
+        # In thousands of dimensions, neighbours say too little to be worth finding.
+        if X.shape[1] <= WIDE:
+            shares = _spread(shares, known, target.shared(_neighbours))
+        shares = _shifted(shares[is_open], shift(shares[is_open], counts, priors))
+        codes = target.codes.copy()
+        codes[rows[is_open]] = most_confident(shares, FIRST_SHARE + (LAST_SHARE - FIRST_SHARE) * number / rounds)
+        head = fit(target.relabelled(codes))
+    scores = head.scores(X)[is_open]
+    temperature = natural_temperature(scores)
+    return head, temperature * shift(softmax(scores / temperature, axis=1), counts, priors)
+
+
+def shift(shares: np.ndarray, counts: np.ndarray, priors: str | None) -> np.ndarray:
+    """Find the b for which the rows' softmax(log shares + b) average to the priors, by Sinkhorn's iteration.
+
+    ``counts`` are the labelled rows'. People often label classes equally that are not equally common, and forcing
+    such shares on the other rows is ruinous. So `estimated` gives way to the predicted shares once those are further
+    off than errors would explain: wholly at twice a total variation of max(0.1, 0.3 / √(rows a class)).
+    """
+    offsets = np.zeros(len(counts))
+    if priors is None:
+        return offsets
+    wanted = np.full(len(counts), 1 / len(counts)) if priors == "uniform" else counts / counts.sum()
+    if priors == "estimated":
+        predicted = np.bincount(shares.argmax(axis=1), minlength=len(counts)) / len(shares)
+        doubt = np.abs(predicted - wanted).sum() / 2 / max(0.1, 0.3 / counts.mean() ** 0.5) - 1
+        wanted = wanted + np.clip(doubt, 0, 1) * (shares.mean(axis=0) - wanted)
+    tiny = np.finfo(float).eps
+    for _ in range(BALANCING_STEPS):
+        offsets += np.log((wanted + tiny) / (_shifted(shares, offsets).mean(axis=0) + tiny))
+        offsets = (offsets - offsets.mean()).clip(-LARGEST_SHIFT, LARGEST_SHIFT)
+    return offsets
+
+
+def _shifted(shares: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    weights = np.exp(offsets)
+    return shares * weights / (shares @ weights)[:, None]
+
+
+def _without_rows(scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """With nothing to count predictions on, divide the labelled shares out, by Bayes' rule."""
+    return -natural_temperature(scores) * np.log(counts / counts.mean())
+
+
+def _pool(domain: Domain) -> tuple[np.ndarray, Matrix]:
+    """Return the rows that take part, and their features: at most MOST_ROWS labelled ones, and as many others."""
+    order = np.random.default_rng(0).permutation(len(domain.codes))
+    is_open = domain.codes[order] == UNLABELLED
+    rows = np.union1d(order[is_open][:MOST_ROWS], order[~is_open][:MOST_ROWS])
+    return rows, domain.X if len(rows) == len(order) else domain.X[rows]
+
+
+def _neighbours(domain: Domain) -> sparse.csr_array:
+    """A matrix that averages over each row's nearest rows, and over those to which it is near."""
+    X = domain.shared(_pool)[1]
+    with config_context(working_memory=64):
+        links = sparse.csr_array(kneighbors_graph(X, min(NEIGHBOURS, X.shape[0] - 1)))
+    links = links + links.T
+    return sparse.diags_array(1 / links.sum(axis=1)) @ links
+
+
+def _spread(shares: np.ndarray, known: np.ndarray, neighbours: sparse.csr_array) -> np.ndarray:
+    """Iterate Q ← a · neighbours Q + (1 − a) P, with the labelled rows held at their labels."""
+    is_known = known != UNLABELLED
+    shares[is_known] = np.eye(shares.shape[1])[known[is_known]]
+    weight, spread = NEIGHBOURS_WEIGHT * ~is_known[:, None], shares
+    for _ in range(SPREADING_STEPS):
+        spread = shares + weight * (neighbours @ spread - shares)
+    return spread
