@@ -2,13 +2,124 @@
 
 import json
 import sys
+from itertools import permutations
+from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
-from hdatune.cli.terminal import print_table
+from hdatune.cli.resource_options import Address, MaxConcurrent
+from hdatune.cli.terminal import print_table, printable
+from hdatune.errors import InputError
 
-app = Typer(no_args_is_help=True, help="Measure hdatune on this machine.")
+app = Typer(no_args_is_help=True, help="Repeat the papers' experiments, or time hdatune on this machine.")
+
+CANDIDATES, QUICK_CANDIDATES, RUNS = 16, 2, 10
+
+Tasks = Annotated[list[str] | None, Option(help="Run this task alone. May be repeated.")]
+Methods = Annotated[list[str] | None, Option(help="A column, in place of the paper's. May be repeated.")]
+Runs = Annotated[int | None, Option(help=f"Seeds for each task; by default {RUNS}, and 1 for homes.")]
+Candidates = Annotated[int | None, Option(help=f"For each method in each run; {CANDIDATES} by default.")]
+Quick = Annotated[
+    bool, Option("--quick", help=f"By default, one run of the first task with {QUICK_CANDIDATES} candidates.")
+]
+DataDir = Annotated[Path | None, Option(help="Where to look for the data before downloading.")]
+Out = Annotated[
+    Path | None, Option(help="The folder for runs, tables and figures; by default in runs/. A repeat goes on in it.")
+]
+
+
+@app.command()
+def digits(
+    task: Tasks = None,
+    method: Methods = None,
+    runs: Runs = None,
+    candidates: Candidates = None,
+    quick: Quick = False,
+    out: Out = None,
+    address: Address = None,
+    max_concurrent: MaxConcurrent = None,
+) -> None:
+    """Measure the SCP paper's table 2, and draw its two figures for the digits.
+
+    Example: hdatune benchmark digits --quick
+    """
+    _repeat("digits", **locals())
+
+
+@app.command()
+def reviews(
+    task: Tasks = None,
+    method: Methods = None,
+    runs: Runs = None,
+    candidates: Candidates = None,
+    quick: Quick = False,
+    data_dir: DataDir = None,
+    out: Out = None,
+    address: Address = None,
+    max_concurrent: MaxConcurrent = None,
+) -> None:
+    """Measure the SCP paper's table 1, of twelve tasks on reviews, and draw its two figures for en-fr.
+
+    Example: hdatune benchmark reviews --task en-fr --runs 3
+    """
+    _repeat("reviews", **locals())
+
+
+@app.command()
+def casas(
+    homes: Annotated[
+        list[str] | None, Argument(help="Names of homes, published or in --data-dir. Each pair makes two tasks.")
+    ] = None,
+    task: Tasks = None,
+    method: Methods = None,
+    runs: Runs = None,
+    candidates: Candidates = None,
+    quick: Quick = False,
+    data_dir: DataDir = None,
+    labelled_days: Annotated[int, Option(help="Labelled target days in each of the four folds.")] = 1,
+    out: Out = None,
+    address: Address = None,
+    max_concurrent: MaxConcurrent = None,
+) -> None:
+    """Measure the LSDHTL-WIA paper's table, for hh102, hh113 and hh118 or for the homes that you name.
+
+    Example: hdatune benchmark casas flat cottage --data-dir homes
+    """
+    if homes and len(set(homes)) < 2:
+        raise InputError("Name at least two homes, or none for those of the paper.")
+    task = [*(task or []), *map("-".join, permutations(dict.fromkeys(homes or []), 2))]
+    _repeat("casas", **{name: value for name, value in locals().items() if name != "homes"})
+
+
+def _repeat(
+    name: str,
+    task: list[str] | None,
+    method: list[str] | None,
+    runs: int | None,
+    candidates: int | None,
+    quick: bool,
+    out: Path | None,
+    address: str | None,
+    max_concurrent: int | None,
+    data_dir: Path | None = None,
+    labelled_days: int | None = None,
+) -> None:
+    from hdatune.benchmarks.experiment import Experiment
+    from hdatune.benchmarks.papers import PAPERS
+    from hdatune.options import Resources
+
+    paper, folder = PAPERS[name], out or Path("runs", f"benchmark-{name}" + "-quick" * quick)
+    tasks = list(dict.fromkeys(task or paper.tasks[: 1 if quick else None]))
+    if runs is None:
+        runs = 1 if quick or paper.is_homes else RUNS
+    if candidates is None:
+        candidates = QUICK_CANDIDATES if quick else CANDIDATES
+    methods = list(dict.fromkeys(method or paper.methods))
+    experiment = Experiment(paper, tasks, methods, runs, candidates, data_dir, labelled_days)
+    comparison = experiment.conduct(folder, Resources(address, max_concurrent=max_concurrent))
+    print(printable(comparison.markdown()), end="")
+    print(printable(f"The runs, and the table as Markdown, CSV and LaTeX, are in {folder}."), file=sys.stderr)
 
 
 @app.command()

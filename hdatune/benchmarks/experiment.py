@@ -1,0 +1,119 @@
+"""A paper's experiment as a folder of ordinary runs, one for each task and seed, so that it resumes as they do."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hdatune import api
+from hdatune.benchmarks import figures, sweeps, tables
+from hdatune.benchmarks.papers import Paper
+from hdatune.errors import InputError, listing, unknown
+from hdatune.methods.constraints import COUNT
+from hdatune.models.registry import method_named
+from hdatune.options import Resources, check_options
+from hdatune.runs import layout
+from hdatune.runs.spreadsheet import write_csv
+from hdatune.stored import read_versioned, write_json, write_text
+from hdatune.tasks.catalogue import find_homes
+from searchspaces import load_space
+
+FORMAT_VERSION = 1
+SETTINGS = "benchmark.json"
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Each of the ``methods`` gets so many ``candidates`` in every run."""
+
+    paper: Paper
+    tasks: list[str]
+    methods: list[str]
+    runs: int
+    candidates: int
+    data_dir: Path | None = None
+    labelled_days: int | None = None
+
+    def check(self) -> None:
+        """Find a slip now, not hours into the runs."""
+        check_options(candidates=self.candidates, labelled_days=self.labelled_days)
+        if not COUNT.allows(self.runs):
+            raise InputError(f"--runs must be {COUNT.description}, not {self.runs}.")
+        for name in self.methods:
+            method_named(name)
+        for task in self.tasks:
+            if self.paper.is_homes:
+                find_homes(task, self.data_dir, progress=True)
+            elif task not in self.paper.tasks:
+                raise unknown("task", task, self.paper.tasks)
+
+    def conduct(self, folder: Path, resources: Resources) -> tables.Comparison:
+        """Finish the runs that the folder lacks, and write the tables and figures."""
+        self.check()
+        self._claim(folder)
+        scores = pd.DataFrame(self._scores(folder, resources), columns=["task", "method", "score"])
+        comparison = tables.Comparison.of(self.paper, scores, self.methods, self.candidates)
+        write_text(folder / "table.md", comparison.markdown())
+        write_text(folder / "table.tex", comparison.latex())
+        write_csv(comparison.figures, folder / "table.csv")
+        if (sweep := self.paper.sweep) and (swept := [task for task in self.tasks if task in sweep.tasks]):
+            curves = pd.concat(sweeps.measure(sweep, task, self.runs, self.data_dir, folder) for task in swept)
+            write_csv(curves, folder / "figures.csv")
+            figures.draw_parameters(curves, folder / "figure-1.svg")
+            figures.draw_code_lengths(curves, folder / "figure-2.svg")
+        return comparison
+
+    def _claim(self, folder: Path) -> None:
+        """Tasks and seeds may be added later. All else must stay, or the runs would not make one table."""
+        settings = {
+            "format_version": FORMAT_VERSION,
+            "benchmark": self.paper.name,
+            "methods": sorted(self.methods),
+            "candidates": self.candidates,
+            "labelled_days": self.labelled_days,
+            "data_dir": self.data_dir and str(self.data_dir.resolve()),
+        }
+        if (folder / SETTINGS).is_file():
+            before = read_versioned(folder / SETTINGS, FORMAT_VERSION)
+            changed = [f"{name} {before.get(name)}" for name in settings if before.get(name) != settings[name]]
+            if changed and any(folder.glob(f"runs/*/*/{layout.SETTINGS}")):
+                raise InputError(f"{folder} has runs with {listing(changed)}. Give the same options, or another --out.")
+        elif folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise InputError(f"{folder} is not empty and is not a benchmark. Choose a new folder with --out.")
+        write_json(folder / SETTINGS, settings)
+
+    def _scores(self, folder: Path, resources: Resources) -> Iterator[tuple[str, str, float]]:
+        order = [(task, seed) for seed in range(self.runs) for task in self.tasks]
+        for number, (task, seed) in enumerate(order, 1):
+            print(f"Run {number} of {len(order)}: {task}, seed {seed}", file=sys.stderr)
+            result = self._result(task, seed, folder / "runs" / task / f"seed-{seed}", resources)
+            yield from ((task, column, score) for column, score in tables.test_scores(result))
+
+    def _candidates_of(self, method: str) -> int:
+        """A small space would otherwise pass its surplus to the other methods."""
+        space = load_space("plain").methods[method]
+        return len(list(islice(space.points(), self.candidates))) if space.is_finite else self.candidates
+
+    def _result(self, task: str, seed: int, run: Path, resources: Resources) -> dict[str, Any]:
+        try:
+            if (run / layout.SETTINGS).is_file():
+                return api.resume(run, **asdict(resources)).result
+            return api.search(
+                task,
+                method=self.methods,
+                space="plain",
+                candidates=sum(map(self._candidates_of, self.methods)),
+                seed=seed,
+                out=run,
+                data_dir=self.data_dir,
+                metric="accuracy",
+                labelled_days=self.labelled_days,
+                **asdict(resources),
+            ).result
+        except KeyboardInterrupt as interruption:
+            interruption.__notes__ = ["The same command goes on from here."]
+            raise
