@@ -50,7 +50,7 @@ REVIEWS = Paper(
     (*SCP_METHODS, "cdspp"),
     f"{TUNED_ON_TEST} It used plain counts where these are TF-IDF weights, and its tokens may differ.",
     Sweep(
-        ("en-fr",), {"alpha_s": 10, "alpha_t": 0.1, "beta": 1, "gamma": 0.1, "eta": 10, "scaling": "none"}, (3, 5, 7)
+        ("en-fr",), {"alpha_s": 10, "alpha_t": 0.1, "beta": 1, "gamma": 0.1, "eta": 10, "scaling": "unit"}, (3, 5, 7)
     ),
 )
 CASAS = Paper(
