@@ -70,14 +70,11 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
         return tags
 
 
-class LinearTransferClassifier(TransferClassifier, ABC):
-    """`_fit` sets ``coef_`` (classes × features) and ``intercept_``, and the class with the largest score wins."""
+class ScoringClassifier(TransferClassifier, ABC):
+    """The class with the largest of `_scores` wins."""
 
-    coef_: np.ndarray
-    intercept_: np.ndarray
-
-    def _scores(self, X: Any) -> np.ndarray:
-        return self._checked(X) @ self.coef_.T + self.intercept_
+    @abstractmethod
+    def _scores(self, X: Any) -> np.ndarray: ...
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Return a score for each class, or for two classes the second's less the first's."""
@@ -87,3 +84,19 @@ class LinearTransferClassifier(TransferClassifier, ABC):
     def predict(self, X: Any) -> np.ndarray:
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]
+
+
+class LinearTransferClassifier(ScoringClassifier, ABC):
+    """`_fit` sets ``coef_`` (classes × features) and ``intercept_``."""
+
+    coef_: np.ndarray
+    intercept_: np.ndarray
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return self._checked(X) @ self.coef_.T + self.intercept_
+
+
+def linear_by_class(estimator: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return a linear model's weights and intercept for each class. scikit-learn scores only the second of two."""
+    coef, intercept = estimator.coef_, estimator.intercept_
+    return (coef * [[-0.5], [0.5]], intercept * [-0.5, 0.5]) if len(coef) == 1 else (coef, intercept)

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 from sklearn.utils import check_random_state, gen_batches
 
-from hdatune.methods.base import SubsampleWarning, TransferClassifier
+from hdatune.methods.base import ScoringClassifier, SubsampleWarning
 from hdatune.methods.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint
 from hdatune.methods.domain import UNLABELLED, Domain, Matrix
 
@@ -56,7 +56,7 @@ def _sample(domain: Domain, with_unlabelled: bool, limit: int, seed: int) -> tup
     return rows, euclidean_distances(domain.X[rows], squared=True)
 
 
-class KernelClassifier(TransferClassifier, ABC):
+class KernelClassifier(ScoringClassifier, ABC):
     """The classes score Σⱼ exp(−``gamma_`` ‖x − ``centres_``ⱼ‖²) ``dual_coef_``ⱼ + ``intercept_``; the largest wins."""
 
     constraints: ClassVar[dict[str, Constraint]] = {
@@ -93,12 +93,3 @@ class KernelClassifier(TransferClassifier, ABC):
 
     def _scores(self, X: Any) -> np.ndarray:
         return expand(self._checked(X), self.centres_, self.gamma_, self.dual_coef_) + self.intercept_
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Return the classes' scores. Of two classes, return how far the second leads."""
-        scores = self._scores(X)
-        return np.diff(scores).ravel() if scores.shape[1] == 2 else scores
-
-    def predict(self, X: Any) -> np.ndarray:
-        winners = self._scores(X).argmax(axis=1)
-        return self.classes_[winners]

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from hdatune.methods.base import LinearTransferClassifier
+from hdatune.methods.base import LinearTransferClassifier, linear_by_class
 from hdatune.methods.constraints import COUNT, POSITIVE, Constraint, one_of
 from hdatune.methods.coordinates import coordinates
 from hdatune.methods.domain import Domain, dense
@@ -103,6 +103,4 @@ class TwoStepClassifier(SubspaceClassifier, ABC):
             lda = ShrinkageLDA().fit_domains(Domain.from_codes(rows, np.arange(len(weights)), codes), None)
             return lda.coef_, lda.intercept_ + np.log(weights)
         svm = LinearSVC(C=self.C, dual=False).fit(rows, codes, sample_weight=weights[codes])
-        # Of two classes, scikit-learn scores only the second.
-        halves = np.array([-0.5, 0.5]) if len(weights) == 2 else np.ones(1)
-        return halves[:, None] * svm.coef_, halves * svm.intercept_
+        return linear_by_class(svm)

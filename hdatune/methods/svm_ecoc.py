@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.svm import LinearSVC
 from sklearn.utils import check_random_state
 
-from hdatune.methods.base import TransferClassifier
+from hdatune.methods.base import ScoringClassifier
 from hdatune.methods.codes import CODES, code_matrix, hinge_scores
 from hdatune.methods.constraints import COUNT, POSITIVE, Constraint, one_of, optional
 from hdatune.methods.domain import Domain, Matrix
@@ -18,7 +18,7 @@ def column_svms(X: Matrix, codewords: np.ndarray, C: float, seed: int) -> np.nda
     return np.array([np.append(svm.coef_, svm.intercept_) for svm in svms])
 
 
-class SVMECOC(TransferClassifier):
+class SVMECOC(ScoringClassifier):
     """One linear SVM for each column of a code M, on the labelled target rows. It ignores the source.
 
     Column k gives a row of class c the sign y = M_ck, and its SVM f_k(x) = w·x + b minimises
@@ -81,13 +81,3 @@ class SVMECOC(TransferClassifier):
 
     def _scores(self, X: Any) -> np.ndarray:
         return hinge_scores(self._checked(X) @ self.column_coef_.T + self.column_intercept_, self.code_matrix_)
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Return each class's mean hinge loss, negated, or for two classes the second's score less the first's."""
-        scores = self._scores(X)
-        return scores @ [-1, 1] if len(self.classes_) == 2 else scores
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Return the class whose codeword has the least hinge loss."""
-        nearest = self._scores(X).argmax(axis=1)
-        return self.classes_[nearest]

@@ -2,10 +2,9 @@
 
 from typing import Any, ClassVar
 
-import numpy as np
 from sklearn.svm import LinearSVC
 
-from hdatune.methods.base import LinearTransferClassifier
+from hdatune.methods.base import LinearTransferClassifier, linear_by_class
 from hdatune.methods.constraints import POSITIVE, Constraint
 from hdatune.methods.domain import Domain
 
@@ -50,5 +49,4 @@ class TB(LinearTransferClassifier):
     def _fit(self, target: Domain, source: Domain | None) -> None:
         svm = LinearSVC(C=self.C, random_state=self.random_state)
         svm.fit(target.X[target.labelled], target.codes[target.labelled])
-        shares = np.array([-0.5, 0.5] if len(target.classes) == 2 else [1.0])
-        self.coef_, self.intercept_ = shares[:, None] * svm.coef_, shares * svm.intercept_
+        self.coef_, self.intercept_ = linear_by_class(svm)

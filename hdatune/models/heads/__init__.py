@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, TypeAlias
 
+from hdatune.methods.base import linear_by_class
 from hdatune.methods.brf import BRF
 from hdatune.methods.kernel import KernelClassifier
 from hdatune.methods.lsdhtl import LSDHTLWIA
@@ -31,7 +32,5 @@ def extract_head(estimator: Any) -> Head:
         return join_forests([estimator.forest_])
     if hasattr(estimator, "estimators_"):
         return join_forests([estimator])
-    weights, intercept = estimator.coef_.T, estimator.intercept_
-    if weights.shape[1] == 1:  # scikit-learn scores only the second of two classes
-        return Linear(weights * [-0.5, 0.5], intercept * [-0.5, 0.5])
-    return Linear(weights, intercept)
+    coef, intercept = linear_by_class(estimator)
+    return Linear(coef.T, intercept)
