@@ -116,3 +116,13 @@ def test_guided_lda_gains_from_a_related_source_alone():
     assert GuidedLDA().fit(*training).score(*test) == alone
     assert GuidedLDA().fit(*training, source=related).score(*test) > alone + 0.15
     assert GuidedLDA().fit(*training, source=noise).score(*test) == pytest.approx(alone, abs=0.05)
+
+
+def test_counts_that_differ_by_chance_are_not_taken_for_the_classes_shares():
+    scores = np.random.default_rng(0).normal(size=(4000, 4))
+
+    def shares(counts):
+        return softmax(scores + shift(softmax(scores, axis=1), np.array(counts), "estimated"), axis=1).mean(axis=0)
+
+    assert shares([7, 4, 5, 4]) == pytest.approx([0.25] * 4, abs=1e-3)
+    assert shares([3000, 2400, 2300, 2300]) == pytest.approx([0.3, 0.24, 0.23, 0.23], abs=2e-3)

@@ -19,6 +19,7 @@ NEIGHBOURS, NEIGHBOURS_WEIGHT, SPREADING_STEPS = 10, 0.6, 10
 # Scores are scaled to this deviation across the classes, since methods differ in their units.
 SHARPNESS = 3.0
 BALANCING_STEPS, LARGEST_SHIFT = 30, 3.0
+CHANCE_FACTOR = 1.5
 
 
 def natural_temperature(scores: np.ndarray) -> float:
@@ -62,10 +63,12 @@ def shift(shares: np.ndarray, counts: np.ndarray, priors: str | None) -> np.ndar
     ``counts`` are the labelled rows'. People often label classes equally that are not equally common, and forcing
     such shares on the other rows is ruinous. So `estimated` gives way to the predicted shares once those are further
     off than errors would explain: wholly at twice a total variation of max(0.1, 0.3 / √(rows a class)).
+    Rows that were labelled at random have unequal counts by chance alone, so it first shrinks those to their mean.
     """
     offsets = np.zeros(len(counts))
     if priors is None:
         return offsets
+    counts = _shrunk(counts) if priors == "estimated" else counts
     wanted = np.full(len(counts), 1 / len(counts)) if priors == "uniform" else counts / counts.sum()
     if priors == "estimated":
         predicted = np.bincount(shares.argmax(axis=1), minlength=len(counts)) / len(shares)
@@ -76,6 +79,13 @@ def shift(shares: np.ndarray, counts: np.ndarray, priors: str | None) -> np.ndar
         offsets += np.log((wanted + tiny) / (_shifted(shares, offsets).mean(axis=0) + tiny))
         offsets = (offsets - offsets.mean()).clip(-LARGEST_SHIFT, LARGEST_SHIFT)
     return offsets
+
+
+def _shrunk(counts: np.ndarray) -> np.ndarray:
+    """Keep the share 1 − 1.5 (L − 1) / χ² of each count's deviation, after James and Stein. By chance, χ² ≈ L − 1."""
+    deviations = counts - counts.mean()
+    chi_squared, by_chance = deviations @ deviations / counts.mean(), CHANCE_FACTOR * (len(counts) - 1)
+    return counts - deviations * by_chance / max(chi_squared, by_chance)
 
 
 def _shifted(shares: np.ndarray, offsets: np.ndarray) -> np.ndarray:
