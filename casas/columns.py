@@ -1,9 +1,15 @@
 """Categorical columns, which hold millions of rows of text compactly."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
+
+
+def tidy_name(text: str) -> str:
+    """macOS stores é as two characters, and other systems as one."""
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def spread(texts: Sequence[str], codes: np.ndarray) -> pd.Categorical:

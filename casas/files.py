@@ -1,96 +1,123 @@
-"""Finding the files of a home, and opening them."""
+"""Opening a file as text, be it plain, compressed or a sheet of a workbook."""
 
+import bz2
+import gzip
 import lzma
 import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from io import TextIOWrapper
+from io import BytesIO, StringIO, TextIOWrapper
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TextIO, TypeAlias
+from typing import IO, Any, TextIO, TypeAlias
 
-from pandas.io.common import get_handle
-
+from casas import limits
 from casas.errors import LogError
+from casas.workbooks import sheets_of, workbook_of
 
 File: TypeAlias = Path | zipfile.Path
 PathLike: TypeAlias = str | os.PathLike[str] | zipfile.Path
 
 SAMPLE_LINES = 2000
 BLOCK_CHARACTERS = 1 << 22
-# A comment, an empty line, or the rule under a header.
-NO_CONTENT = re.compile(r'\s*(?:[%#]|[-\s,;|"\x1a]*$)')
-COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zip": "zip"}
+# A comment, an empty line, the rule under a header, or the fence of a block of code.
+NO_CONTENT = re.compile(r'\s*(?:[%#]|```|[-\s,;|"\x1a]*$)')
 PACKED = r"(?:\.gz|\.bz2|\.xz|\.zip)?"
-EVENTS_NAME = re.compile(rf"(?:events\.csv|[^.].*_sensors\.txt){PACKED}", re.IGNORECASE)
-ACTIVITIES_NAME = re.compile(rf"(?:activities\.csv|[^.].*_adls\.txt){PACKED}", re.IGNORECASE)
-SENSORS_NAME = re.compile(rf"sensors\.csv{PACKED}", re.IGNORECASE)
-
-
-class HomeFiles(NamedTuple):
-    events: File
-    activities: File | None = None
-    sensors: File | None = None
 
 
 def as_file(path: PathLike) -> File:
     return path if isinstance(path, zipfile.Path) else Path(path)
 
 
-def members(folder: File, name: re.Pattern[str]) -> list[File]:
-    return sorted((file for file in folder.iterdir() if name.fullmatch(file.name)), key=str)
+def _only_member(packed: IO[bytes]) -> IO[bytes]:
+    archive = zipfile.ZipFile(packed)
+    # The Finder adds a folder of its own.
+    names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
+    if len(names) != 1:
+        raise zipfile.BadZipFile(f"it has {len(names)} files, not one")
+    return archive.open(names[0])
 
 
-def find_files(home: PathLike, activities: PathLike | None) -> HomeFiles:
-    """A file stands alone; a folder's members are known by name."""
-    path, labels = as_file(home), None if activities is None else as_file(activities)
-    if not path.is_dir():
-        return HomeFiles(path, labels)
-    events = _only_member(path, EVENTS_NAME)
-    if events is None:
-        raise LogError(f"The folder {path} has no events.csv or *_Sensors.txt. Add one, or name the log itself.")
-    return HomeFiles(events, labels or _only_member(path, ACTIVITIES_NAME), _only_member(path, SENSORS_NAME))
+UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _only_member,
+}
 
 
-def _only_member(folder: File, name: re.Pattern[str]) -> File | None:
-    found = members(folder, name)
-    if len(found) > 1:
+@contextmanager
+def _open_bytes(file: File) -> Iterator[IO[bytes]]:
+    if book := workbook_of(file):
+        sheets = sheets_of(book)
+        if file != book and file.name not in sheets:
+            raise LogError(f"{book} has no sheet '{file.name}' with data. It has: {', '.join(sheets)}.")
+        yield BytesIO(max(sheets.values(), key=len) if file == book else sheets[file.name])
+        return
+    unpack = UNPACKERS.get(file.suffix.lower())
+    try:
+        with file.open("rb") as packed, unpack(packed) if unpack else packed as content:
+            yield content
+    except UnicodeDecodeError:
         raise LogError(
-            f"The folder {folder} has both {found[0].name} and {found[1].name}. "
-            "Keep one of them there, or name the log itself, with its labels in --activities."
-        )
-    return found[0] if found else None
+            f"{file} is not UTF-8 text. Save it as 'CSV UTF-8', or as a workbook (.xlsx); "
+            "if it is compressed, end its name in .gz, .bz2, .xz or .zip."
+        ) from None
+    except FileNotFoundError:
+        raise LogError(f"{file} does not exist. Check the path.") from None
+    # zipfile raises RuntimeError for a password, and for a method of compression that it lacks.
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, lzma.LZMAError, zlib.error) as error:
+        remedy = "Unpack it, and name the file or folder inside" if unpack else "Name a file that can be read"
+        raise LogError(f"Cannot read {file}: {getattr(error, 'strerror', None) or error}. {remedy}.") from None
+
+
+def count_lines(file: File) -> int:
+    """Go through a file in constant memory, and refuse it as soon as it passes a limit."""
+    size = feeds = returns = unended = 0
+    with _open_bytes(file) as content:
+        while block := content.read(2**20):
+            size, feeds, returns = size + len(block), feeds + block.count(b"\n"), returns + block.count(b"\r")
+            last_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
+            unended = len(block) - 1 - last_end + (unended if last_end < 0 else 0)
+            limits.check_limit(file, size, limits.UNPACKED_BYTES, "bytes unpacked", "Use a part of it.")
+            limits.check_limit(file, max(feeds, returns), limits.LINES, "lines", "Use a part of it.")
+            limits.check_limit(file, unended, limits.LINE_BYTES, "bytes in a line", "Is it text, with line ends?")
+    return max(feeds, returns) + bool(unended)
 
 
 @contextmanager
 def open_text(file: File, errors: str = "strict") -> Iterator[TextIO]:
-    compression = COMPRESSIONS.get(file.suffix.lower())
-    try:
-        with file.open("rb") as packed, get_handle(packed, "rb", compression=compression, is_text=False) as unpacked:
-            yield TextIOWrapper(unpacked.handle, encoding="utf-8-sig", errors=errors)
-    except LogError:
-        raise
-    except UnicodeDecodeError:
-        raise LogError(
-            f"{file} is not UTF-8 text. Save it as UTF-8; if it is compressed, end its name in .gz, .bz2, .xz or .zip."
-        ) from None
-    except FileNotFoundError:
-        raise LogError(f"{file} does not exist. Check the path.") from None
-    except (OSError, EOFError, ValueError, zipfile.BadZipFile, lzma.LZMAError, zlib.error) as error:
-        remedy = "Unpack it, and name the log or folder inside" if compression else "Name a file that can be read"
-        raise LogError(f"Cannot read {file}: {getattr(error, 'strerror', None) or error}. {remedy}.") from None
+    """Call `count_lines` before reading all of it."""
+    with _open_bytes(file) as content:
+        yield TextIOWrapper(content, encoding="utf-8-sig", errors=errors)
 
 
 def opening_lines(file: File) -> list[str]:
     """For telling the form. Bytes that are not UTF-8 are refused later, when the file is read."""
     with open_text(file, errors="replace") as text:
-        return list(islice(text, SAMPLE_LINES))
+        return list(islice(StringIO(text.read(BLOCK_CHARACTERS)), SAMPLE_LINES))
 
 
 def blocks_of_lines(text: TextIO) -> Iterator[str]:
     """A few megabytes at a time, so that a long log is never held as Python objects."""
     while block := text.read(BLOCK_CHARACTERS) + text.readline():
         yield block
+
+
+def sheets_in(file: File) -> list[File]:
+    """Return the sheets of a workbook that has several, largest first, and any other file as it is."""
+    sheets = sheets_of(book) if (book := workbook_of(file)) and book == file else {}
+    return [file / name for name in sorted(sheets, key=lambda name: -len(sheets[name]))] if len(sheets) > 1 else [file]
+
+
+def choose_sheet(file: File, suits: Callable[[list[str]], object]) -> File:
+    """Return the one sheet whose opening lines suit. If none does, the largest will show what is lacking."""
+    sheets = sheets_in(file)
+    suitable = [sheet for sheet in sheets if len(sheets) == 1 or suits(opening_lines(sheet))]
+    if len(suitable) > 1:
+        names = ", ".join(sheet.name for sheet in suitable)
+        raise LogError(f"Several sheets of {file} could be meant: {names}. Name one, as in '{suitable[0]}'.")
+    return (suitable or sheets)[0]

@@ -7,9 +7,23 @@ import numpy as np
 import pandas as pd
 
 from casas.columns import map_distinct
+from casas.dates import DateReader
+from casas.diary import date_alone, has_entries, over_midnight, read_entries, with_dates
 from casas.errors import Faults, LogError
-from casas.files import EVENTS_NAME, NO_CONTENT, File, PathLike, as_file, members, open_text, opening_lines
+from casas.files import (
+    NO_CONTENT,
+    File,
+    PathLike,
+    as_file,
+    choose_sheet,
+    count_lines,
+    open_text,
+    opening_lines,
+    sheets_in,
+)
+from casas.folders import EVENTS_NAME, members
 from casas.lines import LINE, read_lines, separator_of, split_fields
+from casas.notation import Notation
 from casas.order import oldest_first
 from casas.tables import NAMES, Header, find_header, read_table
 from casas.times import parse_times
@@ -24,9 +38,12 @@ def is_log(path: PathLike) -> bool:
     if file.is_dir():
         return bool(members(file, EVENTS_NAME))
     try:
-        opening = opening_lines(file)
+        return any(_opens_like_log(opening_lines(sheet)) for sheet in sheets_in(file))
     except LogError:
         return False
+
+
+def _opens_like_log(opening: Sequence[str]) -> bool:
     if header := _events_header(opening) or _intervals_header(opening):
         # Features may stand beside a time, a sensor and a value. Home Assistant adds columns of its own.
         return "entityid" in header.names or sum(map(bool, header.names)) <= 2 * len(header.positions)
@@ -53,27 +70,28 @@ def _has_log_lines(opening: Sequence[str]) -> bool:
     return any(len(row) > 1 and not is_value(row[0]) and SWITCH_STATES & set(map(str.upper, row[1:4])) for row in rows)
 
 
-def read_events(file: File, faults: Faults) -> tuple[pd.DataFrame, bool]:
+def read_events(file: File, notation: Notation, faults: Faults) -> tuple[pd.DataFrame, bool]:
     """Return the rows that have a valid time, and whether they come from intervals, which have no order to keep.
 
     The columns are line, timestamp (as on the clock), offset, sensor, value and level, and those of label, room and
     kind that the form has. A row without a sensor or a value stays for now, because it may begin or end an activity.
     """
-    opening = opening_lines(file)
-    intervals = None
+    file = choose_sheet(file, _opens_like_log)
+    count_lines(file)
+    opening, dates, intervals = opening_lines(file), DateReader(file, notation.dates), None
     if header := _events_header(opening):
-        rows = _timed_events(read_table(file, header, faults), file)
+        rows = _timed_events(read_table(file, header, faults), dates)
     elif intervals := _intervals_header(opening):
-        rows = _events_of_intervals(read_intervals(file, intervals, faults))
-    elif find_header(opening, "start", "end", "label"):
+        rows = _events_of_intervals(_bounds(read_table(file, intervals, faults), dates, faults))
+    elif _activities_header(opening):
         raise LogError(f"{file} lists activities, not events. Name the sensors' log, and give this as --activities.")
     elif any(map(LINE.match, opening)):
-        rows = _timed_events(read_lines(file, faults), file)
+        rows = _timed_events(read_lines(file, faults), dates)
     else:
         raise _unknown_form(file, opening)
     if rows.empty:
         raise LogError(f"{file} has no events, only a header or the logger's own messages. Name another file.")
-    rows = read_values(rows, file, faults)
+    rows = read_values(rows, file, notation.decimal, faults)
     is_timed = rows["timestamp"].notna()
     lacking = ~(is_timed & is_event(rows))
     if _are_most(lacking):
@@ -86,9 +104,14 @@ def read_events(file: File, faults: Faults) -> tuple[pd.DataFrame, bool]:
     return (rows, True) if intervals else (oldest_first(rows[is_timed], faults), False)
 
 
-def _unknown_form(file: File, opening: Sequence[str]) -> LogError:
+def _check_text(file: File) -> None:
+    """Another encoding or a binary file is the likelier cause of an unknown form, and has its own message."""
     with open_text(file) as text:
-        text.read(1000)  # another encoding or a binary file is the likelier cause, and has its own message
+        text.read(1000)
+
+
+def _unknown_form(file: File, opening: Sequence[str]) -> LogError:
+    _check_text(file)
     needed = ("timestamp", "sensor", "value")
     for missing in needed:
         if find_header(opening, *(column for column in needed if column != missing)):
@@ -103,31 +126,48 @@ def is_event(rows: pd.DataFrame) -> pd.Series:
     return (rows["sensor"] != "") & (rows["value"] != "")
 
 
-def _timed_events(table: pd.DataFrame, file: File) -> pd.DataFrame:
+def _timed_events(table: pd.DataFrame, dates: DateReader) -> pd.DataFrame:
     texts = table["timestamp"] if "timestamp" in table else table["date"]
     if "timestamp" in table and "date" in table:
-        texts = texts.where(~texts.str.match(r"\d\d?:"), table["date"] + " " + texts)
-    clock, offset = parse_times(texts, table["line"], file)
+        texts = texts.where(~texts.str.match(r"\d\d?:"), date_alone(table["date"]) + " " + texts)
+    clock, offset = parse_times(texts, table["line"], dates)
     return table.filter(["line", "sensor", "value", "label", "room", "kind"]).assign(timestamp=clock, offset=offset)
 
 
-def read_activities(file: File, faults: Faults) -> pd.DataFrame:
-    """Return two rows for each activity, as ``read_intervals`` does."""
-    opening = opening_lines(file)
-    header = find_header(opening, "start", "end", "label")
-    if header is None:
-        raise LogError(f"{file} lacks the header of a list of activities. Start it with the line 'start,end,activity'.")
-    bounds = read_intervals(file, header, faults)
+def _activities_header(opening: Sequence[str]) -> Header | None:
+    return find_header(opening, "start", "end", "label")
+
+
+def read_activities(file: File, events: pd.DataFrame, notation: Notation, faults: Faults) -> pd.DataFrame:
+    """Return two rows for each activity, as ``_bounds`` does. The period of the ``events`` helps to read its dates."""
+    file = choose_sheet(file, lambda lines: _activities_header(lines) or has_entries(lines))
+    count_lines(file)
+    opening, times = opening_lines(file), events["timestamp"].to_numpy()
+    if header := _activities_header(opening):
+        table = read_table(file, header, faults)
+    elif has_entries(opening):
+        table = read_entries(file, faults)
+    else:
+        raise _unknown_activities(file)
+    bounds = _bounds(table, DateReader(file, notation.dates, (times.min(), times.max())), faults)
     faults.add("spans without an activity, skipped", bounds["line"][bounds["label"] == ""])
     return bounds[bounds["label"] != ""]
 
 
-def read_intervals(file: File, header: Header, faults: Faults) -> pd.DataFrame:
+def _unknown_activities(file: File) -> LogError:
+    _check_text(file)
+    return LogError(
+        f"{file} is not a list of activities. Start it with the line 'start,end,activity', "
+        "or write a date and then lines such as '7:00-7:30 Breakfast'."
+    )
+
+
+def _bounds(table: pd.DataFrame, dates: DateReader, faults: Faults) -> pd.DataFrame:
     """Return a row for each interval's start and then one for its end, with the columns timestamp and offset."""
-    table = read_table(file, header, faults)
-    bounds = table.drop(columns=["start", "end"]).iloc[np.arange(len(table)).repeat(2)]
-    texts = pd.concat([table["start"], table["end"]]).sort_index(kind="stable")
-    clock, offset = parse_times(texts, bounds["line"], file)
+    file, bounds = dates.file, table.drop(columns=["start", "end"]).iloc[np.arange(len(table)).repeat(2)]
+    starts, ends, had_no_date = with_dates(table, file)
+    clock, offset = parse_times(pd.concat([starts, ends]).sort_index(kind="stable"), bounds["line"], dates)
+    clock[1::2] = over_midnight(clock[::2], clock[1::2], had_no_date)
     lacking = np.isnat(clock).reshape(-1, 2).any(axis=1)
     if _are_most(lacking):
         raise _most_lack("a valid start and end", table["line"][lacking], file, TIME_ADVICE)

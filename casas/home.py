@@ -6,11 +6,14 @@ from datetime import tzinfo
 import numpy as np
 import pandas as pd
 
+from casas import limits
 from casas.columns import without_unused
 from casas.errors import Faults, LogError
-from casas.files import File, PathLike, find_files
+from casas.files import File, PathLike
+from casas.folders import find_files
 from casas.forms import is_event, read_activities, read_events
 from casas.labels import annotate_from_labels
+from casas.notation import Notation
 from casas.order import in_time_order
 from casas.sensors import describe_sensors, read_sensor_list
 from casas.spans import OTHER_ACTIVITY, annotate_from_bounds, forward_only
@@ -41,9 +44,18 @@ class Home:
     timezone: str | None
 
 
-def read_home(path: PathLike, activities: PathLike | None = None, timezone: str | None = None) -> Home:
-    """Read a log in any form, or a home folder. A file of ``activities`` replaces the home's own labels."""
-    zone = None if timezone is None else find_zone(timezone)
+def read_home(
+    path: PathLike,
+    activities: PathLike | None = None,
+    timezone: str | None = None,
+    dates: str | None = None,
+    decimal: str | None = None,
+) -> Home:
+    """Read a log in any form, or a home folder. A file of ``activities`` replaces the home's own labels.
+
+    ``dates`` (day-first, month-first or year-first) and ``decimal`` (point or comma) settle what a file does not show.
+    """
+    zone, notation = None if timezone is None else find_zone(timezone), Notation(dates, decimal)
     files = find_files(path, activities)
     sentences: list[str] = []
 
@@ -51,10 +63,11 @@ def read_home(path: PathLike, activities: PathLike | None = None, timezone: str 
         return Faults(file.name if file and (files.activities or files.sensors) else "", sentences)
 
     faults, label_faults = faults_of(files.events), faults_of(files.activities)
-    rows, from_intervals = read_events(files.events, faults)
+    rows, from_intervals = read_events(files.events, notation, faults)
+    _check_size(rows, files.events)
     offsets, bounds = {files.events: rows["offset"].to_numpy()}, None
     if files.activities:
-        bounds = read_activities(files.activities, label_faults)
+        bounds = read_activities(files.activities, rows, notation, label_faults)
         offsets[files.activities] = bounds["offset"].to_numpy()
     if zone is None and (timezone := zone_from_offsets(offsets, faults)):
         zone = find_zone(timezone)
@@ -86,6 +99,14 @@ def read_home(path: PathLike, activities: PathLike | None = None, timezone: str 
         faults=sentences,
         timezone=timezone,
     )
+
+
+def _check_size(rows: pd.DataFrame, file: File) -> None:
+    remedy = "Export only those that tell what people do, and check that the column of sensors is the right one."
+    limits.check_limit(file, rows["sensor"].nunique(), limits.SENSORS, "sensors", remedy)
+    days = np.sort(pd.unique(rows["timestamp"].to_numpy().astype("datetime64[D]").view(np.int64)))
+    recorded = np.diff(days).clip(max=limits.SILENT_DAYS).sum()
+    limits.check_limit(file, recorded, limits.RECORDED_DAYS, "days", "Check its dates, or use a part of it.")
 
 
 def _with_zone(rows: pd.DataFrame, zone: tzinfo | None, faults: Faults) -> pd.DataFrame:

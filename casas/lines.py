@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from casas.columns import spread
+from casas.columns import spread, tidy_name
 from casas.errors import Faults
 from casas.files import NO_CONTENT, SAMPLE_LINES, File, blocks_of_lines, open_text
 from casas.sensors import CASAS_ID
@@ -21,7 +21,7 @@ DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 LONGEST_LINE = 10_000
 END_OF_LINE = 2**31 - 1
 LINE = re.compile(
-    r'\s*"?(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\d\d?[- ][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,?)[- ]\d{4})'
+    r'\s*"?(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\d\d?[- ][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,?)[- ]\d{2,4})'
     r'"?[\s,;|T]+"?'
     r'(?P<clock>\d\d?:\d\d(?::\d\d(?:\.\d+|,\d+(?=[;\t"]))?)?(?: ?[APap][Mm])?(?:Z| UTC| ?[-+]\d\d(?::?\d\d)?)?)"?'
     r"(?P<rest>(?: *[,;|]|\s).*)"
@@ -55,7 +55,7 @@ def read_lines(file: File, faults: Faults) -> pd.DataFrame:
     value_position = _value_position([split[index] for index in sample])
     named = [_name_fields(fields, value_position) for fields in split]
     for position, name in enumerate(Fields._fields):
-        table[name] = spread([fields[position] for fields in named], which)
+        table[name] = spread([tidy_name(fields[position]) for fields in named], which)
     return _without_false_sensors(table, faults)
 
 
@@ -104,9 +104,8 @@ def separator_of(remainder: str) -> str:
 
 def split_fields(remainder: str, separator: str) -> list[str]:
     """Split what follows the time, which starts with a separator."""
-    if len(remainder) > LONGEST_LINE or re.search(
-        r"\d:\d\d:\d\d|\x00", remainder
-    ):  # a lost line break joins two events
+    # A second time shows that a lost line break has joined two events.
+    if len(remainder) > LONGEST_LINE or re.search(r"\d:\d\d:\d\d|\x00", remainder):
         return []
     remainder = remainder.lstrip(" \xa0").removeprefix(separator_of(remainder))
     if separator == " " and "\t" in remainder:

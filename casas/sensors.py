@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from casas.errors import Faults, LogError
-from casas.files import File, opening_lines
-from casas.tables import find_header, read_table
+from casas.files import File, choose_sheet, count_lines, opening_lines
+from casas.tables import Header, find_header, read_table
 from casas.values import NUMBER
 
 CASAS_ID = re.compile(r"([A-Z]{1,4})\d+")
@@ -51,9 +51,14 @@ def describe_sensors(events: pd.DataFrame, listed: pd.DataFrame | None) -> pd.Da
     return sensors
 
 
+def _header(opening: list[str]) -> Header | None:
+    return find_header(opening, "sensor", "room") or find_header(opening, "sensor", "kind")
+
+
 def read_sensor_list(file: File, names: pd.Index, faults: Faults) -> pd.DataFrame:
-    opening = opening_lines(file)
-    header = find_header(opening, "sensor", "room") or find_header(opening, "sensor", "kind")
+    file = choose_sheet(file, _header)
+    count_lines(file)
+    header = _header(opening_lines(file))
     if header is None:
         raise LogError(f"{file} lacks its header. Start it with the line 'sensor,room,kind'.")
     listed = read_table(file, header, faults)

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from casas.home import Home
+from casas.limits import SILENT_DAYS
 from casas.spans import OTHER_ACTIVITY, activity_names, local_days, shortest_round
 from casas.steps import look_up
 from casas.zones import instants, wall_clock
 
-# A longer silence is an outage or an empty house, and a stray date must not make years of slices.
-LONGEST_SILENCE = np.timedelta64(3, "D")
+LONGEST_SILENCE = np.timedelta64(SILENT_DAYS, "D")
 NEVER = 10_000.0
 LONGEST_QUIET = 600.0
 

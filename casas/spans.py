@@ -61,9 +61,10 @@ def activity_names(labels: list[str]) -> list[str]:
 def days_touched(spans: pd.DataFrame) -> np.ndarray:
     firsts = local_days(spans["start"])
     lasts = local_days(spans["end"] - np.timedelta64(1, "us"))
-    ranges = np.unique(np.column_stack([firsts, lasts]).astype(np.int64), axis=0)
-    days = [np.arange(first, last + 1) for first, last in ranges]
-    return np.unique(np.concatenate([np.empty(0, dtype=np.int64), *days])).astype("datetime64[D]")
+    if not len(spans):
+        return firsts
+    days = np.arange(firsts.min(), lasts.max() + 1)
+    return days[np.sort(firsts).searchsorted(days, side="right") > np.sort(lasts).searchsorted(days)]
 
 
 def local_days(times: pd.Series | pd.Index) -> np.ndarray:

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from casas.columns import map_distinct
+from casas.columns import map_distinct, tidy_name
 from casas.errors import Faults, LogError
 from casas.files import NO_CONTENT, File, blocks_of_lines, open_text
 
@@ -23,12 +23,12 @@ PADDING = re.compile(r"\s*\t\s*|\s{2,}")
 # Each column's names, best first. Case, spaces and punctuation do not count.
 NAMES = {
     "timestamp": ("timestamp", "last_changed", "datetime", "time", "last_updated"),
-    "date": ("date",),
-    "start": ("start", "start_time", "begin"),
-    "end": ("end", "end_time", "stop"),
+    "date": ("date", "day"),
+    "start": ("start", "start_time", "begin", "from", "started"),
+    "end": ("end", "end_time", "stop", "to", "until", "ended", "finish"),
     "sensor": ("sensor", "entity_id", "sensor_id", "sensor_name"),
     "value": ("value", "state", "message"),
-    "label": ("activity", "label"),
+    "label": ("activity", "label", "activities", "activity_name", "what"),
     "location": ("location",),
     "room": ("room", "place", "area"),
     "kind": ("kind", "type"),
@@ -94,7 +94,7 @@ def read_table(file: File, header: Header, faults: Faults) -> pd.DataFrame:
         if (broken := table[column].str.strip().str.contains("\n", regex=False)).any():
             line = table["line"][broken].iloc[0]
             raise LogError(f"A quoted field on line {line} of {file} runs on into the next line. Check its quotes.")
-        table[column] = table[column].str.strip() if column in TIME_COLUMNS else map_distinct(table[column], str.strip)
+        table[column] = table[column].str.strip() if column in TIME_COLUMNS else map_distinct(table[column], tidy_name)
     return table
 
 

@@ -5,10 +5,12 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from casas.columns import spread
 from casas.errors import Faults, LogError
 from casas.files import File
+from casas.numbers import AmbiguousNumber, read_numbers
 
 SWITCH_STATES = frozenset({"ON", "OFF", "OPEN", "CLOSE", "CLOSED", "PRESENT", "ABSENT", "TRUE", "FALSE"})
 AT_REST = frozenset(
@@ -19,7 +21,6 @@ AT_REST = frozenset(
 NO_READING = frozenset({"UNAVAILABLE", "UNKNOWN", "OFFLINE", "ERROR", "NONE", "NULL", "NAN", "NA", "N/A", "#N/A", "-"})
 NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
 WITH_SUFFIX = re.compile(rf"({NUMBER.pattern}) ?(?:c+|%|°[CF]|lx|k?Wh?|m?V)")
-MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 MOST_STRAY_CHARACTERS = 3
 
 
@@ -27,21 +28,25 @@ def is_value(text: str) -> bool:
     return text.upper() in SWITCH_STATES or bool(NUMBER.fullmatch(text))
 
 
-def read_values(events: pd.DataFrame, file: File, faults: Faults) -> pd.DataFrame:
+def read_values(events: pd.DataFrame, file: File, decimal: str | None, faults: Faults) -> pd.DataFrame:
     """Repair ``value`` and add ``level``. A value beyond repair becomes empty."""
     written, codes = events["value"].cat.categories.tolist(), events["value"].cat.codes.to_numpy()
     repaired = [_repair(text) for text in written]
     changed = np.array([new not in ("", old) for old, new in zip(written, repaired, strict=True)], dtype=bool)
     faults.add("values with stray characters, repaired", events["line"][changed[codes]])
-    grouped = [text for text in repaired if MAY_BE_THOUSANDS.fullmatch(text)]
-    if grouped and len(grouped) == sum("," in text and is_value(text) for text in repaired):
-        line = events["line"].iloc[(codes == repaired.index(grouped[0])).argmax()]
-        raise LogError(
-            f"The comma in '{grouped[0]}', on line {line} of {file}, may mark decimals or thousands. "
-            "Write numbers with a decimal point and no thousands separator."
-        )
-    values = [text.replace(",", ".") if NUMBER.fullmatch(text) else text.upper() for text in repaired]
+    try:
+        (numbers,) = read_numbers([pa.array(repaired, pa.string())], decimal)
+    except AmbiguousNumber as doubt:
+        line = events["line"].iloc[(codes == doubt.row).argmax()]
+        raise LogError(doubt.explain(repaired[doubt.row], f"on line {line} of {file}")) from None
+    values = [_plain(text, number) for text, number in zip(repaired, numbers.tolist(), strict=True)]
     return events.assign(value=spread(values, codes), level=np.array([_level(value) for value in values])[codes])
+
+
+def _plain(text: str, number: float) -> str:
+    if not math.isfinite(number) or text.upper() in SWITCH_STATES:
+        return text.replace(",", ".").upper() if NUMBER.fullmatch(text) else text.upper()
+    return text if NUMBER.fullmatch(text) and "," not in text and float(text) == number else repr(number)
 
 
 def _repair(text: str) -> str:

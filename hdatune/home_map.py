@@ -7,16 +7,16 @@ from casas import is_log
 from hdatune.errors import InputError
 from hdatune.models.home.fitter import HomeFitter
 from hdatune.models.material import Material
-from hdatune.tasks.home_logs import HomeOptions
+from hdatune.tasks.home_logs import FileOptions
 from hdatune.tasks.label_similarity import Comparer
 from hdatune.tasks.loading import existing_file, own_task
 
 
-def map_homes(source: Path, target: Path, options: HomeOptions, comparer: Comparer, seed: int) -> dict[str, Any]:
+def map_homes(source: Path, target: Path, options: FileOptions, comparer: Comparer, seed: int) -> dict[str, Any]:
     for path, role in ((source, "source"), (target, "target")):
         if not is_log(existing_file(path, role)):
             raise InputError(f"The {role} {path} is not the log of a home. `hdatune homes inspect` says why.")
-    task = own_task([source], target, "", None, seed, options)
+    task = own_task([source], target, None, seed, options)
     labels = comparer.compare(task)
     problem = task.splits[-1].problem
     material = Material([problem], task.sources, task.metric, seed, labels.matrices if labels else {})

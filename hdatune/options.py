@@ -13,9 +13,11 @@ from hdatune.errors import InputError, unknown
 from hdatune.methods.constraints import COUNT, FLAG, POSITIVE, SHARE, Constraint, optional
 from hdatune.models.average import MOST_MEMBERS
 from hdatune.models.metrics import METRIC_NAMES
+from hdatune.tasks.reading import Reading
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+MOST_CANDIDATES = 1_000_000
 # By default, a candidate has hung after so many times its estimated cost, and at least so many seconds.
 TIMEOUT_FACTOR, LEAST_TIMEOUT_SECONDS = 100, 600
 
@@ -30,11 +32,15 @@ _FRACTION = Constraint("a number between 0 and 1", lambda value: SHARE.allows(va
 _MEMBERS = Constraint(
     f"a whole number from 1 to {MOST_MEMBERS}", lambda value: COUNT.allows(value) and value <= MOST_MEMBERS
 )
+_COLUMNS = Constraint("names of columns", lambda value: all(isinstance(name, str) for name in as_list(value)))
+_CANDIDATES = Constraint(
+    f"a whole number from 1 to {MOST_CANDIDATES:,}", lambda value: COUNT.allows(value) and value <= MOST_CANDIDATES
+)
 CONSTRAINTS = {
     "task": optional(_NAME),
     "space": _PATH,
     "similarity": optional(_MATRIX),
-    "candidates": optional(COUNT),
+    "candidates": optional(_CANDIDATES),
     "time_limit": optional(POSITIVE),
     "average": optional(_MEMBERS),
     "seed": _SEED,
@@ -44,6 +50,9 @@ CONSTRAINTS = {
     "timezone": optional(_ZONE),
     "source_timezone": optional(_ZONE),
     "mapping": Constraint("a path or a list of paths", lambda value: all(map(_PATH.allows, as_list(value)))),
+    "label_column": Constraint("the name of a column", lambda value: isinstance(value, str)),
+    "id_column": _COLUMNS,
+    "category": _COLUMNS,
     "causal": FLAG,
     "encoder": optional(_PATH),
     "address": optional(Constraint("HOST:PORT or 'auto'", lambda value: isinstance(value, str))),
@@ -69,6 +78,10 @@ class Options:
     data_dir: PathLike | None = None
     metric: str | None = None
     label_column: str = "label"
+    id_column: str | Sequence[str] | None = None
+    category: str | Sequence[str] | None = None
+    dates: str | None = None
+    decimal: str | None = None
     test_fraction: float | None = None
     labelled_days: int | None = None
     activities: PathLike | None = None
@@ -94,11 +107,15 @@ class Options:
             refuse("counts, not with --similarity", **counts)
         if self.task is not None:
             own = {"source": self.source, "target": self.target, "test_fraction": self.test_fraction}
-            refuse("your own data, not with --task", **own)
+            refuse("your own data, not with --task", **own, id_column=self.id_column, category=self.category)
         elif self.target is None:
             raise InputError("Name a task, as in --task zer-fac, or give your own data with --target and --source.")
         else:
             refuse("--task", data_dir=self.data_dir, labelled_days=self.labelled_days)
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.label_column, as_list(self.id_column), as_list(self.category), self.dates, self.decimal)
 
 
 @dataclass(frozen=True)

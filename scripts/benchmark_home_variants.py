@@ -20,7 +20,7 @@ from hdatune.models.material import Material
 from hdatune.models.metrics import score
 from hdatune.models.registry import METHODS
 from hdatune.models.workbench import Workbench
-from hdatune.tasks.home_logs import HomeOptions, Log, read_homes
+from hdatune.tasks.home_logs import FileOptions, Log, read_homes
 from hdatune.tasks.homes import Part, split_of
 from hdatune.tasks.label_similarity import Comparer
 from hdatune.tasks.minutes import DAY_MINUTES
@@ -58,7 +58,7 @@ def predictions(pair: str, draws: int, encoder: str | None) -> Iterator[pd.DataF
     """Yield the scored minutes of each draw and variant."""
     source, target = map(Path, pair.split(":"))
     comparer = Comparer.of(None, encoder, None, None, None, None, False, None, progress=False)
-    sources, log, _ = read_homes([source], target, HomeOptions(encoder=comparer.encoder))
+    sources, log, _ = read_homes([source], target, FileOptions(encoder=comparer.encoder))
     days, spaces = whole_days(log), load_space("default").methods
     for seed, number in enumerate(np.random.default_rng(0).permutation(len(days))[:draws]):
         test = np.concatenate(days[:number] + days[number + 1 :])

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,11 +14,13 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
 
 from searchspaces.space import Choice, Dimension, MethodSpace, Range, Space
+from searchspaces.yaml_file import YamlError, compose, explained
 
 FORMAT_VERSION = 1
 FOLDER = Path(__file__).parent
 BUILT_IN = ("default", "self-trained", "plain", "paper")
 KINDS = ("grid", "choice", "uniform", "loguniform", "integer")
+MOST_POINTS, MOST_PARAMETERS = 1_000_000, 100
 
 Value = bool | int | FiniteFloat | str | None
 Values = Annotated[list[Value], Field(min_length=1)]
@@ -54,14 +57,24 @@ class _File(BaseModel):
     methods: dict[str, dict[str, Annotated[_Parameter, BeforeValidator(_expand)]] | None] = Field(min_length=1)
 
 
+def _fold(key: str) -> str:
+    return re.sub(r"[-_ ]", "", key).casefold()
+
+
 class _Loader(yaml.SafeLoader):
+    def __init__(self, text: str = "", names: Iterable[str] = ()) -> None:
+        super().__init__(text)
+        self._spellings = {_fold(name): name for name in (*names, *_File.model_fields, *_Parameter.model_fields)}
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        """Refuse a repeated key, of which PyYAML would silently keep the last."""
+        """Spell each key as it is known, and refuse a repeated one, of which PyYAML would silently keep the last."""
         seen = set()
         for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
+            if isinstance(key, yaml.ScalarNode):
+                key.value = self._spellings.get(_fold(key.value), key.value)
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
+                seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 
@@ -69,22 +82,30 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), None)
 
 
-def load_space(name: str | os.PathLike[str]) -> Space:
-    """Read a built-in space by its name, or a file. Those but `paper` differ only in how a search amends them."""
-    if name in BUILT_IN and name != "paper":
-        files = sorted((FOLDER / "default").glob("*.yaml"))
-        return Space({method: space for file in files for method, space in _read(file).methods.items()}, "tpe")
-    return _read(FOLDER / "paper.yaml" if name == "paper" else Path(name))
+def load_space(name: str | os.PathLike[str], known_names: Iterable[str] = ()) -> Space:
+    """Read a built-in space by its name, or a file, which may spell the ``known_names`` in any case.
+
+    The built-in ones but `paper` differ only in how a search amends them.
+    """
+    if name not in BUILT_IN:
+        return _read(Path(name), known_names)
+    files = [FOLDER / "paper.yaml"] if name == "paper" else sorted((FOLDER / "default").glob("*.yaml"))
+    return Space({method: space for file in files for method, space in _built_in(file).items()}, "tpe")
+
+
+@cache
+def _built_in(path: Path) -> Mapping[str, MethodSpace]:
+    return _read(path).methods
 
 
 def home_features(transfers: bool) -> MethodSpace:
     """Return the parameters that a method's default space gains on homes."""
-    return _read(FOLDER / "home-features.yaml").methods["transfer" if transfers else "target-only"]
+    return _built_in(FOLDER / "home-features.yaml")["transfer" if transfers else "target-only"]
 
 
 def amendments(kind: Literal["unlabelled", "text"]) -> Mapping[str, MethodSpace]:
     """Return what changes in the default spaces on a table with unlabelled rows, or on a wide sparse one."""
-    return _read(FOLDER / f"{kind}.yaml").methods
+    return _built_in(FOLDER / f"{kind}.yaml")
 
 
 def fixed_space_text(method: str, params: Mapping[str, Any]) -> str:
@@ -92,24 +113,26 @@ def fixed_space_text(method: str, params: Mapping[str, Any]) -> str:
     return yaml.safe_dump({"format_version": FORMAT_VERSION, "methods": {method: dict(params)}}, sort_keys=False)
 
 
-def _read(path: Path) -> Space:
+def _read(path: Path, known_names: Iterable[str] = ()) -> Space:
     try:
-        content = yaml.load(path.read_bytes(), _Loader)
+        root = compose(path, _Loader)
+        content = root and _Loader(names=known_names).construct_document(root)
     except OSError as error:
         raise SpaceError(
             f"Cannot read the space '{path}': {error.strerror}.{_nearest(str(path), BUILT_IN)} "
             f"Give a YAML file or one of: {', '.join(BUILT_IN)}."
         ) from None
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise SpaceError(f"{path}, line {line}, is not valid YAML: {error.problem}.") from None
-    except yaml.YAMLError:
-        raise SpaceError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise SpaceError(str(explained(error, path))) from None
+    except YamlError as error:
+        raise SpaceError(str(error)) from None
+    except (ValueError, LookupError, AttributeError) as error:  # PyYAML's own, for such values as 2020-13-45
+        raise SpaceError(f"{path} has a value that YAML cannot read ({error!s:.80}). Put it in quotes.") from None
     if not isinstance(content, dict) or "methods" not in content:
         raise SpaceError(
             f"{path} has no 'methods:' section. A space looks like: methods: {{scp-ecoc: {{eta: [0.1, 1]}}}}"
         )
-    if isinstance(version := content.get("format_version"), int) and version > FORMAT_VERSION:
+    if (version := str(content.get("format_version"))).isdecimal() and float(version) > FORMAT_VERSION:
         raise SpaceError(
             f"{path} has format {version}, and this hdatune reads up to {FORMAT_VERSION}. Upgrade hdatune."
         )
@@ -136,10 +159,12 @@ def _explain(error: ValidationError) -> str:
         return f"unknown key '{last}'{place}.{_nearest(last, known)} The keys are: {', '.join(known)}."
     place = ".".join([*parents, last][1:4] or [last])
     advice = "give two numbers, [low, high]" if place.endswith(KINDS[2:]) else first["msg"].lower()
-    return f"{place} is {first['input']!r}; {advice}."
+    return f"{place} is {first['input']!r:.80}; {advice}."
 
 
 def _method_space(method: str, written: dict[str, _Parameter]) -> MethodSpace:
+    if len(written) > MOST_PARAMETERS:
+        raise SpaceError(f"{method} has {len(written)} parameters, and no method has so many.")
     dimensions = {}
     for name, parameter in written.items():
         when = {parent: tuple(v) if isinstance(v, list) else (v,) for parent, v in parameter.when.items()}
@@ -158,7 +183,10 @@ def _method_space(method: str, written: dict[str, _Parameter]) -> MethodSpace:
     except CycleError as error:
         raise SpaceError(f"parameters of {method} depend on one another: {' -> '.join(error.args[1])}.") from None
     independent = {name: each for name, each in dimensions.items() if not each.when}
-    return MethodSpace(independent | {name: dimensions[name] for name in order})
+    space = MethodSpace(independent | {name: dimensions[name] for name in order})
+    if space.is_finite and space.count(MOST_POINTS) > MOST_POINTS:
+        raise SpaceError(f"the grid of {method} is past the limit of {MOST_POINTS:,} points. Use fewer, or ranges.")
+    return space
 
 
 def _values(place: str, parameter: _Parameter) -> Choice | Range:

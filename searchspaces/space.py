@@ -104,6 +104,25 @@ class MethodSpace:
         """Whether every parameter is fixed or a `grid`, so that the space runs whole."""
         return all(isinstance(each.values, Choice) and each.values.is_grid for each in self.dimensions.values())
 
+    def count(self, enough: float = math.inf) -> float:
+        """Count the points without making them; with a range they are infinitely many. Past ``enough``, give up."""
+        names, parents = list(self.dimensions), {name for each in self.dimensions.values() for name in each.when}
+
+        def below(params: Params, depth: int) -> float:
+            if depth == len(names):
+                return 1
+            name, dimension = names[depth], self.dimensions[names[depth]]
+            values = dimension.values.extremes() if dimension.applies(params) else ()
+            if not values or name not in parents:
+                return max(len(values), 1) * below(params, depth + 1)
+            total = 0.0
+            for value in values:
+                if total <= enough:
+                    total += below({**params, name: value}, depth + 1)
+            return total
+
+        return below({}, 0) if self.is_finite else math.inf
+
     def points(self) -> Iterator[Params]:
         """Yield each point of a finite space once."""
         names = list(self.dimensions)

@@ -101,7 +101,7 @@ def test_a_log_that_runs_backwards_keeps_the_order_of_ties():
 
 
 def test_names_that_look_alike_are_kept_apart_and_reported():
-    home = home_from(lines("01 08:00,Tap,ON,Café", "01 08:01,Tap,ON,Café", "01 08:02,tap,ON,Cafe\u0301"))
+    home = home_from(lines("01 08:00,Tap,ON,Café", "01 08:01,Tap,ON,Cafe\u0301", "01 08:02,tap,ON,café"))
     assert (len(home.sensors), len(home.spans)) == (2, 2)
     assert [fault.partition(", but ")[2] for fault in home.faults] == ["is kept apart: 1 (line 3)"] * 2
 
@@ -131,7 +131,7 @@ def test_faults_in_tables():
         ("entity_id,last_changed\na.b,2020-01-01T08:00:00Z\n", "no column for the value. Name it value or state"),
         ("01/02/2011,00:06:32,M1,ON\n", "day or the month comes first, as in '01/02/2011' on line 1"),
         ("13/02/2011,00:06:32,M1,ON\n02/14/2011,00:06:32,M1,ON\n", "day or the month comes first"),
-        (HEADER + "43831.5,A,ON\n", "lack a valid time, such as line 2: '43831.5,A,ON'"),
+        (HEADER + "831.5,A,ON\n", "lack a valid time, such as line 2: '831.5,A,ON'"),
         (HEADER + "2020-01-01,A,ON\n", "lack a valid time"),
         (HEADER + "2020-01-01 08:00,A,\n", "lack a value"),
         (HEADER + '2020-01-01 08:00,A,"1,234"\n', "'1,234', on line 2 of log, may mark decimals or thousands"),

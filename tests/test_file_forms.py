@@ -12,8 +12,10 @@ from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 
 from hdatune import InputError, load_run, search
+from hdatune.tasks.labelled_table import read_labelled
+from hdatune.tasks.reading import Reading
 from hdatune.tasks.table_rows import TableSchema
-from hdatune.tasks.tables import read_labelled, table_task
+from hdatune.tasks.tables import table_task
 
 X = np.array([[1.5, 0, -2], [0, 300, 0], [0, 0, 7]])
 Y = np.array([1, 2, -1])
@@ -21,7 +23,7 @@ SVMLIGHT = "1 1:1.5 3:-2\n2 2:300\n-1 3:7\n"
 
 
 def read(path, label_column="label"):
-    return read_labelled(Path(path), "target", label_column)
+    return read_labelled(Path(path), "target", Reading(label_column))
 
 
 def read_svmlight(text, name="table.svm"):
@@ -178,7 +180,7 @@ CSR_PARTS = {"data": [1.0, 2], "indices": [0, 1], "indptr": [0, 1, 2], "shape": 
         ({"X": X[:2], "y": Y}, "3 labels for 2 rows of features. Transpose"),
         ({"X": X, "y": np.eye(3)}, "Save a vector"),
         ({"X": X, "y": Y * 1j}, "one real number or one text"),
-        ({"X": np.where(X == 300, np.nan, X), "y": Y}, "nan in row 2, column 2"),
+        ({"X": np.where(X == 300, np.inf, X), "y": Y}, "inf in row 2, column 2"),
         (CSR_PARTS, "format='csr'"),
         (CSR_PARTS | {"format": "csr", "data": [1, np.inf]}, "inf in row 2, column 2"),
         (CSR_PARTS | {"format": "csr", "indices": [0, 99]}, "Cannot read table.npz"),
@@ -221,10 +223,9 @@ def test_matlabs_hdf5_form_is_refused_with_the_remedy():
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"x": pd.array([1, None], dtype="Int64")}, "row 2, column 'x': the value is missing"),
         ({"x": [[1.0, 2.0], [3.0, 4.0]]}, "row 1, column 'x'.*several values"),
-        ({"x": pd.to_datetime(["2020-01-01", "2020-01-02"])}, "column 'x'.*is text"),
-        ({"x": [1, 2], "label": [["a"], ["a", "b"]]}, "lists in the column 'label'"),
+        ({"x": pd.to_datetime(["2020-01-01", "2020-01-02"])}, "no column to learn from.*as dates: x"),
+        ({"x": [1, 2], "label": [["a"], ["a", "b"]]}, "column 'label'.*several values"),
     ],
 )
 def test_bad_parquet_is_explained(columns, message):

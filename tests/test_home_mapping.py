@@ -86,7 +86,7 @@ def test_the_file_keeps_any_name(tmp_path):
     [
         ("sensors: {beds: S1}", "Did you mean 'bed'"),
         ("sensors: {bed: S9}", "Unknown sensor of the target 'S9'"),
-        ("sensors: {bed: S1, sofa: S1}", "several sensors to 'S1'"),
+        ("sensors: {bed: S1, sofa: S1}", "sensor of the target 'S1' several times"),
         ("sensors:\n  bed: S1\n  bed: S2", "line 3: 'bed' is listed twice"),
         ("sensors: [bed]", "line 1: expected lines"),
         ("activities: {Nap: Sleep}", "Unknown activity of the source 'Nap'"),

@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score
 
 from hdatune import InputError, search
 from hdatune.tasks import archive
-from hdatune.tasks.home_logs import HomeOptions
+from hdatune.tasks.home_logs import FileOptions
 from hdatune.tasks.loading import named_task
 from hdatune.tasks.time_folds import time_folds
 from scripts.stand_in_homes import write_stand_ins
@@ -107,7 +107,7 @@ def test_every_layout_of_a_data_dir(layout):
             path.parent.mkdir(exist_ok=True)
             path.write_text(simulated.home_log(seed))
     task = named_task(
-        "hh102-hh113", Path("data/labeled_data.zip" if layout == "zip" else "data"), None, 0, False, HomeOptions()
+        "hh102-hh113", Path("data/labeled_data.zip" if layout == "zip" else "data"), None, 0, False, FileOptions()
     )
     assert len(task.rows.home.events) == 6 * 360
 
@@ -151,14 +151,14 @@ def test_changing_a_folds_test_labels_changes_none_of_its_choices(logs):
 
 
 def test_labelled_days_precede_their_fold(logs):
-    task = named_task("old-new-home", Path("logs"), 3, 0, False, HomeOptions())
+    task = named_task("old-new-home", Path("logs"), 3, 0, False, FileOptions())
     days = [
         [[int(day[-2:]) for day in split.details[key]] for key in ("labelled_days", "test_days")]
         for split in task.splits
     ]
     assert days == [[[5, 6, 7], [2, 3]], [[2, 3, 7], [4, 5]], [[3, 4, 5], [6]], [[4, 5, 6], [7]]]
     with pytest.raises(InputError, match="Use at most 4"):
-        named_task("old-new-home", Path("logs"), 5, 0, False, HomeOptions())
+        named_task("old-new-home", Path("logs"), 5, 0, False, FileOptions())
 
 
 @pytest.mark.parametrize("n_days", [1, 2, 6])

@@ -7,14 +7,14 @@ import pytest
 
 from hdatune import Domain, InputError
 from hdatune.tasks.digits import digits_task
-from hdatune.tasks.tables import read_labelled
+from hdatune.tasks.labelled_table import read_labelled
 
 CLEAN = "x,y,label\n1.5,-2,a\n0.25,3e2,b\n7,0,\n"
 
 
 def read(text):
     Path("table.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_labelled(Path("table.csv"), "target", "label")
+    return read_labelled(Path("table.csv"), "target")
 
 
 @pytest.mark.parametrize(
@@ -45,12 +45,12 @@ def test_labels_stay_as_written():
     labels = ["NA", "None", "01", "1", "1.0", "-1", "睡眠", "nan"]
     table = read("x,label\n" + "".join(f"0,{label}\n" for label in labels))
     assert table.labels.names(np.arange(len(labels))).tolist() == labels
-    assert "-1, NA, nan is taken as a class" in table.notes[0]
+    assert "-1, NA, nan is taken as a class" in table.notes[-1]
 
 
 def test_whole_number_labels_match_across_files_frames_and_domains():
-    frame = read_labelled(pd.DataFrame({"x": [0, 1, 2], "label": [1, 2, None]}), "target", "label")
-    domain = read_labelled(Domain([[0], [1], [2]], [1, 2, -1]), "target", "label")
+    frame = read_labelled(pd.DataFrame({"x": [0, 1, 2], "label": [1, 2, None]}), "target")
+    domain = read_labelled(Domain([[0], [1], [2]], [1, 2, -1]), "target")
     for table in (frame, domain, read("x,label\n0,1\n1,2\n2,\n")):
         assert table.labels.names(np.arange(3)).tolist() == ["1", "2", None]
     assert frame.schema.label_values == domain.schema.label_values == {"1": 1, "2": 2}
@@ -69,11 +69,12 @@ def test_whole_number_labels_match_across_files_frames_and_domains():
         ("x,label\n1,a\n2,a\n", "only one class, 'a'"),
         ("x,label\n1,\n", "no labelled row"),
         ("x,y,label\n1,2,a\n3,high,b\n", "line 3, column 'y': 'high' is text"),
-        ("x,y,label\n1,,a\nNaN,2,b\n", r"line 2, column 'y' \(and 1 more such cells\): the value is missing"),
+        ("x,y,label\nkg,m,\n1,2,a\n3,4,b\n", r"line 2, column 'x' \(and 1 more such cells\).*row of units"),
+        ("name,label\nAnn,a\nBob,b\n", "no column to learn from.*ids or free text.*: name"),
         ("x,label\n1,a\n-inf,b\n", "-inf is too large"),
         ("x,label\n1,a\n1e300,b\n", "1e300 is too large"),
-        ("x;label\n1,234;a\n2;b\n", "'1,234' is ambiguous"),
-        ("x;label\n1,5;a\n2.5;b\n", "'1,5' is ambiguous"),
+        ("x;label\n1,234;a\n2;b\n", "The comma in '1,234', in table.csv, line 2, column 'x'.*--decimal comma"),
+        ("x;label\n1.234;a\n2;b\n", "The point in '1.234'.*--decimal"),
         ("x,label\n1,é\n".encode("cp1252"), "not UTF-8"),
         ("x,label\n" + "".join(f"0,{row}\n" for row in range(1001)), "1,001 different labels"),
     ],
@@ -85,8 +86,8 @@ def test_a_bad_table_is_explained(text, message):
 
 
 def test_a_bad_data_frame_is_explained():
-    with pytest.raises(InputError, match="target data frame, row q, column 'x': the value is missing"):
-        read_labelled(pd.DataFrame({"x": [1, np.nan], "label": ["a", "b"]}, index=["p", "q"]), "target", "label")
+    with pytest.raises(InputError, match="target data frame, row q, column 'x': inf is too large"):
+        read_labelled(pd.DataFrame({"x": [1, np.inf], "label": ["a", "b"]}, index=["p", "q"]), "target")
 
 
 @pytest.mark.parametrize(("name", "widths"), [("zer-fac", (47, 216)), ("fac-zer", (216, 47))])

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -95,8 +94,7 @@ class Experiment:
 
     def _candidates_of(self, method: str) -> int:
         """A small space would otherwise pass its surplus to the other methods."""
-        space = load_space("plain").methods[method]
-        return len(list(islice(space.points(), self.candidates))) if space.is_finite else self.candidates
+        return int(min(load_space("plain").methods[method].count(), self.candidates))
 
     def _result(self, task: str, seed: int, run: Path, resources: Resources) -> dict[str, Any]:
         try:

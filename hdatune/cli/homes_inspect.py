@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from hdatune.cli.file_options import Dates, Decimal
 from hdatune.cli.home_options import Activities, Timezone
 from hdatune.cli.terminal import print_paragraph, print_table
-from hdatune.errors import InputError, listing
+from hdatune.errors import listing
 
 if TYPE_CHECKING:
     from casas.inspection import Inspection
@@ -21,18 +22,19 @@ def inspect(
     path: Annotated[Path, Argument(metavar="PATH", help="A log in any form, or a home folder.")],
     activities: Activities = None,
     timezone: Timezone = None,
+    dates: Dates = None,
+    decimal: Decimal = None,
     as_json: Annotated[bool, Option("--json", help="Print everything as one JSON object.")] = False,
 ) -> None:
     """Show a home's period, sensors and activities, what looks wrong, and what was repaired or skipped.
 
     Example: hdatune homes inspect history.csv --activities diary.csv --timezone Europe/Amsterdam
     """
-    from casas import LogError, inspect_home, read_home
+    from casas import inspect_home, read_home
+    from hdatune.tasks.reading import input_errors
 
-    try:
-        inspection = inspect_home(read_home(path, activities, timezone))
-    except LogError as error:
-        raise InputError(str(error)) from None
+    with input_errors():
+        inspection = inspect_home(read_home(path, activities, timezone, dates, decimal))
     if as_json:
         print(json.dumps(asdict(inspection), indent=2, default=datetime.isoformat))
         return

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from hdatune.cli.count_options import CacheFile, Contact, Counting, Endpoint, Offline, Provider
+from hdatune.cli.file_options import Dates, Decimal
 from hdatune.cli.home_options import Activities, EncoderName, SourceTimezone, Timezone
 from hdatune.cli.terminal import print_paragraph, print_table
 from hdatune.errors import InputError, listing
@@ -20,6 +21,8 @@ def map_(
     as_json: Annotated[bool, Option("--json", help="Print everything as one JSON object.")] = False,
     activities: Activities = None,
     timezone: Timezone = None,
+    dates: Dates = None,
+    decimal: Decimal = None,
     source_timezone: SourceTimezone = None,
     encoder: EncoderName = None,
     provider: Provider = None,
@@ -34,16 +37,19 @@ def map_(
     Example: hdatune homes map old-home new-home --out mapping.yaml
     """
     from hdatune.home_map import map_homes
-    from hdatune.tasks.home_logs import HomeOptions
+    from hdatune.tasks.home_logs import FileOptions
     from hdatune.tasks.label_similarity import Comparer
     from hdatune.tasks.mapping_file import check_replaceable, write_mapping
+    from hdatune.tasks.reading import Reading
 
     if out.exists():
         if not overwrite:
             raise InputError(f"{out} exists, and may hold corrections. Choose another with --out, or add --overwrite.")
         check_replaceable(out)
     comparer = Comparer.of(None, encoder, provider, endpoint, contact, cache, offline, counting, progress=True)
-    options = HomeOptions(activities, timezone, source_timezone, encoder=comparer.encoder)
+    options = FileOptions(
+        activities, timezone, source_timezone, (), comparer.encoder, Reading(dates=dates, decimal=decimal)
+    )
     described = map_homes(source, target, options, comparer, seed=0)
     write_mapping(out, described)
     if as_json:

@@ -5,7 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
+from hdatune.cli.completion import method_names, one_of
 from hdatune.cli.count_options import PANEL, CacheFile, Contact, Counting, Endpoint, Offline, Provider
+from hdatune.cli.file_options import PANEL as FILES
+from hdatune.cli.file_options import Dates, Decimal, IdColumns
 from hdatune.cli.home_options import PANEL as HOMES
 from hdatune.cli.home_options import Activities, EncoderName, Mappings, SourceTimezone, Timezone
 from hdatune.cli.outcome import AsJson, print_run
@@ -22,7 +25,13 @@ def search(
         list[Path] | None, Option(help="A table or home with many labels. May be repeated.", rich_help_panel=DATA)
     ] = None,
     target: Annotated[Path | None, Option(help="The table or home to build a model for.", rich_help_panel=DATA)] = None,
-    label_column: Annotated[str, Option(help="The tables' column of labels.", rich_help_panel=DATA)] = "label",
+    label_column: Annotated[str, Option(help="The tables' column of labels.", rich_help_panel=FILES)] = "label",
+    id_column: IdColumns = None,
+    category: Annotated[
+        list[str] | None, Option(help="A column whose numbers are codes. May be repeated.", rich_help_panel=FILES)
+    ] = None,
+    dates: Dates = None,
+    decimal: Decimal = None,
     test_fraction: Annotated[
         float | None, Option(help="Keep this share of --target's labels as a test part.", rich_help_panel=DATA)
     ] = None,
@@ -34,7 +43,12 @@ def search(
         Option(help="Labelled target days in each fold of a task on homes; 1 by default.", rich_help_panel=DATA),
     ] = None,
     method: Annotated[
-        list[str] | None, Option(help="Take the model from this method alone. May be repeated.", rich_help_panel=SEARCH)
+        list[str] | None,
+        Option(
+            help="Take the model from this method alone. May be repeated.",
+            rich_help_panel=SEARCH,
+            autocompletion=method_names,
+        ),
     ] = None,
     space: Annotated[
         str, Option(help="default, self-trained, plain, paper, or a YAML file.", rich_help_panel=SEARCH)
@@ -54,7 +68,12 @@ def search(
         ),
     ] = None,
     metric: Annotated[
-        str | None, Option(help="accuracy (the default for tables) or macro_f1 (for homes).", rich_help_panel=SEARCH)
+        str | None,
+        Option(
+            help="accuracy (the default for tables) or macro_f1 (for homes).",
+            rich_help_panel=SEARCH,
+            autocompletion=one_of("accuracy", "macro_f1"),
+        ),
     ] = None,
     seed: Annotated[int, Option(help="Fixes the splits and the candidates.", rich_help_panel=SEARCH)] = 0,
     address: Address = None,

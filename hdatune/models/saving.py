@@ -1,12 +1,15 @@
 """A model on disk: `model.json` and `model.npz`. Opening one executes nothing."""
 
 import zipfile
-from dataclasses import asdict, fields
+import zlib
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from casas.limits import UNPACKED_BYTES
+from casas.workbooks import unpacked_size
 from hdatune.errors import InputError
 from hdatune.models.average import Average
 from hdatune.models.heads import HEADS, Head
@@ -16,6 +19,7 @@ from hdatune.models.predictor import Predictor
 from hdatune.models.scaling import Scaler
 from hdatune.models.workbench import Model
 from hdatune.stored import read_versioned, write_json
+from hdatune.tasks import limits
 from hdatune.tasks.home_schema import HomeSchema
 from hdatune.tasks.minutes import View
 from hdatune.tasks.review_rows import ReviewSchema
@@ -34,9 +38,8 @@ def _kind(value: object, kinds: dict[str, Any]) -> str:
     return next(name for name, kind in kinds.items() if isinstance(value, kind))
 
 
-def _arrays(prefix: str, head: Head) -> Arrays:
-    parts = {f"{prefix}_{field.name}": getattr(head, field.name) for field in fields(head)}
-    return {name: array for name, array in parts.items() if array is not None}
+def _arrays(prefix: str, part: Head | Scaler) -> Arrays:
+    return {f"{prefix}_{name}": value for name, value in vars(part).items() if isinstance(value, np.ndarray)}
 
 
 def _parts(prefix: str, arrays: Arrays) -> Arrays:
@@ -53,8 +56,7 @@ def _flatten(model: Model) -> tuple[dict[str, Any], Arrays]:
     if isinstance(model, HomePredictor):
         particulars, arrays = _flatten_home(model)
         return particulars | common, arrays
-    scaler = {"scaler_offset": model.scaler.offset, "scaler_divisor": model.scaler.divisor}
-    arrays = _arrays("head", model.head) | scaler | {"offsets": model.offsets}
+    arrays = _arrays("head", model.head) | _arrays("scaler", model.scaler) | {"offsets": model.offsets}
     return {"head": _kind(model.head, HEADS), **common, "row_length": model.scaler.row_length}, arrays
 
 
@@ -80,7 +82,7 @@ def _restore_one(description: dict[str, Any], arrays: Arrays) -> Predictor | Hom
     view = description["view"] and View(**description["view"])
     common = {"classes": np.array(description["classes"], dtype=object), "temperature": description["temperature"]}
     if description["head"] != HOME_HEAD:
-        scaler = Scaler(arrays["scaler_offset"], arrays["scaler_divisor"], description["row_length"])
+        scaler = Scaler(row_length=description["row_length"], **_parts("scaler", arrays))
         head = HEADS[description["head"]](**_parts("head", arrays))
         return Predictor(scaler, head, arrays["offsets"], view=view, **common)
     members = {name: Member(Forest(**_parts(name, arrays)), **each) for name, each in description["members"].items()}
@@ -102,8 +104,18 @@ def save_model(folder: Path, model: Model, schema: Schema) -> None:
 def load_model(folder: Path) -> tuple[Model, Schema]:
     description = read_versioned(folder / DESCRIPTION, FORMAT_VERSION)
     try:
+        limits.check(folder / ARRAYS, unpacked_size(folder / ARRAYS), UNPACKED_BYTES, "bytes unpacked", "")
         with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
             model = _restore(description, dict(arrays))
         return model, SCHEMAS[description["input"].pop("kind")](**description["input"])
-    except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
+    except (
+        OSError,
+        EOFError,
+        LookupError,
+        AttributeError,
+        TypeError,
+        ValueError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise InputError(f"The model in {folder} is damaged ({error}). Restore it, or search again.") from None

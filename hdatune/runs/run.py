@@ -1,6 +1,7 @@
 """A finished run, read from its folder."""
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from hdatune.models.workbench import Model
 from hdatune.runs.layout import CANDIDATES, FORMAT_VERSION, JOB, RESULT
 from hdatune.stored import read_versioned
 from hdatune.tasks.loading import existing_file
+from hdatune.tasks.reading import Reading
 from hdatune.tasks.task import Schema
 
 
@@ -36,14 +38,24 @@ class Run:
     def _model(self) -> tuple[Model, Schema]:
         return load_model(self.path)
 
-    def predict(self, data: Any) -> pd.DataFrame:
+    def predict(
+        self,
+        data: Any,
+        *,
+        id_column: str | Sequence[str] | None = None,
+        dates: str | None = None,
+        decimal: str | None = None,
+    ) -> pd.DataFrame:
         """Predict from a file, a data frame or an array with the target's features.
 
         A table gives a row for each of its rows, with ``prediction`` and ``confidence``. A home's log gives a
-        timeline, with ``start``, ``end`` (excluded), ``activity`` and ``confidence``.
+        timeline, with ``start``, ``end`` (excluded), ``activity`` and ``confidence``. The options are the search's
+        unless they are given.
         """
         predictor, schema = self._model
-        rows = schema.read(existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data)
+        ids = [id_column] if isinstance(id_column, str) else id_column or ()
+        data = existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data
+        rows = schema.read(data, Reading(id_columns=ids, dates=dates, decimal=decimal))
         return rows.present(*predictor.predict(rows, np.arange(len(rows))))
 
     def __repr__(self) -> str:

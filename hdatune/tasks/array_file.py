@@ -1,16 +1,21 @@
 """Named arrays in an NPZ or MATLAB file, as features and labels. Nothing is ever unpickled."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.io import loadmat
+from scipy.io import loadmat, whosmat
 
+from casas.limits import UNPACKED_BYTES
+from casas.workbooks import unpacked_size
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import Matrix
-from hdatune.tasks.table_file import LARGEST_VALUE, fold_name
+from hdatune.tasks import limits
+from hdatune.tasks.limits import LARGEST_VALUE
+from hdatune.tasks.names import find_names
 
 FEATURE_NAMES = ("X", "features")
 LABEL_NAMES = ("label", "labels", "y")
@@ -25,10 +30,7 @@ class ArrayFile:
 
     def find(self, *wanted: str) -> str | None:
         """Return the first of these names that it has, exactly or else regardless of case."""
-        loose = {fold_name(name): name for name in self.arrays}
-        return next(
-            filter(None, (name if name in self.arrays else loose.get(fold_name(name)) for name in wanted)), None
-        )
+        return next(filter(None, find_names(wanted, list(self.arrays))), None)
 
     def features(self) -> Matrix:
         name = self.find(*FEATURE_NAMES) or self._only_matrix()
@@ -37,13 +39,16 @@ class ArrayFile:
             raise InputError(f"{place} has the shape {matrix.shape}. Save a matrix with a row for each example.")
         if matrix.dtype.kind not in "biuf":
             raise InputError(f"{place} does not hold real numbers (its type is {matrix.dtype}). Convert it.")
+        limits.check_shape(place, matrix.shape, is_sparse=sparse.issparse(matrix))
         if sparse.issparse(matrix):
             matrix = sparse.csr_array(matrix, dtype=np.float64)
             matrix.sum_duplicates()
         else:
             matrix = np.ascontiguousarray(matrix, dtype=np.float64)
-        if not (np.abs(matrix.data if sparse.issparse(matrix) else matrix) <= LARGEST_VALUE).all():
-            cells = sparse.coo_array(matrix)
+        # Only a dense matrix may have missing values.
+        stored = matrix.data if sparse.issparse(matrix) else np.where(np.isnan(matrix), 0, matrix)
+        if not (np.abs(stored) <= LARGEST_VALUE).all():
+            cells = sparse.coo_array(matrix if sparse.issparse(matrix) else stored)
             bad = np.argmin(np.abs(cells.data) <= LARGEST_VALUE)
             raise InputError(
                 f"{place} has {cells.data[bad]} in row {cells.row[bad] + 1}, column {cells.col[bad] + 1}, counting "
@@ -81,6 +86,7 @@ class ArrayFile:
 
 
 def _read_npz(path: Path) -> dict[str, Any]:
+    limits.check(path, unpacked_size(path), UNPACKED_BYTES, "bytes unpacked", "Use a part of it.")
     with path.open("rb") as packed, np.lib.npyio.NpzFile(packed, allow_pickle=False) as file:
         try:
             arrays = {name: np.asarray(array) for name, array in file.items()}
@@ -100,6 +106,8 @@ def _read_npz(path: Path) -> dict[str, Any]:
 
 def _read_matlab(path: Path) -> dict[str, Any]:
     try:
+        cells = sum(math.prod(shape) for _, shape, kind in whosmat(path) if kind != "sparse")
+        limits.check(path, 8 * cells, UNPACKED_BYTES, "bytes unpacked", "Save only the features and the labels.")
         return {name: array for name, array in loadmat(path).items() if not name.startswith("__")}
     except NotImplementedError:
         raise InputError(f"{path} is in MATLAB's format 7.3, which is not read. Save it with -v7.") from None

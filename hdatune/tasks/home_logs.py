@@ -6,27 +6,32 @@ from pathlib import Path
 
 import numpy as np
 
-from casas import OTHER_ACTIVITY
+from casas import OTHER_ACTIVITY, Home
 from casas.files import File
-from hdatune.errors import InputError
+from casas.spans import local_days
+from hdatune.errors import InputError, listing
 from hdatune.methods.domain import UNLABELLED
 from hdatune.tasks.home_schema import HomeSchema, open_home
 from hdatune.tasks.mapping_file import Mapping, read_mapping
 from hdatune.tasks.minutes import Minutes
+from hdatune.tasks.reading import Reading
 from hdatune.tasks.sensor_names import sensor_similarity
 from hdatune.tasks.task import Labels
 from hdatune.webdistance.encoder import Encoder
 
+FEW_DAYS = 7
+
 
 @dataclass(frozen=True)
-class HomeOptions:
-    """``activities`` and ``timezone`` are the target's."""
+class FileOptions:
+    """``activities`` and ``timezone`` are the target's. Tables need only the ``reading``."""
 
     activities: Path | None = None
     timezone: str | None = None
     source_timezone: str | None = None
     mappings: Sequence[Path] = ()
     encoder: Encoder | None = None
+    reading: Reading = field(default_factory=Reading)
 
 
 @dataclass(frozen=True)
@@ -71,9 +76,11 @@ def home_name(file: File) -> str:
     return (file.resolve() if isinstance(file, Path) else file).name.partition(".")[0]
 
 
-def read_log(file: File, activities: Path | None = None, timezone: str | None = None) -> Log:
-    home = open_home(file, activities, timezone)
-    schema = HomeSchema.of(home, timezone)
+def read_log(
+    file: File, activities: Path | None = None, timezone: str | None = None, reading: Reading = Reading()
+) -> Log:
+    home = open_home(file, activities, timezone, reading)
+    schema = HomeSchema.of(home, timezone, reading)
     if not schema.sensors:
         raise InputError(f"{file} has only battery levels and unavailable sensors. Give a log of motion or doors.")
     minutes = schema.rows(home)
@@ -86,16 +93,32 @@ def read_log(file: File, activities: Path | None = None, timezone: str | None = 
             f"The activities of {file} ({spans['start'].min():%Y-%m-%d} to {spans['end'].max():%Y-%m-%d}) lie outside "
             f"its events ({starts[0]:%Y-%m-%d} to {starts[-1]:%Y-%m-%d}). Check their dates."
         )
-    return Log(home_name(file), str(file), schema, minutes, labels, [f"{file.name}: {each}." for each in home.faults])
+    if len(labels.classes) > 1:
+        labels.check(str(file))
+    notes = [f"{file.name}: {each}." for each in (*home.faults, *_spill_notes(home))]
+    return Log(home_name(file), str(file), schema, minutes, labels, notes)
 
 
-def read_homes(sources: Sequence[File], target: File, options: HomeOptions) -> tuple[list[SourceHome], Log, list[str]]:
+def _spill_notes(home: Home) -> list[str]:
+    """A night that runs past midnight makes the whole of the next day count as labelled."""
+    starts, ends = local_days(home.spans["start"]), local_days(home.spans["end"])
+    days = np.intersect1d(np.setdiff1d(ends, starts), home.labelled_days)
+    # Among many labelled days, one more does little harm.
+    if not len(days) or len(home.labelled_days) > FEW_DAYS:
+        return []
+    return [
+        f"Only an activity from the day before touches {listing(days)}, so the rest of that day is learnt as "
+        f"{OTHER_ACTIVITY}. If you did not label that day, end the activity at 24:00"
+    ]
+
+
+def read_homes(sources: Sequence[File], target: File, options: FileOptions) -> tuple[list[SourceHome], Log, list[str]]:
     """Return the sources, the target, and notes on all their files."""
     mappings = _by_source([read_mapping(path) for path in options.mappings], [home_name(file) for file in sources])
-    log = read_log(target, options.activities, options.timezone)
+    log = read_log(target, options.activities, options.timezone, options.reading)
     homes, notes = [], []
     for number, file in enumerate(sources):
-        source = read_log(file, timezone=options.source_timezone)
+        source = read_log(file, None, options.source_timezone, options.reading)
         if not len(source.labels.classes):
             raise InputError(f"The source {file} has no labels. Give a folder with events.csv and activities.csv.")
         homes.append(_tie(source, log, mappings.get(number), options.encoder))
@@ -124,7 +147,7 @@ def _tie(source: Log, target: Log, mapping: Mapping | None, encoder: Encoder | N
     if mapping is None:
         return SourceHome(source.name, source.minutes, source.labels, names)
     ours, theirs = source.minutes.sensors, target.minutes.sensors
-    mapping.check(ours, theirs, source.labels.classes.tolist())
+    mapping = mapping.spelt_as(ours, theirs, source.labels.classes.tolist())
     sensors = {ours.index(a): None if b is None else theirs.index(b) for a, b in mapping.sensors.items()}
     labels = source.labels.renamed([mapping.activities.get(name, name) for name in source.labels.classes])
     return SourceHome(

@@ -8,21 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from casas import Home, LogError, read_home
+from casas import Home, read_home
 from casas.zones import instants
 from hdatune.errors import InputError, listing
 from hdatune.tasks.minutes import Minutes
+from hdatune.tasks.reading import Reading, input_errors
 
 HOUR = np.timedelta64(1, "h")
 # A sensor has gone silent after this many times its longest silence in the search's log, and at least a day.
 SILENCE_FACTOR, LEAST_SILENT_HOURS = 2, 24
 
 
-def open_home(log: Any, activities: Any = None, timezone: str | None = None) -> Home:
-    try:
-        return read_home(log, activities, timezone)
-    except LogError as error:
-        raise InputError(str(error)) from None
+@input_errors()
+def open_home(log: Any, activities: Any = None, timezone: str | None = None, reading: Reading = Reading()) -> Home:
+    return read_home(log, activities, timezone, reading.dates, reading.decimal)
 
 
 def _telling(home: Home) -> pd.DataFrame:
@@ -40,13 +39,18 @@ def _silences(home: Home) -> dict[str, np.ndarray]:
 
 @dataclass(frozen=True)
 class HomeSchema:
-    """Each sensor has a ``name``, ``room``, ``kind``, ``numeric`` and ``longest_silence`` in hours."""
+    """Each sensor has a ``name``, ``room``, ``kind``, ``numeric`` and ``longest_silence`` in hours.
+
+    The other fields are the search's options.
+    """
 
     sensors: list[dict[str, Any]]
     timezone: str | None
+    dates: str | None = None
+    decimal: str | None = None
 
     @classmethod
-    def of(cls, home: Home, timezone: str | None) -> "HomeSchema":
+    def of(cls, home: Home, timezone: str | None, reading: Reading = Reading()) -> "HomeSchema":
         silences = _silences(home)
         table = _telling(home).rename_axis("name").reset_index()
         sensors = [
@@ -54,15 +58,18 @@ class HomeSchema:
             for sensor in table.to_dict("records")
             if sensor["name"] in silences
         ]
-        return cls(sensors, timezone)
+        return cls(sensors, timezone, reading.dates, reading.decimal)
 
     def rows(self, home: Home) -> Minutes:
         return Minutes(replace(home, sensors=pd.DataFrame(self.sensors).set_index("name")))
 
-    def read(self, data: Any) -> Minutes:
+    def read(self, data: Any, reading: Reading = Reading()) -> Minutes:
         if not isinstance(data, str | os.PathLike):
             raise InputError(f"This model is for a home. Give it the path of a log, not a {type(data).__name__}.")
-        home = open_home(data, timezone=self.timezone)
+        if reading.id_columns:
+            raise InputError("--id-column goes with tables, not with homes. Leave it out.")
+        reading = Reading(dates=reading.dates or self.dates, decimal=reading.decimal or self.decimal)
+        home = open_home(data, None, self.timezone, reading)
         silences, known = _silences(home), {sensor["name"]: sensor for sensor in self.sensors}
         if not known.keys() & silences.keys():
             raise InputError(

@@ -8,7 +8,7 @@ import numpy as np
 
 from casas.files import File
 from hdatune.errors import InputError
-from hdatune.tasks.home_logs import HomeOptions, Log, SourceHome, read_homes
+from hdatune.tasks.home_logs import FileOptions, Log, SourceHome, read_homes
 from hdatune.tasks.minutes import DAY_MINUTES
 from hdatune.tasks.task import Fold, HeldOut, Problem, Split, Task
 from hdatune.tasks.time_folds import blocks, clear_of, time_folds
@@ -31,7 +31,7 @@ class Part(NamedTuple):
     tuned: bool = True
 
 
-def benchmark_task(name: str, source: File, target: File, labelled_days: int, options: HomeOptions) -> Task:
+def benchmark_task(name: str, source: File, target: File, labelled_days: int, options: FileOptions) -> Task:
     """Cut the annotated days into four test runs. Each is predicted from the labels of the days just before it."""
     sources, log, notes = read_homes([source], target, options)
     annotated = log.annotated
@@ -79,7 +79,7 @@ def _labelled_rows(log: Log, latest_first: np.ndarray, count: int) -> np.ndarray
 
 
 def own_homes_task(
-    name: str, source_files: Sequence[File], target: File, test_fraction: float | None, options: HomeOptions
+    name: str, source_files: Sequence[File], target: File, test_fraction: float | None, options: FileOptions
 ) -> Task:
     """Test on the last annotated minutes if asked to. Otherwise train on every label, and judge by outer folds."""
     sources, log, notes = read_homes(source_files, target, options)

@@ -10,8 +10,11 @@ import numpy as np
 import pandas as pd
 
 from hdatune.errors import InputError, listing
+from hdatune.tasks.csv_cells import read_cells
 from hdatune.tasks.loading import existing_file
-from hdatune.tasks.table_file import Table, fold_name, read_cells
+from hdatune.tasks.names import fold_name
+from hdatune.tasks.table_file import Table
+from hdatune.tasks.table_numbers import Numbers
 from hdatune.tasks.task import Task
 from hdatune.webdistance.counting import Counter
 from hdatune.webdistance.distance import CONVERSIONS, similarity
@@ -118,7 +121,7 @@ def given_similarity(task: Task, data: Path | pd.DataFrame) -> LabelSimilarity:
     """Read a matrix with the source's labels down its first column (or as its index) and the target's in its header."""
     rows, columns = _labels(task)
     if isinstance(data, Path):
-        cells = read_cells(data, columns)
+        cells = read_cells(data, columns).frame
         name, cells = str(data), cells.iloc[:, 1:].set_axis(cells.iloc[:, 0], axis=0)
     else:
         name, cells = "The similarity data frame", data
@@ -133,7 +136,8 @@ def given_similarity(task: Task, data: Path | pd.DataFrame) -> LabelSimilarity:
                 "The source's labels go down the first column, and the target's in the header."
             )
         cells = cells.set_axis(found, axis=axis)
-    matrix = pd.DataFrame(Table(name, cells.loc[rows], "row").numbers(columns), index=rows, columns=columns)
+    values = Numbers.read(Table(name, cells.loc[rows], "row"), columns, None).matrix(columns)
+    matrix = pd.DataFrame(values, index=rows, columns=columns)
     for (row, column), value in matrix.stack().items():
         if not 0 <= value <= 1:
             raise InputError(f"{name}, row {row}, column '{column}': {value:g} is no similarity. Give one from 0 to 1.")

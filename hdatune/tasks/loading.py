@@ -9,20 +9,23 @@ from typing import Any
 import pandas as pd
 
 from casas import is_log
+from casas.workbooks import workbook_of
 from hdatune.errors import InputError
 from hdatune.methods.domain import Domain
 from hdatune.tasks import digits, reviews
 from hdatune.tasks.array_file import is_array_file
 from hdatune.tasks.catalogue import find_homes
-from hdatune.tasks.home_logs import HomeOptions, home_name
+from hdatune.tasks.home_logs import FileOptions, home_name
 from hdatune.tasks.homes import benchmark_task, own_homes_task
+from hdatune.tasks.labelled_table import TableInput, read_labelled
+from hdatune.tasks.names import find_names
 from hdatune.tasks.table_file import is_parquet
-from hdatune.tasks.tables import TableInput, read_labelled, table_task
+from hdatune.tasks.tables import table_task
 from hdatune.tasks.task import Task
 
 
 def named_task(
-    name: str, data_dir: Path | None, labelled_days: int | None, seed: int, progress: bool, homes: HomeOptions
+    name: str, data_dir: Path | None, labelled_days: int | None, seed: int, progress: bool, options: FileOptions
 ) -> Task:
     if name in (*digits.TASKS, *reviews.TASKS) and labelled_days is not None:
         raise InputError(f"--labelled-days is for homes, and {name} has no days. Leave it out.")
@@ -31,12 +34,10 @@ def named_task(
     if name in reviews.TASKS:
         return reviews.reviews_task(name, data_dir, seed, progress)
     source, target = find_homes(name, data_dir, progress)
-    return benchmark_task(name, source, target, labelled_days or 1, homes)
+    return benchmark_task(name, source, target, labelled_days or 1, options)
 
 
-def own_task(
-    sources: Sequence[Any], target: Any, label_column: str, test_fraction: float | None, seed: int, homes: HomeOptions
-) -> Task:
+def own_task(sources: Sequence[Any], target: Any, test_fraction: float | None, seed: int, options: FileOptions) -> Task:
     inputs = [*(_resolve(source, "source") for source in sources), _resolve(target, "target")]
     identities = [data.resolve() if isinstance(data, Path) else id(data) for data in inputs]
     if identities[-1] in identities[:-1]:
@@ -47,11 +48,19 @@ def own_task(
     )
     logs = [data for data in inputs if isinstance(data, Path) and not _is_binary(data) and is_log(data)]
     if len(logs) == len(inputs):
-        return own_homes_task(name, logs[:-1], logs[-1], test_fraction, homes)
+        return own_homes_task(name, logs[:-1], logs[-1], test_fraction, options)
     if logs:
         raise InputError(f"{logs[0]} is an event log, but another input is a table. Give only logs, or only tables.")
-    *source_tables, target_table = (read_labelled(*each, label_column) for each in zip(inputs, roles, strict=True))
-    return table_task(name, source_tables, target_table, test_fraction, seed)
+    tables = [read_labelled(*each, options.reading) for each in zip(inputs, roles, strict=True)]
+    _check_named(options.reading.id_columns, "id-column", [name for table in tables for name in table.ids])
+    _check_named(options.reading.category_columns, "category", [name for t in tables for name in t.schema.categories])
+    return table_task(name, tables[:-1], tables[-1], test_fraction, seed)
+
+
+def _check_named(wanted: Sequence[str], flag: str, found: list[str]) -> None:
+    for name, match in zip(wanted, find_names(wanted, found), strict=True):
+        if match is None:
+            raise InputError(f"--{flag} {name} is no column that can serve as one, in any table. Check its spelling.")
 
 
 def _is_binary(path: Path) -> bool:
@@ -67,6 +76,9 @@ def _resolve(data: Any, role: str) -> TableInput:
 
 
 def existing_file(path: Path, role: str) -> Path:
+    """A sheet of a workbook counts as a file."""
+    if workbook_of(path) == path.parent:
+        return existing_file(path.parent, role) / path.name
     if path.is_dir() and not is_log(path):
         raise InputError(f"The {role} {path} is a folder without events.csv. Give a table, a log or a home's folder.")
     if not path.exists():

@@ -1,15 +1,19 @@
 """The file in which a user corrects which sensors and activities of two homes correspond."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from casas.columns import tidy_name
 from hdatune.errors import InputError, unknown
 from hdatune.stored import check_version, write_text
+from hdatune.tasks.names import find_names
+from searchspaces.yaml_file import YamlError, compose
 
 FORMAT_VERSION = 1
 KEYS = ("format_version", "source", "sensors", "activities")
@@ -27,37 +31,37 @@ class Mapping:
     sensors: dict[str, str | None]
     activities: dict[str, str | None]
 
-    def check(self, sensors: Sequence[str], target_sensors: Sequence[str], activities: Sequence[str]) -> None:
-        matched = [name for name in self.sensors.values() if name is not None]
-        for kind, names, known in (
-            ("sensor of the source", self.sensors, sensors),
-            ("sensor of the target", matched, target_sensors),
-            ("activity of the source", self.activities, activities),
-        ):
-            for name in names:
-                if name not in known:
-                    raise unknown(kind, name, known, f" in {self.path}")
-        for name in matched:
-            if matched.count(name) > 1:
-                raise InputError(
-                    f"{self.path} takes several sensors to '{name}'. Keep one, and set the others to null."
-                )
+    def spelt_as(self, sensors: Sequence[str], target_sensors: Sequence[str], activities: Sequence[str]) -> "Mapping":
+        """Return it with the homes' own spelling of each name, which may differ in case and spacing."""
+
+        def spelt(kind: str, names: list[str], known: Sequence[str]) -> list[str]:
+            found = find_names(names, known)
+            if None in found:
+                raise unknown(kind, names[found.index(None)], known, f" in {self.path}")
+            if repeated := [name for name, count in Counter(found).items() if count > 1]:
+                raise InputError(f"{self.path} has the {kind} '{repeated[0]}' several times. Keep one of those lines.")
+            return list(filter(None, found))
+
+        theirs = iter(spelt("sensor of the target", list(filter(None, self.sensors.values())), target_sensors))
+        ours = zip(spelt("sensor of the source", list(self.sensors), sensors), self.sensors.values(), strict=True)
+        named = spelt("activity of the source", list(self.activities), activities)
+        renamed = dict(zip(named, self.activities.values(), strict=True))
+        return replace(self, sensors={name: match and next(theirs) for name, match in ours}, activities=renamed)
 
 
 def read_mapping(path: Path) -> Mapping:
     """Names are read from YAML's nodes, so that `on`, `01` and `1.0` stay text and nothing is constructed."""
     try:
-        root = yaml.compose(path.read_bytes(), yaml.SafeLoader)
+        root = compose(path)
     except OSError as error:
         raise InputError(f"Cannot read the mapping {path}: {error.strerror}.") from None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}, is not valid YAML: {error.problem}.") from None
-    except (yaml.YAMLError, RecursionError):
-        raise InputError(f"{path} is not a mapping in UTF-8. Start from the file of `hdatune homes map`.") from None
-    parts = _entries(root, path)
+    except YamlError as error:
+        raise InputError(str(error)) from None
+    entries = _entries(root, path)
+    keys = zip(find_names(entries, KEYS), entries.items(), strict=True)
+    parts = {known if known and known not in entries else key: node for known, (key, node) in keys}
     version = (_text(parts["format_version"], path) if "format_version" in parts else None) or "1"
-    if not version.isdecimal():
+    if not version.isdecimal() or len(version) > 9:
         raise InputError(f"{path} has the format_version '{version}'. Set it to {FORMAT_VERSION}.")
     check_version(path, int(version), FORMAT_VERSION)
     for key in parts:
@@ -94,7 +98,7 @@ def _entries(node: Any, path: Path) -> dict[str, yaml.Node]:
 def _text(node: yaml.Node, path: Path) -> str | None:
     if not isinstance(node, yaml.ScalarNode):
         raise InputError(f"{path}, line {node.start_mark.line + 1}: expected one name, in quotes if it has signs.")
-    return None if _is_null(node) else node.value.strip() or None
+    return None if _is_null(node) else tidy_name(node.value) or None
 
 
 def _quoted(name: str | None) -> str:

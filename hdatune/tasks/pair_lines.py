@@ -2,16 +2,14 @@
 
 from array import array
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from casas.errors import LogError
-from casas.files import open_text
 from hdatune.errors import InputError
-from hdatune.tasks.table_file import LARGEST_VALUE
+from hdatune.tasks import limits
+from hdatune.tasks.limits import LARGEST_VALUE
 
 
 class Pairs(NamedTuple):
@@ -23,15 +21,6 @@ class Pairs(NamedTuple):
 
     def line_of(self, entry: int) -> int:
         return self.lines[self.matrix.indptr.searchsorted(entry, side="right") - 1]
-
-
-def read_text(path: Path) -> str:
-    """Return the content of a UTF-8 file, which may be compressed."""
-    try:
-        with open_text(path) as file:
-            return file.read()
-    except LogError as error:
-        raise InputError(str(error)) from None
 
 
 def read_pairs(name: str, rows: Iterable[tuple[int, list[str]]], form: str) -> Pairs:
@@ -48,6 +37,8 @@ def read_pairs(name: str, rows: Iterable[tuple[int, list[str]]], form: str) -> P
             raise InputError(f"{name}, line {line}: {field[:40]!r} is not {form}.") from None
         lines.append(line)
         starts.append(len(values))
+        if len(lines) > limits.ROWS:
+            limits.check_shape(name, (len(lines), len(columns)), is_sparse=True)
     if not lines:
         raise InputError(f"{name} has no rows.")
     pairs = Pairs(list(columns), sparse.csr_array((values, indices, starts), (len(lines), len(columns))), lines)

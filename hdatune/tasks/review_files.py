@@ -10,8 +10,10 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from casas.limits import UNPACKED_BYTES
 from hdatune.cache_folder import cache_folder
 from hdatune.errors import InputError, listing
+from hdatune.tasks import limits
 from hdatune.tasks.download import download
 from hdatune.tasks.review_rows import Reviews
 from hdatune.tasks.task import Labels
@@ -90,9 +92,11 @@ def _tree_files(root: Path, wanted: list[str]) -> dict[str, bytes]:
 
 def _archive_files(path: Path, wanted: list[str]) -> dict[str, bytes]:
     """Members are read in place, so an archive never writes anything."""
-    files = {}
+    files, size = {}, 0
     with tarfile.open(path) as bundle:
         for member in bundle:
+            size += member.size
+            limits.check(path, size, UNPACKED_BYTES, "bytes unpacked", f"Is it {NAME}?")
             parts = PurePosixPath(member.name).parts
             # A translation's path ends like an original's: de/books/trans/en/books/test.processed.
             is_wanted = member.isfile() and "trans" not in parts and "/".join(parts[-3:]) in wanted

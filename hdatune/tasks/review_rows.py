@@ -12,7 +12,8 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from hdatune.errors import InputError
-from hdatune.tasks.pair_lines import move_columns, read_pairs, read_text
+from hdatune.tasks.pair_lines import move_columns, read_pairs
+from hdatune.tasks.reading import Reading, read_text
 from hdatune.tasks.table_rows import TableRows
 
 SENTIMENT = "#label#:"
@@ -79,11 +80,13 @@ class ReviewSchema:
         weights.data = (1 + np.log(weights.data)).round(DECIMALS) * np.array(self.idf)[weights.indices]
         return normalize(weights, copy=False)
 
-    def read(self, data: Any) -> TableRows:
+    def read(self, data: Any, reading: Reading = Reading()) -> TableRows:
         if not isinstance(data, str | os.PathLike):
             raise InputError(
                 f"This model is for reviews. Give it a file of token:count lines, not a {type(data).__name__}."
             )
+        if reading.id_columns:
+            raise InputError("--id-column goes with tables, not with reviews. Leave it out.")
         reviews = Reviews.parse(str(data), read_text(Path(data)))
         known, total = reviews.counts_of(self.tokens).sum(), reviews.counts.sum()
         if not known:

@@ -10,7 +10,7 @@ from hdatune.methods.domain import Domain
 from hdatune.tasks.review_files import LANGUAGES, find_reviews, read_languages
 from hdatune.tasks.review_rows import ReviewSchema
 from hdatune.tasks.table_rows import TableRows
-from hdatune.tasks.tables import matrix_split
+from hdatune.tasks.tables import table_split
 from hdatune.tasks.task import Labels, Task
 
 TASKS = tuple(f"{source}-{target}" for source, target in permutations(LANGUAGES, 2))
@@ -38,7 +38,7 @@ def reviews_task(name: str, data_dir: Path | None, seed: int, progress: bool) ->
     training = np.setdiff1d(np.arange(len(labels.codes)), test)
     schema = ReviewSchema.fit(target, training)
     features = schema.features(target)
-    split = matrix_split(features, labels.only(np.union1d(labelled, test)), training, test, seed)
+    split = table_split(features, labels.only(np.union1d(labelled, test)), training, test, seed)
     return Task(name, "accuracy", "test", [domain], [split], TableRows(features, {}), schema, notes)
 
 

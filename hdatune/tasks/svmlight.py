@@ -12,13 +12,13 @@ from scipy import sparse
 from casas.errors import LogError
 from casas.files import PACKED, opening_lines
 from hdatune.errors import InputError
-from hdatune.tasks.pair_lines import move_columns, read_pairs, read_text
+from hdatune.tasks.limits import SPARSE_COLUMNS
+from hdatune.tasks.pair_lines import move_columns, read_pairs
+from hdatune.tasks.reading import read_text
 
 NAME = re.compile(rf".*\.(?:svm|svmlight|libsvm){PACKED}", re.IGNORECASE)
 OPENING = re.compile(r"\s*(?:[-+.\de]+\s+|nan\s+)?(?:qid:\d+\s+)?(?:\d+:[-+.\de]+(?:\s+|$))+", re.IGNORECASE)
 FORM = "index:value. An svmlight line is a label and then pairs, as in '2 1:0.5 7:3'"
-# Models hold a dense weight for every column.
-LARGEST_INDEX = 2**24
 
 
 def is_svmlight(path: Path) -> bool:
@@ -89,10 +89,10 @@ def read_svmlight(path: Path) -> Svmlight:
 
     pairs = read_pairs(str(path), rows(), FORM)
     for column, key in enumerate(pairs.keys):
-        if not (key.isdecimal() and float(key) <= LARGEST_INDEX):
+        if not (key.isdecimal() and float(key) <= SPARSE_COLUMNS):
             raise InputError(
                 f"{path}, line {pairs.line_of((pairs.matrix.indices == column).argmax())}: the index {key[:40]!r} is "
-                f"not a whole number from 0 to {LARGEST_INDEX:,}. Number the features in that range."
+                f"not a whole number from 0 to {SPARSE_COLUMNS:,}. Number the features in that range."
             )
     written = np.diff(pairs.matrix.indptr)
     pairs.matrix.sum_duplicates()

@@ -1,7 +1,9 @@
 """A table's rows as a model's input and output."""
 
 import os
-from dataclasses import dataclass
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +15,22 @@ from sklearn.utils import check_array
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import Domain, Matrix
 from hdatune.tasks.array_file import is_array_file, open_arrays
+from hdatune.tasks.reading import Reading
 from hdatune.tasks.svmlight import is_svmlight, read_svmlight
-from hdatune.tasks.table_file import open_table
+from hdatune.tasks.table_columns import read_features
+from hdatune.tasks.table_file import Table, open_table
+
+OUTPUT_COLUMNS = ("prediction", "confidence")
 
 
 @dataclass(frozen=True)
 class TableRows:
+    """``ids`` has the columns that are carried through, and ``index`` is that of a data frame."""
+
     matrix: Matrix
     label_values: dict[str, Any]
     index: pd.Index | None = None
+    ids: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.matrix.shape[0]
@@ -30,11 +39,19 @@ class TableRows:
         return self.matrix[rows]
 
     def identify(self, rows: np.ndarray) -> pd.DataFrame:
-        return pd.DataFrame({"row": rows + 1})
+        return pd.DataFrame({"row": rows + 1, **{name: own[rows] for name, own in self.ids.items()}})
 
     def present(self, predictions: np.ndarray, confidence: np.ndarray) -> pd.DataFrame:
         values = [self.label_values.get(name, name) for name in predictions]
-        return pd.DataFrame({"prediction": values, "confidence": confidence}, index=self.index)
+        return pd.DataFrame({**self.ids, "prediction": values, "confidence": confidence}, index=self.index)
+
+
+def carried(table: Table, names: Sequence[str]) -> dict[str, np.ndarray]:
+    """Return the id columns of these names, as they are written."""
+    columns = [table.column(name, "id-column") for name in names]
+    if taken := [column for column in columns if column in OUTPUT_COLUMNS]:
+        raise InputError(f"The predictions have a column '{taken[0]}' of their own. Rename it in {table.name}.")
+    return {column: table.cells[column].to_numpy() for column in columns}
 
 
 @dataclass(frozen=True)
@@ -42,40 +59,57 @@ class TableSchema:
     """``columns`` is None for a model fitted on an array. ``label_values`` holds the labels that were not text.
 
     ``first_index`` is the number of the first column in the svmlight file that it was fitted on, if any.
+    ``id_columns`` and ``decimal`` are the search's options.
     """
 
     width: int
     columns: list[str] | None
     label_values: dict[str, Any]
     first_index: int | None = None
+    categories: dict[str, list[str]] = field(default_factory=dict)
+    id_columns: list[str] = field(default_factory=list)
+    decimal: str | None = None
 
-    def read(self, data: Any) -> TableRows:
+    def read(self, data: Any, reading: Reading = Reading()) -> TableRows:
         index = data.index if isinstance(data, pd.DataFrame) else None
         if isinstance(data, str | os.PathLike):
             data = Path(data)
-            if is_array_file(data):
-                return TableRows(self._array(open_arrays(data).features(), str(data)), self.label_values)
-            if is_svmlight(data):
-                return TableRows(read_svmlight(data).features_for(self.width, self.first_index), self.label_values)
-        elif self.columns is None or index is None:
-            return TableRows(self._array(data.X if isinstance(data, Domain) else data), self.label_values, index)
-        if self.columns is None:
+        is_table = not (is_array_file(data) or is_svmlight(data)) if isinstance(data, Path) else index is not None
+        if is_table and self.columns is not None:
+            return replace(self._named(data, self.columns, reading), index=index)
+        if is_table and index is None:
             raise InputError(
                 "This model was fitted on an array without column names. "
                 "Give it an svmlight, NPZ or MATLAB file, or an array from Python."
             )
-        table = open_table(data, "input", self.columns)
-        found = table.find(self.columns)
-        if missing := [name for name, match in zip(self.columns, found, strict=True) if match is None]:
+        if reading.id_columns or self.categories:
+            needs = "--id-column" if reading.id_columns else "A model with categories"
+            raise InputError(f"{needs} needs a table with column names, both in the search and here.")
+        return TableRows(self._unnamed(data), self.label_values, index)
+
+    def _named(self, data: Path | pd.DataFrame, columns: list[str], reading: Reading) -> TableRows:
+        table = open_table(data, "input", columns)
+        found = table.find(columns)
+        if missing := [name for name, match in zip(columns, found, strict=True) if match is None]:
             raise InputError(
-                f"{table.name} lacks {len(missing)} of the model's {self.width} columns: {listing(missing)}. "
+                f"{table.name} lacks {len(missing)} of the model's {len(columns)} columns: {listing(missing)}. "
                 f"It has: {listing(table.cells.columns)}. Give it the columns of the target that the search had."
             )
-        return TableRows(table.numbers([match for match in found if match is not None]), self.label_values, index)
+        ours = replace(table, cells=table.cells[found].set_axis(columns, axis=1))
+        features = read_features(ours, columns, self.categories, reading.decimal or self.decimal)
+        for note in table.notes + features.notes:
+            warnings.warn(note, stacklevel=4)
+        ids = carried(table, reading.id_columns or list(filter(None, table.find(self.id_columns))))
+        return TableRows(features.matrix, self.label_values, ids=ids)
 
-    def _array(self, data: Any, name: str = "The input") -> Matrix:
+    def _unnamed(self, data: Any) -> Matrix:
+        name = str(data) if isinstance(data, Path) else "The input"
+        if isinstance(data, Path) and not is_array_file(data):
+            return read_svmlight(data).features_for(self.width, self.first_index)
+        data = open_arrays(data).features() if isinstance(data, Path) else data.X if isinstance(data, Domain) else data
         try:
-            matrix = check_array(data, accept_sparse="csr", dtype=np.float64, input_name="input")
+            finite = True if sparse.issparse(data) else "allow-nan"
+            matrix = check_array(data, "csr", dtype=np.float64, ensure_all_finite=finite, input_name="input")
         except (TypeError, ValueError) as error:
             raise InputError(f"The input is not a matrix of finite numbers: {error}") from None
         if matrix.shape[1] != self.width:

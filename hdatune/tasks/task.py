@@ -9,9 +9,10 @@ import pandas as pd
 
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import UNLABELLED, Matrix
+from hdatune.tasks import limits
 from hdatune.tasks.minutes import Minutes
+from hdatune.tasks.reading import Reading
 
-MOST_CLASSES = 1000
 CHUNK_ROWS = 20_000
 
 
@@ -32,7 +33,7 @@ class Rows(Protocol):
 class Schema(Protocol):
     """How new input becomes the features that a model was fitted on. A dataclass, saved with the model."""
 
-    def read(self, data: Any) -> Rows: ...
+    def read(self, data: Any, reading: Reading) -> Rows: ...
 
 
 def chunks(rows: np.ndarray) -> Iterator[np.ndarray]:
@@ -72,10 +73,10 @@ class Labels:
         if len(self.classes) < 2:
             found = f"only one class, '{self.classes[0]}'" if len(self.classes) else "no labelled row"
             raise InputError(f"{where} has {found}. Label rows of at least two classes.")
-        if len(self.classes) > MOST_CLASSES:
+        if len(self.classes) > limits.CLASSES:
             raise InputError(
                 f"{where} has {len(self.classes):,} different labels ({listing(self.classes, 3)}), and the limit is "
-                f"{MOST_CLASSES:,}. Is the label column the right one?"
+                f"{limits.CLASSES:,}. Is the label column the right one?"
             )
 
 

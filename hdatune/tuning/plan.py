@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from hdatune.errors import InputError
@@ -12,9 +13,8 @@ from hdatune.models.method import Default, Method
 from hdatune.models.registry import METHODS, method_named
 from hdatune.tasks.task import Task
 from hdatune.tuning.request import Request, compares, self_training_rounds
-from searchspaces import Choice, Dimension, MethodSpace, Space
+from searchspaces import MOST_POINTS, Choice, Dimension, MethodSpace, Space
 
-MOST_POINTS = 1_000_000
 # Estimated seconds that a method may take over all splits, and its fewest and most candidates.
 FULL_BUDGET = (8.0, 4, 96)
 SMALL_BUDGET = (3.0, 2, 16)
@@ -57,6 +57,8 @@ class Allotment:
     def restore(cls, described: dict[str, Any]) -> "Allotment":
         space, ids = MethodSpace.restore(described["space"]), tuple(range(*each) for each in described["ids"])
         method_named(described["method"]).check(space)
+        if space.is_finite and space.count(MOST_POINTS) > MOST_POINTS:
+            raise TypeError("a grid is past its limit")
         return cls(**{**described, "space": space, "ids": ids})
 
 
@@ -69,10 +71,8 @@ def make_plan(request: Request, task: Task, candidates: int | None) -> list[Allo
     target_only = [name for name in request.methods if name not in transfer]
     searched = request.methods if request.named else transfer if compares(request, task) else target_only or transfer
     extras = [name for name in transfer if request.is_open and METHODS[name].default != Default.ALWAYS]
-    plan = [
-        _allot(name, request.space, task, SMALL_BUDGET if name in extras else FULL_BUDGET, eligible=True)
-        for name in searched
-    ]
+    allot = partial(_allot, request.space, task, Size.of(task))
+    plan = [allot(name, SMALL_BUDGET if name in extras else FULL_BUDGET, eligible=True) for name in searched]
     if request.is_open:
         plan = _affordable(plan, task)
     if request.named and candidates is not None and candidates < len(searched):
@@ -80,12 +80,10 @@ def make_plan(request: Request, task: Task, candidates: int | None) -> list[Allo
     if candidates is not None and _folds(task):
         weighed = [replace(each, count=1) for each in plan] if request.named else plan
         plan = [each for each in _share(weighed, [0] * len(plan), candidates) if each.count]
-    if any(allotment.count > MOST_POINTS and allotment.space.is_finite for allotment in plan):
-        raise InputError(f"The grid has more than {MOST_POINTS:,} points. Make it smaller, or use ranges.")
 
     if compares(request, task):
         names = [name for name in request.space.methods if not METHODS[name].transfers and name not in searched]
-        controls = [_allot(name, request.space, task, SMALL_BUDGET, eligible=not request.named) for name in names]
+        controls = [allot(name, SMALL_BUDGET, eligible=not request.named) for name in names]
         plan += [replace(each, is_control=True) for each in _affordable(controls, task)]
     if request.is_open and not task.is_homes:
         plan = [
@@ -143,26 +141,23 @@ def _folds(task: Task) -> int:
     return sum(len(split.problem.folds) for split in task.splits)
 
 
-def _points(space: MethodSpace) -> float:
-    return sum(1 for _ in islice(space.points(), MOST_POINTS + 1)) if space.is_finite else float("inf")
-
-
-def _allot(name: str, spaces: Space, task: Task, budget: tuple[float, int, int], eligible: bool) -> Allotment:
+def _allot(
+    spaces: Space, task: Task, size: Size, name: str, budget: tuple[float, int, int], eligible: bool
+) -> Allotment:
     method, space = METHODS[name], spaces.methods[name]
     role = TRANSFER if method.transfers and task.sources else TARGET_ONLY
     if role == TRANSFER and not method.for_homes:
         space = _with_sources(name, space, len(task.sources))
-    size = Size.of(task)
     seconds = method.seconds(size) + self_training_rounds(space) * self_training(method.seconds, size, method.transfers)
     allowance, fewest, most = budget
     if not _folds(task):
         count = 1
     elif space.is_grid:
-        count = int(_points(space))
+        count = int(space.count())
     else:
         affordable = allowance / (seconds * _folds(task))
         usual = min(max(affordable, min(fewest, LARGEST_OVERRUN * affordable)), most)
-        count = int(min(max(task.effort * usual, FEWEST_ON_HOMES if task.is_homes else 1), _points(space)))
+        count = int(min(max(task.effort * usual, FEWEST_ON_HOMES if task.is_homes else 1), space.count()))
     return Allotment(name, role, space, spaces.sampler == "tpe" and not space.is_finite, eligible, count, seconds)
 
 
@@ -181,7 +176,7 @@ def _with_sources(method: str, space: MethodSpace, n_sources: int) -> MethodSpac
 
 def _share(plan: list[Allotment], counts: list[int], candidates: int) -> list[Allotment]:
     """Raise ``counts`` to a sum of ``candidates``: one each, then in the plan's proportions, as far as spaces go."""
-    limits = [_points(allotment.space) for allotment in plan]
+    limits = [allotment.space.count() for allotment in plan]
     for _ in range(int(min(candidates, sum(limits))) - sum(counts)):
         unfilled = (index for index, limit in enumerate(limits) if counts[index] < limit)
         counts[min(unfilled, key=lambda index: counts[index] / plan[index].count)] += 1

@@ -55,7 +55,7 @@ def read_request(space_name: str | os.PathLike[str], methods: Sequence[str]) -> 
     for name in methods:
         method_named(name)
     try:
-        space = load_space(space_name)
+        space = load_space(space_name, [*METHODS, *(name for each in METHODS.values() for name in each.parameters)])
     except SpaceError as error:
         raise InputError(str(error)) from None
     for name, method_space in space.methods.items():

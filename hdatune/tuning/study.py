@@ -17,7 +17,7 @@ from hdatune.options import Options, PathLike, as_list, refuse
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.layout import SETTINGS, SIMILARITY_ORIGIN
 from hdatune.tasks.fingerprint import fingerprints
-from hdatune.tasks.home_logs import HomeOptions
+from hdatune.tasks.home_logs import FileOptions
 from hdatune.tasks.label_similarity import Comparer, LabelSimilarity
 from hdatune.tasks.loading import named_task, own_task
 from hdatune.tasks.task import Task
@@ -143,15 +143,18 @@ def _without_outer_folds(task: Task) -> Task:
 
 def _read_task(options: Options, encoder: Encoder | None, progress: bool) -> Task:
     seed, mappings = int(options.seed), [Path(each) for each in as_list(options.mapping)]
-    homes = HomeOptions(_path(options.activities), options.timezone, options.source_timezone, mappings, encoder)
+    zones = options.timezone, options.source_timezone
+    files = FileOptions(_path(options.activities), *zones, mappings, encoder, options.reading)
     if options.task is None:
         sources = as_list(options.source)
-        task = own_task(sources, options.target, options.label_column, options.test_fraction, seed, homes)
+        task = own_task(sources, options.target, options.test_fraction, seed, files)
     else:
-        task = named_task(options.task, _path(options.data_dir), options.labelled_days, seed, progress, homes)
+        task = named_task(options.task, _path(options.data_dir), options.labelled_days, seed, progress, files)
     if not task.is_homes:
         for_homes = {name: getattr(options, name) for name in ("activities", "timezone", "source_timezone", "mapping")}
         refuse("homes, not with tables", **for_homes, causal=options.causal or None)
+    else:
+        refuse("tables, not with homes", id_column=options.id_column, category=options.category)
     return replace(task, metric=options.metric or task.metric)
 
 
@@ -173,6 +176,10 @@ def _stored(options: Options, task: Task) -> dict[str, Any]:
         "data_dir": _name(options.data_dir),
         "metric": task.metric,
         "label_column": options.label_column,
+        "id_column": as_list(options.id_column),
+        "category": as_list(options.category),
+        "dates": options.dates,
+        "decimal": options.decimal,
         "test_fraction": None if options.test_fraction is None else float(options.test_fraction),
         "labelled_days": None if options.labelled_days is None else int(options.labelled_days),
         "activities": _name(options.activities),

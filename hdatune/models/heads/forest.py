@@ -28,6 +28,11 @@ class Forest:
     votes: np.ndarray
     projection: np.ndarray | None = None
 
+    def __post_init__(self) -> None:
+        inner = np.flatnonzero(self.feature >= 0)
+        if (self.children[inner] <= inner[:, None]).any():
+            raise ValueError("a tree leads back to an earlier node, so a walk would never end")
+
     def scores(self, X: Matrix) -> np.ndarray:
         return np.log(self.shares(X) + VOTE_FLOOR)
 

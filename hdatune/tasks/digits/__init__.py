@@ -1,13 +1,12 @@
 """The two digit tasks, by the protocol of Xiao and Guo."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from hdatune.methods.domain import Domain
-from hdatune.tasks.table_rows import TableRows
-from hdatune.tasks.tables import read_labelled, table_split
+from hdatune.tasks.labelled_table import read_labelled
+from hdatune.tasks.tables import table_split
 from hdatune.tasks.task import Task
 
 FOLDER = Path(__file__).parent
@@ -18,7 +17,7 @@ PART_SIZES = (50, 50, 10, 70, 20)
 
 def digits_task(name: str, seed: int) -> Task:
     """Both files describe the same images, so one shuffle deals them out and no image is in both domains."""
-    source, target = (read_labelled(FOLDER / f"{view}.csv", view, "label") for view in name.split("-"))
+    source, target = (read_labelled(FOLDER / f"{view}.csv", view) for view in name.split("-"))
     random = np.random.default_rng(seed)
     codes = target.labels.codes
     shuffled = np.array([random.permutation(np.flatnonzero(codes == code)) for code in np.unique(codes)])
@@ -28,6 +27,6 @@ def digits_task(name: str, seed: int) -> Task:
     source_rows = np.union1d(source_labelled, source_unlabelled)
     source_labels = source.labels.only(source_labelled)
     domain = Domain.from_codes(source.features[source_rows], source_labels.classes, source_labels.codes[source_rows])
-    shown = replace(target, labels=target.labels.only(np.union1d(labelled, test)))
-    split = table_split(shown, np.union1d(labelled, unlabelled), test, seed)
-    return Task(name, "accuracy", "test", [domain], [split], TableRows(target.features, {}), target.schema, [])
+    shown = target.labels.only(np.union1d(labelled, test))
+    split = table_split(target.features, shown, np.union1d(labelled, unlabelled), test, seed)
+    return Task(name, "accuracy", "test", [domain], [split], target.rows(), target.schema, [])

@@ -1,0 +1,78 @@
+"""Numbers as people and spreadsheets write them: with either decimal mark, thousands, a currency or a percent sign."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+CURRENCY = r"[$€£¥₹]"
+# The forms of a negative number: typographic, and two of accountants'.
+NEGATIVES = {"^[−–]": "-", r"^\((.+)\)$": r"-\1", "^([^-]+)-$": r"-\1"}
+REWRITES = {f" ?{CURRENCY} ?": "", **NEGATIVES, " ?%$": "e-2", "^true$": "1", "^false$": "0"}
+NEEDS_REWRITING = rf"{CURRENCY}|^[−–(tf]|[-%]$"
+
+
+class AmbiguousNumber(ValueError):
+    """A text such as 1,234, which nothing shows how to read."""
+
+    def __init__(self, column: int, row: int) -> None:
+        self.column, self.row = column, row
+
+    def explain(self, text: str, place: str) -> str:
+        return (
+            f"The {'comma' if ',' in text else 'point'} in '{text}', {place}, may mark decimals or thousands. "
+            "Say which mark the decimals have, with --decimal comma or --decimal point."
+        )
+
+
+def read_numbers(columns: Sequence[pa.Array], decimal: str | None, doubt_points: bool = False) -> np.ndarray:
+    """Read equally long columns of trimmed text into an array of (columns, rows), with NaN for what is no number.
+
+    Only 1,234 and 1.234 can be read in two ways. The other numbers of the column decide, and if they have both
+    marks, both are decimal. Otherwise those of all columns decide, or else ``decimal``. Failing all that, 1.234 has
+    a decimal point, unless told to ``doubt_points``.
+    """
+    values, slow = np.empty((len(columns), len(columns[0]) if columns else 0)), []
+    for number, column in enumerate(columns):
+        try:
+            values[number] = pc.if_else(pc.equal(column, ""), None, column).cast(pa.float64())
+        except pa.ArrowInvalid:
+            slow.append(number)
+    has_commas = any(pc.any(pc.match_substring_regex(columns[number], r"\d,\d")).as_py() for number in slow)
+    if has_commas or doubt_points or decimal == "comma":
+        slow = list(range(len(columns)))
+    if not slow:
+        return values
+    texts = _tidy(pa.chunked_array([columns[number] for number in slow]))
+    point, comma = (_read(texts, *marks).reshape(len(slow), -1) for marks in (".,", ",."))
+    has_point, has_comma = ~np.isnan(point), ~np.isnan(comma)
+    shows_point, shows_comma = (has_point & ~has_comma).any(axis=1), (has_comma & ~has_point).any(axis=1)
+    shown = shows_point.astype(int) - shows_comma
+    usual = int((shown > 0).any()) - int((shown < 0).any()) or {"point": 1, "comma": -1, None: 0}[decimal]
+    marks = np.where(shown != 0, shown, usual)[:, None]
+    # With a decimal point 1.234 is the smaller of its readings, and 1,234 the larger.
+    is_larger = abs(point) > abs(comma)
+    marks = np.where((shows_point & shows_comma)[:, None], np.where(is_larger, -1, 1), marks)
+    doubtful = (marks == 0) & has_point & has_comma & (point != comma) & (doubt_points | is_larger)
+    if doubtful.any():
+        column, row = np.argwhere(doubtful)[0]
+        raise AmbiguousNumber(slow[column], int(row))
+    values[slow] = np.where(has_comma & ((marks < 0) | ~has_point), comma, point)
+    return values
+
+
+def _tidy(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    texts = pc.ascii_lower(texts if pc.all(pc.string_is_ascii(texts)).as_py() else pc.utf8_normalize(texts, "NFKC"))
+    if pc.any(pc.match_substring_regex(texts, NEEDS_REWRITING)).as_py():
+        for pattern, replacement in REWRITES.items():
+            texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
+
+
+def _read(texts: pa.ChunkedArray, decimal: str, thousands: str) -> np.ndarray:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands}]\d\d)*(?:[{thousands} '’]\d{{3}})+)"
+    number = rf"^[-+]?(?:(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?|inf|infinity)$"
+    valid = pc.if_else(pc.match_substring_regex(texts, number), texts, None)
+    plain = pc.replace_substring(pc.replace_substring_regex(valid, f"[{thousands} '’]", ""), decimal, ".")
+    return plain.cast(pa.float64()).to_numpy()

@@ -1,0 +1,46 @@
+"""Names and labels as people write them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def fold_name(name: object) -> str:
+    return " ".join(unicodedata.normalize("NFKC", str(name)).replace("_", " ").split()).casefold()
+
+
+def loose_name(name: str) -> str:
+    """Also without a final ".0", which pandas adds to whole numbers once one is missing, or a full stop."""
+    return re.sub(r"^(-?\d+)\.0$|\.$", r"\1", fold_name(name))
+
+
+def find_names(wanted: Iterable[str], known: Sequence[str]) -> list[str | None]:
+    """Match each name exactly, or else the only one that differs in no more than case and spacing."""
+    exact = set(known)
+    keys = pd.Series({name: loose_name(name) for name in exact}, dtype=object).drop_duplicates(keep=False)
+    loose = {key: name for name, key in keys.items()}
+    return [name if name in exact else loose.get(loose_name(name)) for name in wanted]
+
+
+def plain_value(cell: Any) -> str | int | float | None:
+    """Return a label or a category as a value that JSON keeps, or None if it is empty."""
+    cell = cell.item() if isinstance(cell, np.generic) else cell
+    if pd.isna(cell):
+        return None
+    if isinstance(cell, bytes):
+        return plain_value(cell.decode(errors="backslashreplace"))
+    if isinstance(cell, int | float) and abs(cell) != np.inf:
+        # One missing label makes pandas turn a column of whole numbers into floats.
+        return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+    return str(cell).rstrip("\0").strip() or None
+
+
+def one_spelling(names: Sequence[str | None]) -> list[str | None]:
+    """macOS stores é as two characters, and other systems as one. The form that comes first stands for both."""
+    first: dict[str, str] = {}
+    chosen = {name: first.setdefault(unicodedata.normalize("NFC", name), name) for name in dict.fromkeys(names) if name}
+    return [chosen[name] if name else None for name in names]
