@@ -5,8 +5,8 @@ from typing import Any
 
 from casas import is_log
 from hdatune.errors import InputError
-from hdatune.models.home.fitter import HomeFitter
 from hdatune.models.material import Material
+from hdatune.models.workbench import Workbench
 from hdatune.tasks.home_logs import FileOptions
 from hdatune.tasks.label_similarity import Comparer
 from hdatune.tasks.loading import existing_file, own_task
@@ -20,7 +20,7 @@ def map_homes(source: Path, target: Path, options: FileOptions, comparer: Compar
     labels = comparer.compare(task)
     problem = task.splits[-1].problem
     material = Material([problem], task.sources, task.metric, seed, labels.matrices if labels else {})
-    described = HomeFitter(material).link(0, None, 0, "linear", False).describe()
+    (described,) = Workbench(material).matches()
     unmatched = {
         f"unmatched_target_{kind}": [name for name in names if name not in {each["target"] for each in described[kind]}]
         for kind, names in (("sensors", problem.features.sensors), ("activities", problem.labels.classes))

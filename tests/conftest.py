@@ -167,7 +167,7 @@ def assert_one_message(done, expected):
 def read_candidates(folder):
     """The records of a run, without their timings."""
     lines = Path(folder, "candidates.jsonl").read_text().splitlines()
-    return [{key: value for key, value in json.loads(line).items() if key != "seconds"} for line in lines]
+    return [{key: value for key, value in json.loads(line).items() if "seconds" not in key} for line in lines]
 
 
 def outcome(folder):

@@ -15,6 +15,7 @@ from hdatune.errors import InputError, listing, unknown
 from hdatune.methods.constraints import COUNT
 from hdatune.models.registry import method_named
 from hdatune.options import Resources, check_options
+from hdatune.printable import printable
 from hdatune.runs import layout
 from hdatune.runs.spreadsheet import write_csv
 from hdatune.stored import read_versioned, write_json, write_text
@@ -88,7 +89,7 @@ class Experiment:
     def _scores(self, folder: Path, resources: Resources) -> Iterator[tuple[str, str, float]]:
         order = [(task, seed) for seed in range(self.runs) for task in self.tasks]
         for number, (task, seed) in enumerate(order, 1):
-            print(f"Run {number} of {len(order)}: {task}, seed {seed}", file=sys.stderr)
+            print(printable(f"Run {number} of {len(order)}: {task}, seed {seed}"), file=sys.stderr)
             result = self._result(task, seed, folder / "runs" / task / f"seed-{seed}", resources)
             yield from ((task, column, score) for column, score in tables.test_scores(result))
 

@@ -9,8 +9,13 @@ import pandas as pd
 
 from hdatune.benchmarks.papers import Paper, published
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY
+from hdatune.printable import printable
 
 CONTROLS = {TARGET_ONLY: "best target-only", SHUFFLED_SOURCE: "shuffled source"}
+_SPELT = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater", "|": "bar"}
+LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"} | {sign: f"\\text{name}{{}}" for sign, name in _SPELT.items()}
+)
 
 
 def test_scores(result: dict[str, Any]) -> Iterator[tuple[str, float]]:
@@ -67,9 +72,9 @@ class Comparison:
     def latex(self) -> str:
         """It needs the package booktabs."""
         grid = self._grid()
-        text = grid.to_latex(
-            index=False, escape=True, caption=self.caption, column_format="l" + "r" * (grid.shape[1] - 1)
-        )
+        # In braces, since after the last row's \\ LaTeX would take a [ or a * for an argument.
+        grid["task"] = [f"{{{printable(task).translate(LATEX)}}}" for task in grid["task"]]
+        text = grid.to_latex(index=False, caption=self.caption, column_format="l" + "r" * (grid.shape[1] - 1))
         return text.replace("±", r"$\pm$")
 
 

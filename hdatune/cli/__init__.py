@@ -1,5 +1,6 @@
 """The `hdatune` command. Each command imports what it needs when it runs, so that --help is instant."""
 
+import io
 import signal
 import sys
 import warnings
@@ -20,17 +21,19 @@ from hdatune.cli import (
     methods,
     ngd,
     predict,
+    report,
     resume,
     search,
     submit,
 )
-from hdatune.cli.terminal import printable
 from hdatune.errors import InputError, SearchError
+from hdatune.printable import printable
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(search.search)
 app.command()(resume.resume)
 app.command()(predict.predict)
+app.command()(report.report)
 app.command()(submit.submit)
 app.add_typer(job.app, name="job")
 app.command()(methods.methods)
@@ -84,6 +87,8 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a label's script
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

@@ -9,8 +9,9 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from hdatune.cli.resource_options import Address, MaxConcurrent
-from hdatune.cli.terminal import print_table, printable
+from hdatune.cli.terminal import print_table
 from hdatune.errors import InputError
+from hdatune.printable import printable
 
 app = Typer(no_args_is_help=True, help="Repeat the papers' experiments, or time hdatune on this machine.")
 

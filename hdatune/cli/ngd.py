@@ -8,8 +8,8 @@ from rich.cells import cell_len
 from typer import Argument, Option
 
 from hdatune.cli.count_options import CacheFile, Contact, Counting, Endpoint, Offline, Provider
-from hdatune.cli.terminal import printable
 from hdatune.errors import InputError, listing
+from hdatune.printable import printable
 
 
 def ngd(
@@ -59,7 +59,7 @@ def ngd(
         "A joint count exceeded a single one, and was cut to it.": any(each.clamped for each in distances.values()),
     }
     if any(remarks.values()):
-        print("", *(remark for remark, applies in remarks.items() if applies), sep="\n")
+        print("", *(printable(remark) for remark, applies in remarks.items() if applies), sep="\n")
 
 
 def _print_matrix(labels: list[str], cells: list[list[str]]) -> None:

@@ -15,20 +15,24 @@ AsJson = Annotated[bool, Option("--json", help="Print result.json, not the table
 
 
 def print_run(run: "Run", as_json: bool) -> None:
+    from hdatune.runs.layout import REPORT
     from hdatune.runs.summary import summarise
 
     if as_json:
         print(json.dumps(run.result, indent=2))
         return
     summary = summarise(run.result)
-    for table in summary.tables:
-        print_paragraph(f"\n{table.title}\n", "bold")
-        print_table(table.header, table.rows)
+    for table in [summary.methods, *([summary.sources, summary.classes] if run.result["kind"] == "homes" else [])]:
+        if table.rows:
+            print_paragraph(f"\n{table.title}\n", "bold")
+            print_table(list(table.columns), table.rows)
     print_paragraph(f"\n{summary.model}")
     for note in summary.notes:
         print_paragraph(f"Note: {note}")
-    is_below = run.path.is_relative_to(Path.cwd())
-    print_paragraph(f"The run is in {run.path.relative_to(Path.cwd()) if is_below else run.path}.")
+    if summary.label_next:
+        print_paragraph(summary.label_next)
+    folder = run.path.relative_to(Path.cwd()) if run.path.is_relative_to(Path.cwd()) else run.path
+    print_paragraph(f"The run is in {folder}. Open {folder / REPORT} for its report.")
     print_paragraph(f"\n{summary.verdict}", "bold")
 
 

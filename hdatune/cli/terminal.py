@@ -1,6 +1,5 @@
 """Printing in which users' text stays text."""
 
-import re
 import sys
 from collections.abc import Sequence
 
@@ -9,13 +8,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from hdatune.printable import printable
+
 # A pipe has no width, and 80 columns would fold most rows.
 PIPE_WIDTH = 120
-
-
-def printable(text: str) -> str:
-    return CONTROL_CHARACTERS.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -72,8 +72,8 @@ class KernelClassifier(ScoringClassifier, ABC):
     def _gram(self, domain: Domain, role: str, with_unlabelled: bool = False) -> Gram:
         seed = check_random_state(self.random_state).randint(2**31)
         # A search has few sources, but too many folds of the target to keep a square matrix for each.
-        keeper = domain if role == "source" else domain.relabelled(domain.codes)
-        rows, distances = keeper.shared(_sample, with_unlabelled, self.max_rows, seed)
+        arguments = (with_unlabelled, self.max_rows, seed)
+        rows, distances = domain.shared(_sample, *arguments) if role == "source" else _sample(domain, *arguments)
         if len(rows) < len(domain.codes if with_unlabelled else domain.labelled):
             warnings.warn(
                 f"{type(self).__name__} samples the {role}'s rows, as its cost grows with their square or faster. "

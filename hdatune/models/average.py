@@ -9,7 +9,8 @@ from scipy.special import softmax
 
 from hdatune.models.candidate import Record, ranked, standard_error
 from hdatune.models.home.predictor import HomePredictor
-from hdatune.models.predictor import Predictor, decide
+from hdatune.models.predictor import Predictor, decide_by_parts
+from hdatune.tasks.task import chunks
 
 DEFAULT_MEMBERS, MOST_MEMBERS = 4, 16
 # In standard errors of the winner's folds.
@@ -39,7 +40,9 @@ class Average:
         return np.log(total / len(votes)), classes
 
     def predict(self, rows: Any, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return decide(self.scores(rows, which), self.classes, self.temperature)
+        # A home model smooths over neighbouring minutes, so it needs them all at once.
+        is_whole = any(isinstance(member, HomePredictor) for member in self.members)
+        return decide_by_parts(self, rows, [which] if is_whole else chunks(which))
 
 
 def companions(winner: Record, records: list[Record], eligible: Collection[str], most: int) -> list[Record]:

@@ -19,13 +19,17 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Record(Candidate):
-    """``score`` is the mean of the folds, and is None unless there are folds and all of them were scored."""
+    """``score`` is the mean of the folds, and is None unless there are folds and all of them were scored.
+
+    It took ``seconds``, and was recorded after ``elapsed_seconds`` of searching.
+    """
 
     status: str
     score: float | None = None
     fold_scores: list[float] = field(default_factory=list)
     error: str | None = None
     seconds: float = 0.0
+    elapsed_seconds: float = 0.0
 
     @classmethod
     def of(cls, candidate: Candidate, status: str, **outcome: Any) -> "Record":

@@ -11,6 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from hdatune.methods.domain import UNLABELLED, WIDE
+from hdatune.methods.hfa import HFA
+from hdatune.methods.kernel_ridge import KernelRidge
+from hdatune.methods.shfa import SHFA
 from hdatune.models.home.sample import TABLE_ROWS, UNLABELLED_ROWS
 from hdatune.models.self_training import MOST_ROWS
 from hdatune.tasks.minutes import Minutes
@@ -67,7 +70,7 @@ def _validation(size: Size) -> float:
 
 
 def scp(size: Size) -> float:
-    rank = min(size.rows, size.columns, 2000) + min(size.source_rows, size.source_columns, 2000)
+    rank = min(size.rows, size.columns, WIDE) + min(size.source_rows, size.source_columns, WIDE)
     width = size.columns + size.source_columns
     return _validation(size) + 1e-3 + rank * size.classes * (5e-7 + 1e-8 * size.classes) + 5e-8 * width * size.classes
 
@@ -123,7 +126,7 @@ def shfr_rf(size: Size) -> float:
 def lsdhtl(size: Size) -> float:
     """Ten sweeps in at most 100 dimensions, then one of two classifiers on both domains' rows."""
     rows = size.rows + size.source_rows
-    both = Size(rows, size.columns if size.columns <= 2000 else 100, 0, size.classes, size.validation_rows, 0, 0)
+    both = Size(rows, size.columns if size.columns <= WIDE else 100, 0, size.classes, size.validation_rows, 0, 0)
     return 0.03 + 4e-5 * min(rows, 200 * size.classes) + (lda(both) + trees(both)) / 2
 
 
@@ -159,17 +162,17 @@ def _kernel(size: Size, rows: int, others: int) -> float:
 
 
 def kernel_ridge(size: Size) -> float:
-    rows = min(size.rows, 2000)
+    rows = min(size.rows, KernelRidge().max_rows)
     return 2e-3 + _kernel(size, rows, rows + size.validation_rows) + 1e-11 * rows**3
 
 
 def hfa(size: Size) -> float:
-    rows, source_rows = min(size.rows, 2000), min(size.source_rows, 2000)
+    rows, source_rows = (min(each, HFA().max_rows) for each in (size.rows, size.source_rows))
     return kernel_ridge(size) + size.classes * (1e-3 + 2e-8 * (rows + source_rows) ** 2)
 
 
 def shfa(size: Size) -> float:
-    rows = min(size.rows + size.unlabelled_rows, 1000) + min(size.source_rows, 1000)
+    rows = sum(min(each, SHFA().max_rows) for each in (size.rows + size.unlabelled_rows, size.source_rows))
     return kernel_ridge(size) + 3e-10 * rows**3 + size.classes * (0.01 + 1.5e-7 * rows**2)
 
 

@@ -93,19 +93,21 @@ def choose(
         try:
             if is_tested or record in members:
                 models[record.id] = bench.fit(record, split)
-            finalists[record.id] = _finalist(task, split, record, models.get(record.id))
+            if record in entrants:
+                finalists[record.id] = _finalist(task, split, record, models.get(record.id))
         except Exception as error:
             if record is winner:
                 raise SearchError(_failure(winner, error)) from error
             warnings.warn(f"{_failure(record, error)} It is left out of the comparison.", stacklevel=2)
-    members = [record for record in members if record.id in finalists]
+    members = [record for record in members if record.id in models]
     try:
         model, outcomes = _combine(task, bench, split, members, [models[record.id] for record in members])
     except Exception as error:
         raise SearchError(_failure(winner, error)) from error
     remarks = sorted({remark for each in models.values() if isinstance(each, Predictor) for remark in each.remarks})
     compared = [finalists[record.id] for record in entrants if record.id in finalists]
-    return Finalists(compared, _finalist(task, split, winner, model), members, control, model, outcomes, remarks)
+    chosen = finalists[winner.id] if model is models[winner.id] else _finalist(task, split, winner, model)
+    return Finalists(compared, chosen, members, control, model, outcomes, remarks)
 
 
 def _failure(record: Record, error: Exception) -> str:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 from inspect import signature
+from keyword import iskeyword
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -21,6 +23,16 @@ _ROUNDS = Constraint(
     "a whole number of at least 0", lambda value: isinstance(value, Integral) and NON_NEGATIVE.allows(value)
 )
 _FOR_TABLES = {"scaling": one_of(*SCALINGS), "self_training": _ROUNDS, "priors": optional(one_of(*PRIORS))}
+
+
+def parameters_of(estimator: Any) -> dict[str, Constraint]:
+    """A space says `lambda` for an estimator's ``lambda_``."""
+    return {keyword.removesuffix("_"): constraint for keyword, constraint in estimator.constraints.items()}
+
+
+def build_estimator(estimator: Any, seed: int, **params: Any) -> Any:
+    seeded = {"random_state": seed} if "random_state" in signature(estimator).parameters else {}
+    return estimator(**seeded, **{name + "_" * iskeyword(name): value for name, value in params.items()})
 
 
 class Default(Enum):
@@ -51,15 +63,8 @@ class Method:
     def of(
         cls, name: str, transfers: bool, summary: str, estimator: Any, seconds: Cost, default: Default = Default.NEVER
     ) -> "Method":
-        """Take the estimator's own parameters, with `lambda` for ``lambda_``."""
-        keywords = {keyword.removesuffix("_"): keyword for keyword in estimator.constraints}
-
-        def build(seed: int, **params: Any) -> Any:
-            seeded = {"random_state": seed} if "random_state" in signature(estimator).parameters else {}
-            return estimator(**seeded, **{keywords[key]: value for key, value in params.items()})
-
-        parameters = {key: estimator.constraints[keyword] for key, keyword in keywords.items()}
-        return cls(name, transfers, summary, build, parameters, seconds, default=default)
+        build = partial(build_estimator, estimator)
+        return cls(name, transfers, summary, build, parameters_of(estimator), seconds, default=default)
 
     @property
     def compares_labels(self) -> bool:

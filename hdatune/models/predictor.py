@@ -1,5 +1,6 @@
 """A fitted model: features in, a label and a confidence out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,9 +39,14 @@ class Predictor:
         return np.concatenate([self.scaled_scores(piece) for piece in pieces])
 
     def predict(self, rows: Rows, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        decided = [decide(self.scores(rows, chunk), self.classes, self.temperature) for chunk in chunks(which)]
-        labels, confidence = map(np.concatenate, zip(*decided, strict=True))
-        return labels, confidence
+        return decide_by_parts(self, rows, chunks(which))
+
+
+def decide_by_parts(model: Any, rows: Rows, parts: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Only one part's scores are in memory at a time."""
+    decided = [decide(model.scores(rows, part), model.classes, model.temperature) for part in parts]
+    labels, confidence = map(np.concatenate, zip(*decided, strict=True))
+    return labels, confidence
 
 
 def decide(scores: np.ndarray, classes: np.ndarray, temperature: float) -> tuple[np.ndarray, np.ndarray]:

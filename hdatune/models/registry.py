@@ -27,7 +27,7 @@ from hdatune.methods.svm_ecoc import SVMECOC
 from hdatune.methods.tb import TB
 from hdatune.models import costs
 from hdatune.models.home.model import HomeModel
-from hdatune.models.method import Default, Method
+from hdatune.models.method import Default, Method, build_estimator, parameters_of
 from hdatune.webdistance.distance import CONVERSIONS
 
 # The conversion that ignores distances: equal labels have similarity 1, and others 0.
@@ -44,9 +44,7 @@ def _scp_ecoc(seed: int, **params: Any) -> SCP:
 
 
 def _lsdhtl(seed: int, classifier: str = "lda", **params: Any) -> LSDHTLWIA:
-    if "lambda" in params:
-        params["lambda_"] = params.pop("lambda")
-    return LSDHTLWIA(classifier=METHODS[classifier].build(seed), **params)
+    return build_estimator(LSDHTLWIA, seed, **params).set_params(classifier=METHODS[classifier].build(seed))
 
 
 def _logistic(seed: int, C: float = 1.0, balanced: bool = False) -> LogisticRegression:
@@ -71,7 +69,7 @@ def _home(seed: int, conversion: str | None = None, **params: Any) -> HomeModel:
 
 _OVA = {name: constraint for name, constraint in SCP.constraints.items() if not name.startswith("code")}
 _ECOC = {**SCP.constraints, "code": one_of("exhaustive", "random")}
-_LSDHTL = {name.removesuffix("_"): constraint for name, constraint in LSDHTLWIA.constraints.items()}
+_LSDHTL = parameters_of(LSDHTLWIA)
 _LSDHTL["classifier"] = one_of("lda", "logistic", "extra-trees")
 _LSDHTL["conversion"] = one_of(*CONVERSIONS, EQUAL_NAMES)
 _HOME = {**HomeModel.constraints, "conversion": _LSDHTL["conversion"]}

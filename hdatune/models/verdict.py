@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from hdatune.tasks.task import HeldOut
 
 SWAPS = 2000
 MOST_UNITS = 1000
+NORMAL_QUANTILE = 1.96
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,32 @@ class Gain:
     difference: float
     low: float
     high: float
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+def interval(metric: str, parts: Sequence[HeldOut], guesses: Sequence[np.ndarray], seed: int) -> Interval:
+    """Return a 95% interval for one model's mean score over the ``parts``, by the Bayesian bootstrap of their units.
+
+    That has no width at a score of 1, so it is widened to Wilson's interval for as many independent rows.
+    """
+    random, scores = np.random.default_rng(seed), np.zeros(SWAPS + 1)
+    for part, guess in zip(parts, guesses, strict=True):
+        counts = tally(part.labels, guess, _units(part))
+        weights = random.exponential(size=(SWAPS + 1, len(counts)))
+        weights[0] = 1  # what was observed
+        scores += from_tally(metric, np.tensordot(weights, counts, axes=1)) / len(parts)
+    observed, slack = scores[0].clip(0, 1), NORMAL_QUANTILE**2 / sum(len(part.rows) for part in parts)
+    reach = np.sqrt(slack * observed * (1 - observed) + slack**2 / 4)
+    ends = [*np.quantile(scores, [0.025, 0.975]), *(observed + slack / 2 + np.array([-reach, reach])) / (1 + slack)]
+    return Interval(*np.round([min(ends), max(ends)], 12).clip(0, 1).tolist())
+
+
+def _units(part: HeldOut) -> np.ndarray:
+    return pd.factorize(part.units)[0] % MOST_UNITS
 
 
 def compare(
@@ -35,7 +63,7 @@ def compare(
     random = np.random.default_rng(seed)
     differences = np.zeros(SWAPS + 1)
     for part, our_guess, their_guess in zip(parts, ours, theirs, strict=True):
-        units = pd.factorize(part.units)[0] % MOST_UNITS
+        units = _units(part)
         first, second = tally(part.labels, our_guess, units), tally(part.labels, their_guess, units)
         swapped = random.integers(0, 2, (SWAPS + 1, len(first))).astype(float)
         swapped[0] = 0  # what was observed

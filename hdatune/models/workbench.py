@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -47,6 +47,13 @@ class Workbench:
 
     def fit(self, candidate: Candidate, split: int) -> Predictor | HomePredictor:
         return self._fitter.fit(candidate, split, None)
+
+    def matches(self) -> list[dict[str, Any]]:
+        """Describe how each source home matches the target with all its labels. Tables have no matches."""
+        if not isinstance(self._fitter, HomeFitter):
+            return []
+        last, numbers = len(self.material.problems) - 1, range(len(self.material.sources))
+        return [self._fitter.link(last, None, number, "linear", False).describe() for number in numbers]
 
     def validate(self, candidate: Candidate, split: int, bars: Sequence[float] = ()) -> Record:
         """Score fold by fold, and give up once the mean of the first k + 1 folds is below ``bars[k]``."""

@@ -1,41 +1,51 @@
-"""Precision and recall for each class, and what the model took from its sources."""
+"""The rows on which the model is judged, and how it does on each class."""
 
-from typing import Any
+from collections import Counter
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from hdatune.models.finalists import Finalists
 from hdatune.models.home.predictor import HomePredictor
 from hdatune.tasks.task import Task
 
 
-def class_results(task: Task, finalists: list[Finalists]) -> dict[str, Any]:
-    """The rows are the held-out ones of all splits, each predicted by its split's winner, or else validation's."""
-    model, shown = finalists[-1].model, set(task.splits[-1].problem.labels.classes)
-    splits = zip(task.splits, finalists, strict=True)
-    pairs = [(split.held_out.labels, outcome.chosen.guess) for split, outcome in splits if split.held_out is not None]
-    basis = task.basis
-    if not pairs:
-        pairs = [(fold.truth, fold.guess) for fold in finalists[-1].outcomes]
-        basis = "validation" if pairs else "none"
-    truth, guess = (np.concatenate([np.empty(0, dtype=object), *(pair[side] for pair in pairs)]) for side in (0, 1))
-    actual, guessed, hits = (pd.Series(each).value_counts().to_dict() for each in (truth, guess, truth[truth == guess]))
+class Judged(NamedTuple):
+    """The held-out rows of all splits, each predicted by its split's winner, or else validation's."""
 
-    def share(name: str, of: dict[str, int]) -> float | None:
-        return round(hits.get(name, 0) / of[name], 12) if name in actual and name in of else None
+    basis: str
+    rows: np.ndarray
+    truth: np.ndarray
+    guess: np.ndarray
 
+    @classmethod
+    def of(cls, task: Task, finalists: list[Finalists]) -> "Judged":
+        splits = ((split.held_out, outcome) for split, outcome in zip(task.splits, finalists, strict=True))
+        basis, parts = task.basis, [(part.rows, part.labels, each.chosen.guess) for part, each in splits if part]
+        if not parts:
+            folds = zip(task.splits[-1].problem.folds, finalists[-1].outcomes, strict=True)
+            parts = [(fold.validation, outcome.truth, outcome.guess) for fold, outcome in folds]
+            basis = "validation" if parts else "none"
+        nothing = (np.empty(0, dtype=int), *np.empty((2, 0), dtype=object))
+        return cls(basis, *map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+    def confusion(self) -> list[tuple[str, str, int]]:
+        """Return each label and prediction that occur together, with their number of rows."""
+        return sorted((*pair, count) for pair, count in Counter(zip(self.truth, self.guess, strict=True)).items())
+
+
+def class_results(task: Task, final: Finalists, judged: Judged) -> dict[str, Any]:
+    actual, guessed = Counter(judged.truth), Counter(judged.guess)
+    hits, shown = Counter(judged.truth[judged.truth == judged.guess]), set(task.splits[-1].problem.labels.classes)
+
+    def scores(name: str) -> dict[str, float | None]:
+        totals = {"precision": guessed[name], "recall": actual[name], "f1": (guessed[name] + actual[name]) / 2}
+        return {key: round(hits[name] / total, 12) if total and actual[name] else None for key, total in totals.items()}
+
+    names = sorted({*final.model.classes, *actual})
     return {
-        "per_class": [
-            {
-                "label": name,
-                "precision": share(name, guessed),
-                "recall": share(name, actual),
-                "rows": actual.get(name, 0),
-            }
-            for name in sorted({*model.classes, *actual})
-        ],
-        "per_class_basis": basis,
-        "borrowed": [name for name in sorted(model.classes) if name not in shown],
-        "sources": winner.sources if isinstance(winner := finalists[-1].winning_model, HomePredictor) else [],
+        "per_class": [{"label": name, **scores(name), "rows": actual[name]} for name in names],
+        "per_class_basis": judged.basis,
+        "borrowed": [name for name in sorted(final.model.classes) if name not in shown],
+        "sources": winner.sources if isinstance(winner := final.winning_model, HomePredictor) else [],
     }

@@ -8,10 +8,11 @@ FORMAT_VERSION = 1
 SETTINGS, CANDIDATES, RESULT, JOB = "settings.json", "candidates.jsonl", "result.json", "job.json"
 BEST, REPORT, FOLDS, PREDICTIONS = "best.yaml", "report.html", "folds", "predictions.csv"
 SIMILARITY_MATRIX, SIMILARITY_ORIGIN = "similarity.csv", "similarity.json"
+DETAILS = "details.json"
 LOCK, REPLACEMENT, STAGE = ".hdatune.lock", "replacement.partial", ".stage.partial"
 # Written before the search, and after it. Each ends with the file that says that its group is whole.
 INPUTS = (SIMILARITY_MATRIX, SIMILARITY_ORIGIN, SETTINGS)
-OUTPUTS = (BEST, REPORT, saving.DESCRIPTION, saving.ARRAYS, RESULT)
+OUTPUTS = (BEST, DETAILS, REPORT, saving.DESCRIPTION, saving.ARRAYS, RESULT)
 
 
 def own_files(run: Path) -> list[Path]:

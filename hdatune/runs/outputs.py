@@ -1,9 +1,8 @@
 """The files that a search writes before it starts, and when it ends."""
 
+import json
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from hdatune.models import saving
 from hdatune.models.finalists import Finalists
@@ -25,15 +24,19 @@ def write_inputs(folder: Path, settings: dict[str, Any], similarity: LabelSimila
     write_json(folder / layout.SETTINGS, VERSIONED | settings)
 
 
-def write_outputs(folder: Path, task: Task, finalists: list[Finalists], result: dict[str, Any]) -> None:
+def write_outputs(
+    folder: Path, run: Path, task: Task, finalists: list[Finalists], result: dict[str, Any], details: dict[str, Any]
+) -> None:
+    """Write into ``folder``, from where the files move to the ``run`` that has the settings and the candidates."""
     for number, (split, outcome) in enumerate(zip(task.splits, finalists, strict=True), 1):
         if split.held_out is not None:
             chosen = outcome.chosen
             columns = {"label": split.held_out.labels, "prediction": chosen.guess, "confidence": chosen.confidence}
-            table = pd.concat([task.rows.identify(split.held_out.rows), pd.DataFrame(columns)], axis=1)
+            table = task.rows.identify(split.held_out.rows).assign(**columns)
             write_csv(table, folder / layout.FOLDS / str(number) / layout.PREDICTIONS)
     chosen = finalists[-1].chosen
     saving.save_model(folder, finalists[-1].model, task.schema)
     write_text(folder / layout.BEST, fixed_space_text(chosen.record.method, chosen.record.params))
-    write_text(folder / layout.REPORT, render_report(result))
+    write_text(folder / layout.DETAILS, json.dumps(VERSIONED | details, separators=(",", ":")))
     write_json(folder / layout.RESULT, VERSIONED | result)
+    write_text(folder / layout.REPORT, render_report(run, outputs=folder))

@@ -9,15 +9,17 @@ from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Rec
 from hdatune.models.finalists import Finalist, Finalists
 from hdatune.models.metrics import score
 from hdatune.models.standings import Standings
-from hdatune.models.verdict import compare, verdict
-from hdatune.runs.classes import class_results
+from hdatune.models.verdict import compare, interval, verdict
+from hdatune.runs.classes import Judged, class_results
 from hdatune.runs.wording import failure_notes, label_notes, verdict_sentence, why_unknown
 from hdatune.tasks.task import HeldOut, Task
 
 ROLES = (TRANSFER, TARGET_ONLY, SHUFFLED_SOURCE)
 
 
-def build_result(task: Task, standings: list[Standings], finalists: list[Finalists], seed: int) -> dict[str, Any]:
+def build_result(
+    task: Task, standings: list[Standings], finalists: list[Finalists], judged: Judged, seed: int
+) -> dict[str, Any]:
     pairs = zip(task.splits, finalists, strict=True)
     tested = [(split, split.held_out, outcome) for split, outcome in pairs if split.held_out is not None]
     parts, outcomes = [part for _, part, _ in tested], [outcome for _, _, outcome in tested]
@@ -29,9 +31,9 @@ def build_result(task: Task, standings: list[Standings], finalists: list[Finalis
 
     by_role = {role: [outcome.best(role) for outcome in outcomes] for role in ROLES}
     role_scores = {role: held_out(by_role[role]) for role in ROLES}
+    guesses = {role: [each.guess for each in by_role[role] if each] for role in ROLES if role_scores[role] is not None}
     gains = {}
-    if None not in role_scores.values() and task.is_validated:
-        guesses = {role: [each.guess for each in by_role[role] if each] for role in ROLES}
+    if len(guesses) == len(ROLES) and task.is_validated:
         gains = {role: compare(task.metric, parts, guesses[TRANSFER], guesses[role], seed) for role in ROLES[1:]}
 
     winners: list[Finalist | None] = [outcome.chosen for outcome in outcomes]
@@ -51,6 +53,7 @@ def build_result(task: Task, standings: list[Standings], finalists: list[Finalis
         "test_error": None if accuracy is None else round(1 - accuracy, 12),
         "outer_split": held_out(winners) if task.basis == "outer_split" else None,
         **role_scores,
+        "intervals": {role: interval(task.metric, parts, own, seed)._asdict() for role, own in guesses.items()},
         "gain_over": {role: asdict(gain) for role, gain in gains.items()} or None,
         "verdict": verdict(*gains.values()) if gains else "unknown",
         "basis": task.basis if gains else "none",
@@ -74,7 +77,7 @@ def build_result(task: Task, standings: list[Standings], finalists: list[Finalis
             }
             for split, part, outcome in tested
         ],
-        **class_results(task, finalists),
+        **class_results(task, finalists[-1], judged),
         "candidates": {role: standings[-1].roles[role] for role in ROLES if standings[-1].roles[role]},
         "notes": [*task.notes, *label_notes(task, finalists[-1]), *failure_notes(standings)],
     }

@@ -13,7 +13,7 @@ NUMBER = re.compile(r"[-+]\d*\.?\d+([eE][-+]?\d+)?")
 
 def _as_text(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) and len(value) > 1
+    is_formula = isinstance(value, str) and value.lstrip().startswith(tuple("=+-@＝＋－＠")) and len(value) > 1
     return f"'{value}" if is_formula and not NUMBER.fullmatch(value) else value
 
 
@@ -25,7 +25,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
                 column.astype(str).str.replace(" ", "T") if column.dt.tz else column.to_numpy("M8[s]").astype(str)
             )
         elif not pd.api.types.is_numeric_dtype(column):
-            safe[name] = column.astype("category").map(_as_text)
+            safe[name] = column.map({value: _as_text(value) for value in column.unique()})
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         safe.to_csv(path, index=False, header=[_as_text(name) for name in safe])

@@ -4,30 +4,37 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from hdatune.errors import listing
 from hdatune.models.metrics import METRIC_NAMES
 from hdatune.models.registry import METHODS
 
 ROLE_NAMES = {"transfer": "transfer", "target_only": "target-only", "shuffled_source": "shuffled source"}
 BASIS_NAMES = {
-    "test": "on the test part, %",
-    "outer_split": "on the outer folds, %",
-    "validation": "on validation, which is optimistic, %",
+    "test": "on the test part",
+    "outer_split": "on the outer folds",
+    "validation": "on validation, which is optimistic",
     "none": "not measured",
 }
 
 
 @dataclass(frozen=True)
 class Table:
+    """``columns`` gives each heading's kind: a number, a short word, a long text, or a name of the user's."""
+
     title: str
-    header: list[str]
+    columns: dict[str, str]
     rows: list[list[str]]
 
 
 @dataclass(frozen=True)
 class Summary:
-    tables: list[Table]
+    methods: Table
+    sources: Table
+    classes: Table
+    next_rows: Table
     model: str
     verdict: str
+    label_next: str
     notes: list[str]
 
 
@@ -63,10 +70,25 @@ def summarise(result: dict[str, Any]) -> Summary:
     elif result["outer_split"] is not None:
         model += f" On {n_folds} outer folds, which chose nothing, {metric} is {percent(result['outer_split'])}%."
     title = f"{result['task']}: the best candidate of each method ({metric}, %)"
-    tables = [Table(title, ["Method", "Role", "Validation", held_out, "Parameters"], rows)]
+    columns = {"Method": "short", "Role": "short", "Validation": "number", held_out: "number", "Parameters": "long"}
+    tables = Table(title, columns, rows), _sources(result), _classes(result), _next_rows(result["label_next"])
+    return Summary(*tables, model, result["summary"], _label_next(result), result["notes"])
+
+
+def _label_next(result: dict[str, Any]) -> str:
+    if not (wanted := result["label_next"]):
+        return ""
     if result["kind"] == "homes":
-        tables += [table for table in (_sources(result), _activities(result)) if table.rows]
-    return Summary(tables, model, result["summary"], result["notes"])
+        return f"The days that would teach the model most, best first: {', '.join(each['day'] for each in wanted)}."
+    *_, key = list(wanted[0])[:-2][:2]
+    names = listing((each[key] for each in wanted), len(wanted))
+    by = "counting the target's rows of data from 1" if key == "row" else f"by {key}"
+    return f"The rows that would teach the model most, {by}: {names}."
+
+
+def _next_rows(wanted: list[dict[str, Any]]) -> Table:
+    columns = dict.fromkeys(wanted[0] if wanted else [], "name")
+    return Table("To label next", columns, [[str(value) for value in each.values()] for each in wanted])
 
 
 def _sources(result: dict[str, Any]) -> Table:
@@ -83,21 +105,24 @@ def _sources(result: dict[str, Any]) -> Table:
         ]
         for each in result["sources"]
     ]
-    return Table("The model's sources", ["Fit", "Weight", "Sensors matched", "Activities matched", "Source"], rows)
+    columns = dict.fromkeys(["Fit", "Weight", "Sensors matched", "Activities matched"], "number") | {"Source": "name"}
+    return Table("The model's sources", columns, rows)
 
 
-def _activities(result: dict[str, Any]) -> Table:
+def _classes(result: dict[str, Any]) -> Table:
     rows = [
         [
             percent(each["precision"]),
             percent(each["recall"]),
+            percent(each["f1"]),
             f"{each['rows']:,}",
             each["label"] + " (borrowed)" * (each["label"] in result["borrowed"]),
         ]
         for each in result["per_class"]
     ]
-    title = f"Each activity ({BASIS_NAMES[result['per_class_basis']]})"
-    return Table(title, ["Precision", "Recall", "Minutes", "Activity"], rows)
+    unit, noun = ("Minutes", "Activity") if result["kind"] == "homes" else ("Rows", "Class")
+    columns = dict.fromkeys(["Precision", "Recall", "F1", unit], "number") | {noun: "name"}
+    return Table(f"Each {noun.lower()} ({BASIS_NAMES[result['per_class_basis']]}, %)", columns, rows)
 
 
 def _parameters(best: dict[str, Any]) -> str:

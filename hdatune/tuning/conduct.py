@@ -4,7 +4,7 @@ import time
 import warnings
 from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -12,9 +12,12 @@ from threadpoolctl import threadpool_limits
 from hdatune.errors import SearchError
 from hdatune.models.candidate import OK
 from hdatune.models.finalists import choose
+from hdatune.models.next_labels import survey
 from hdatune.models.standings import Standings
 from hdatune.models.workbench import Workbench
 from hdatune.options import Resources
+from hdatune.runs.classes import Judged
+from hdatune.runs.details import build_details
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.outputs import write_inputs, write_outputs
 from hdatune.runs.result import build_result
@@ -82,22 +85,26 @@ def _search(study: Study, folder: RunFolder, resources: Resources, watch: Watch,
     if not job.n_remaining:
         watch.ready()
         return
+    before = max((record.elapsed_seconds for split in known for record in split.values()), default=0)
+    began = time.monotonic()
     with closing(run_job(job)) as events:
         for event in events:
             if isinstance(event, Results):
-                folder.append(event.split, event.records)
+                elapsed = round(before + time.monotonic() - began, 2)
+                folder.append(event.split, [replace(record, elapsed_seconds=elapsed) for record in event.records])
                 usage.add(event)
                 watch.say("Searching")
                 watch.add(event.split, event.records)
             elif isinstance(event, Notice):
                 warnings.warn(event.text, stacklevel=2)
             elif isinstance(event, Ready):
+                began = time.monotonic()
                 watch.ready()
 
 
 def conclude(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> None:
     """Choose among the recorded candidates, refit, and write the result."""
-    task, eligible, bench = study.task, study.eligible, Workbench(study.material)
+    task, eligible, bench, seed = study.task, study.eligible, Workbench(study.material), study.material.seed
     standings = [Standings(folder.records(split)) for split in range(folder.n_splits)]
     tried = sum(each.n_candidates for each in standings)
     interrupted = was_stopped and tried < study.n_candidates
@@ -110,14 +117,20 @@ def conclude(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -
             choose(task, bench, split, found.notable, eligible, control_id(study.plan), study.average)
             for split, found in enumerate(standings)
         ]
+        outlook, matches = survey(task, finalists[-1].model, seed), bench.matches()
     for split, outcome in enumerate(finalists):
         if outcome.control and not interrupted and outcome.control.id not in standings[split].controls:
             folder.append(split, [outcome.control])
             standings[split].add(outcome.control)
 
-    result = build_result(task, standings, finalists, study.material.seed)
+    judged = Judged.of(task, finalists)
+    result = build_result(task, standings, finalists, judged, seed)
+    result["label_next"] = outlook.to_label
+    details = build_details(task, judged, outlook, [] if result["sources"] else matches)
     if tried < study.n_candidates:
         cause = "An interruption" if interrupted else "The time limit"
         result["notes"].append(f"{cause} ended the search after {tried:,} of {study.n_candidates:,} candidates.")
     result |= {"planned": study.n_candidates, "tried": tried, **usage.describe()}
-    folder.publish(lambda stage: write_outputs(stage, task, finalists, result), is_final=not interrupted)
+    folder.publish(
+        lambda stage: write_outputs(stage, folder.work, task, finalists, result, details), is_final=not interrupted
+    )

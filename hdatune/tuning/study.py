@@ -1,13 +1,11 @@
 """A search that is ready to run: made from options, or made again from a run's settings."""
 
 import math
-import os
 import warnings
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from hdatune import __version__
 from hdatune.errors import InputError, listing
 from hdatune.models.average import DEFAULT_MEMBERS
 from hdatune.models.candidate import TRANSFER
@@ -16,15 +14,14 @@ from hdatune.models.registry import METHODS
 from hdatune.options import Options, PathLike, as_list, refuse
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.layout import SETTINGS, SIMILARITY_ORIGIN
-from hdatune.tasks.fingerprint import fingerprints
 from hdatune.tasks.home_logs import FileOptions
 from hdatune.tasks.label_similarity import Comparer, LabelSimilarity
 from hdatune.tasks.loading import named_task, own_task
 from hdatune.tasks.task import Task
-from hdatune.tuning import versions
 from hdatune.tuning.plan import Allotment, control_id, extend_plan, make_plan, planned
-from hdatune.tuning.request import DEFAULT_SPACES, Request, compares, suit
-from hdatune.webdistance.encoder import HUB_NAME, Encoder
+from hdatune.tuning.request import Request, compares, suit
+from hdatune.tuning.settings import KEPT, checksums, comparing, describe
+from hdatune.webdistance.encoder import Encoder
 
 
 @dataclass(frozen=True)
@@ -52,9 +49,9 @@ class Study:
 
     @property
     def average(self) -> int:
-        """The most candidates that make the model. Named methods and spaces get the single best, as do homes."""
-        is_open = self.options["space"] in DEFAULT_SPACES and not self.options["method"] and not self.task.is_homes
-        return self.options["average"] or (DEFAULT_MEMBERS if is_open else 1)
+        """The most candidates that make the model. Only an open search on tables averages unasked."""
+        is_raced = any(allotment.opening for allotment in self.plan)
+        return self.options["average"] or (DEFAULT_MEMBERS if is_raced else 1)
 
     def settings(self) -> dict[str, Any]:
         return {
@@ -70,7 +67,8 @@ def prepare(options: Options, request: Request, progress: bool) -> Study:
     counts = (options.provider, options.endpoint, options.contact, options.cache, options.offline, options.counting)
     comparer = Comparer.of(options.similarity, options.encoder, *counts, progress)
     task = _read_task(options, comparer.encoder, progress)
-    stored = _stored(options, task)
+    stored = describe(options, task) | {"files": checksums(options), "earlier_candidates": []}
+    stored["comparing"] = comparing(options, comparer.counter.provider)
     request = suit(request, task, options.causal)
     if not compares(request, task):
         task = _without_outer_folds(task)
@@ -102,6 +100,7 @@ def restore(folder: RunFolder, changes: dict[str, Any], progress: bool) -> Study
     try:
         written = {field.name: settings[field.name] for field in fields(Options) if field.name in settings} | changes
         plan, before = [Allotment.restore(each) for each in settings["plan"]], settings["inputs"]
+        kept = {name: settings[name] for name in KEPT}
         described = folder.read(SIMILARITY_ORIGIN)
         similarity = None if described is None else LabelSimilarity.restore(described)
         in_memory, old_versions = [role for role in settings["in_memory"] if role not in changes], settings["versions"]
@@ -113,7 +112,7 @@ def restore(folder: RunFolder, changes: dict[str, Any], progress: bool) -> Study
         raise InputError(f"The {' and '.join(in_memory)} came from Python. Pass the same data to hdatune.resume().")
     options = Options(**written)
     task = _read_task(options, None if options.encoder is None else Encoder(options.encoder), progress)
-    stored = _stored(options, task)
+    stored = describe(options, task) | kept
     if changed := [name for name in before | stored["inputs"] if before.get(name) != stored["inputs"].get(name)]:
         raise InputError(
             f"The data has changed since the search in {folder.path} began: {listing(changed)}. "
@@ -124,8 +123,9 @@ def restore(folder: RunFolder, changes: dict[str, Any], progress: bool) -> Study
     if settings["splits"] < len(task.splits):
         task = _without_outer_folds(task)
     if "candidates" in changes:
-        plan = extend_plan(plan, task, changes["candidates"])
-    study = _study(task, plan, similarity, stored | {"left_out": settings.get("left_out", [])})
+        plan, unextended = extend_plan(plan, task, changes["candidates"]), plan
+        stored["earlier_candidates"] += [settings["candidates"]] * (plan is not unextended)
+    study = _study(task, plan, similarity, stored)
     return replace(study, time_limit=time_limit or study.time_limit)
 
 
@@ -158,48 +158,5 @@ def _read_task(options: Options, encoder: Encoder | None, progress: bool) -> Tas
     return replace(task, metric=options.metric or task.metric)
 
 
-def _stored(options: Options, task: Task) -> dict[str, Any]:
-    """Paths become absolute, so that the run can be resumed from any folder."""
-    data = {"source": as_list(options.source), "target": as_list(options.target)}
-    installed = versions.installed()
-    return {
-        "task": options.task,
-        "source": [_name(each) for each in data["source"]],
-        "target": _name(options.target),
-        "in_memory": [role for role, given in data.items() if not all(map(_is_path, given))],
-        "method": as_list(options.method),
-        "space": os.fspath(options.space),
-        "candidates": None if options.candidates is None else int(options.candidates),
-        "time_limit": None if options.time_limit is None else float(options.time_limit),
-        "average": None if options.average is None else int(options.average),
-        "seed": int(options.seed),
-        "data_dir": _name(options.data_dir),
-        "metric": task.metric,
-        "label_column": options.label_column,
-        "id_column": as_list(options.id_column),
-        "category": as_list(options.category),
-        "dates": options.dates,
-        "decimal": options.decimal,
-        "test_fraction": None if options.test_fraction is None else float(options.test_fraction),
-        "labelled_days": None if options.labelled_days is None else int(options.labelled_days),
-        "activities": _name(options.activities),
-        "timezone": options.timezone,
-        "source_timezone": options.source_timezone,
-        "mapping": [_name(each) for each in as_list(options.mapping)],
-        "causal": bool(options.causal),
-        "encoder": HUB_NAME if options.encoder == HUB_NAME else _name(options.encoder),
-        "inputs": fingerprints(task),
-        "versions": {"hdatune": __version__} | {name: installed[name] for name in (*versions.NUMERICAL, "ray")},
-    }
-
-
-def _is_path(data: Any) -> bool:
-    return isinstance(data, str | os.PathLike)
-
-
 def _path(name: PathLike | None) -> Path | None:
     return None if name is None else Path(name)
-
-
-def _name(data: Any) -> str | None:
-    return None if data is None else str(Path(data).absolute()) if _is_path(data) else f"<{type(data).__name__}>"

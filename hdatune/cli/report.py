@@ -1,0 +1,29 @@
+"""hdatune report"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hdatune.cli.terminal import print_paragraph
+from hdatune.errors import InputError
+
+
+def report(
+    run: Annotated[Path, Argument(help="The folder that `search` wrote.")],
+    out: Annotated[Path | None, Option(help="The HTML file to write; by default the run's report.html.")] = None,
+) -> None:
+    """Write a run's report again: one page that works offline. The run's data is not needed.
+
+    Example: hdatune report run --out for-a-colleague.html
+    """
+    from hdatune.runs.layout import REPORT
+    from hdatune.runs.report import render_report
+    from hdatune.runs.run import Run
+    from hdatune.stored import write_text
+
+    if out is not None and out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--out {out} must be a file whose name ends in .html.")
+    page, out = render_report(Run(run).path), out or run / REPORT
+    write_text(out, page)
+    print_paragraph(f"Wrote {out}.")

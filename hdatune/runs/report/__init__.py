@@ -1,0 +1,65 @@
+"""report.html: one file with no script, which needs no network."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
+from markupsafe import Markup
+
+from hdatune.errors import InputError
+from hdatune.models.metrics import METRIC_NAMES
+from hdatune.printable import printable
+from hdatune.runs import layout, ledger
+from hdatune.runs.report import candidates, comparison, grids, timelines
+from hdatune.runs.report.repeat import commands
+from hdatune.runs.summary import BASIS_NAMES, percent, summarise
+from hdatune.stored import read_versioned
+
+
+@cache
+def _environment() -> Environment:
+    def shown(value: Any) -> Any:
+        return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+    loader = FileSystemLoader(Path(__file__).parent)
+    options: dict[str, Any] = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
+    environment = Environment(loader=loader, autoescape=True, finalize=shown, **options)
+    environment.filters |= {"percent": percent, "count": "{:,}".format}
+    return environment
+
+
+def render_report(run: Path, outputs: Path | None = None) -> str:
+    """Draw a run from its files alone. Its result may still be in another folder, of ``outputs``."""
+    result, details = (_read((outputs or run) / name) for name in (layout.RESULT, layout.DETAILS))
+    settings = _read(run / layout.SETTINGS)
+    similarity = _read(run / layout.SIMILARITY_ORIGIN) if (run / layout.SIMILARITY_ORIGIN).exists() else None
+    try:
+        tried = candidates.Tried(ledger.read(run / layout.CANDIDATES))
+        return (
+            _environment()
+            .get_template("page.html.j2")
+            .render(
+                result=result,
+                settings=settings,
+                summary=summarise(result),
+                metric=METRIC_NAMES[result["metric"]],
+                basis_names=BASIS_NAMES,
+                scores=comparison.scores(result),
+                gains=comparison.gains(result),
+                over_time=tried.over_time(),
+                by_parameter=tried.by_parameter(),
+                confusion=grids.confusion(details["confusion"]),
+                similarity=similarity and grids.similarity(similarity["matrices"]["linear"]),
+                origin=similarity,
+                matches=result["sources"] or details["matches"],
+                calendar=timelines.calendar(details["days"], result["label_next"]),
+                commands=commands(settings),
+            )
+        )
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, TemplateError) as error:
+        raise InputError(f"The files of {run} are damaged ({error!r:.100}). Restore them, or search again.") from error
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return read_versioned(path, layout.FORMAT_VERSION)

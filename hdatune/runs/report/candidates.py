@@ -1,0 +1,142 @@
+"""The candidates' scores, over time and against each parameter. However many there are, a chart draws a sample."""
+
+import heapq
+import json
+import zlib
+from array import array
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Record, ranked
+from hdatune.runs.report.axes import Axis, Tick
+
+SAMPLE = 1000
+# A few failures would otherwise press all the rest against the top.
+LOWEST_QUANTILE = 0.1
+LEAST_POINTS = 2
+FEW_VALUES = 5
+LOG_RATIO = 20
+# The share of an axis that numbers get, if a word such as null needs room beside them.
+BESIDE_WORDS = 78
+
+
+class Series(NamedTuple):
+    """An SVG ``path`` in a square of 100, whose ``style`` names classes of the style sheet."""
+
+    style: str
+    path: str
+
+
+class Chart(NamedTuple):
+    title: str
+    x_ticks: list[Tick]
+    y_ticks: list[Tick]
+    series: list[Series]
+
+
+class MethodCharts(NamedTuple):
+    best: Record
+    scored: int
+    drawn: int
+    charts: list[Chart]
+
+
+class Tried:
+    """Keeps each method's best candidate, and a sample that depends on the ids alone."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._samples: dict[str, list[tuple[int, int, Record]]] = {}
+        self._best: dict[str, Record] = {}
+        self._counts: Counter[str] = Counter()
+        self._timed = {role: array("d") for role in (TARGET_ONLY, TRANSFER)}
+        for record in records:
+            if record.score is not None and record.role != SHUFFLED_SOURCE:
+                self._counts[record.method] += 1
+                self._best[record.method] = ranked([self._best.get(record.method, record), record])[0]
+                self._timed[record.role].extend((record.elapsed_seconds, record.score))
+                sample = self._samples.setdefault(record.method, [])
+                (heapq.heappush if len(sample) < SAMPLE else heapq.heappushpop)(
+                    sample, (_hash(record), record.id, record)
+                )
+
+    def _drawn(self, method: str) -> list[Record]:
+        """The best comes last."""
+        best = self._best[method]
+        return [*(record for *_, record in sorted(self._samples[method]) if record.id != best.id), best]
+
+    def over_time(self) -> Chart | None:
+        timed = {role: np.unique(np.reshape(own, (-1, 2)), axis=0) for role, own in self._timed.items() if own}
+        if not timed:
+            return None
+        times, scores = np.concatenate(list(timed.values())).T
+        x, y = Axis(0, max(times.max(), 0.1)), _score_axis(scores)
+        dots, lines = [], []
+        for role, points in timed.items():
+            sample = points[:: 1 + len(points) // (2 * SAMPLE)]
+            dots.append(Series(f"dots {role}", _dots(x.place(sample[:, 0]), y.place(100 * sample[:, 1]))))
+            # Of a batch, whose candidates end together, only the best moves the line.
+            ends = points[np.append(np.diff(points[:, 0]) > 0, True)]
+            heights, firsts = np.unique(y.place(100 * np.maximum.accumulate(ends[:, 1])), return_index=True)
+            corners = zip(x.place(ends[firsts, 0]), 100 - heights, strict=True)
+            steps = [f"{left:g}V{top:.1f}" for left, top in corners]
+            lines.append(Series(f"line {role}", f"M{'H'.join(steps).replace('V', ' ', 1)}H100"))
+        return Chart("Seconds of searching", x.ticks(), y.ticks(), dots + lines)
+
+    def by_parameter(self) -> list[MethodCharts]:
+        methods = []
+        for best in ranked(self._best.values()):
+            records = self._drawn(best.method)
+            y = _score_axis(np.array([record.score for record in records]))
+            names = dict.fromkeys(name for record in reversed(records) for name in record.params)
+            charts = [chart for name in names if (chart := _against(name, records, y))]
+            methods.append(MethodCharts(best, self._counts[best.method], len(records), charts))
+        return [each for each in methods if each.charts]
+
+
+def _hash(record: Record) -> int:
+    return zlib.crc32(str(record.id).encode()) * 2654435761 % 2**32
+
+
+def _score_axis(scores: np.ndarray) -> Axis:
+    return Axis.around(100 * np.quantile(scores, LOWEST_QUANTILE, method="lower"), 100 * scores.max(), LEAST_POINTS)
+
+
+def _dots(x: np.ndarray, y: np.ndarray) -> str:
+    return "".join(dict.fromkeys(f"M{left:g} {100 - height:.0f}h.01" for left, height in zip(x, y, strict=True)))
+
+
+def _against(name: str, records: list[Record], y: Axis) -> Chart | None:
+    """Return None for a parameter that is the same in all candidates."""
+    having = [record for record in records if name in record.params]
+    values = [record.params[name] for record in having]
+    if len(having) == len(records) and len(set(values)) == 1:
+        return None
+    x, ticks = _places(values, np.array([_hash(record) / 2**32 - 0.5 for record in having]))
+    heights = y.place(100 * np.array([record.score for record in having]))
+    series = [Series(f"dots {having[0].role}", _dots(x, heights))]
+    if having[-1] is records[-1]:
+        series.append(Series("dots best", _dots(x[-1:], heights[-1:])))
+    return Chart(name + " (code length, in bits)" * (name == "code_length"), ticks, y.ticks(), series)
+
+
+def _places(values: list[Any], jitter: np.ndarray) -> tuple[np.ndarray, list[Tick]]:
+    """Many numbers get an axis. Anything else gets a band for each value, across which its dots are spread."""
+    numbers = sorted({value for value in values if type(value) in (int, float)})
+    words = sorted({value for value in values if type(value) not in (int, float)}, key=str)
+    banded, start, ticks, axis = [*numbers, *words], 0.0, [], None
+    if len(numbers) > FEW_VALUES:
+        axis = Axis(numbers[0], numbers[-1], log=0 < LOG_RATIO * numbers[0] <= numbers[-1])
+        axis = replace(axis, length=BESIDE_WORDS) if words else axis
+        banded, start, ticks = words, axis.length + 5, axis.ticks()
+    width = (100 - start) / max(len(banded), 1)
+    centres = {value: start + width * (number + 0.5) for number, value in enumerate(banded)}
+    ticks += [Tick(round(centre, 1), json.dumps(value).strip('"')) for value, centre in centres.items()]
+    places = [
+        centres[value] + shift * min(width / 2, 15) if value in centres or not axis else axis.place(value)
+        for value, shift in zip(values, jitter, strict=True)
+    ]
+    return np.round(places, 1), ticks
