@@ -9,7 +9,7 @@ import pandas as pd
 
 def tidy_name(text: str) -> str:
     """macOS stores é as two characters, and other systems as one."""
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", text.rstrip("\0").strip())
 
 
 def spread(texts: Sequence[str], codes: np.ndarray) -> pd.Categorical:

@@ -21,6 +21,7 @@ ORDERS = {"day-first": "%d-%m-%Y", "month-first": "%m-%d-%Y"}
 SHORT_ORDERS = {"day-first": "%d-%m-%y", "month-first": "%m-%d-%y", "year-first": "%y-%m-%d"}
 # A weekday, and the ending of an ordinal.
 PADDING = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b(?: of)?|(?<=sep)t\b")
+SPREADSHEET_EPOCH = "1899-12-30"
 THREE_PARTS = re.compile(r"\w{1,9}-\w{1,9}-\d{1,4}")
 
 
@@ -66,6 +67,8 @@ class DateReader:
 
 
 def _tidy(text: str) -> str:
+    if re.fullmatch("[3-8][0-9]{4}", text):
+        return str(np.datetime64(SPREADSHEET_EPOCH) + np.timedelta64(int(text), "D"))
     text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", PADDING.sub("", text[:50].lower()))
     return re.sub(r"[-/.,\s年月日]+", "-", text).strip("-")
 

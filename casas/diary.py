@@ -16,8 +16,8 @@ DATE = (
     r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\d\d?[a-z]{0,2}[- ][a-z]{3,9}|[a-z]{3,9} \d\d?[a-z]{0,2}),?[- ]\d{4})"
 )
 ENTRY = re.compile(
-    rf"[-*•\s]*(?:(?P<date>{DATE})[\s,;|T]+)?(?P<start>{CLOCK})(?:\s*(?:[-–—,;|]|to|until)\s*|\s+)"
-    rf"(?:(?P<end_date>{DATE})[\s,;|T]+)?(?P<end>{CLOCK})[-–—\s,;|:]+(?P<label>[^\s,;|].*)",
+    rf"[-*•\s]*(?:(?P<date>{DATE})[\s,;|T]+)?(?P<start>(?>{CLOCK}))(?:\s*(?:[-–—,;|]|to|until)\s*|\s+)"
+    rf"(?:(?P<end_date>{DATE})[\s,;|T]+)?(?P<end>(?>{CLOCK}))[-–—\s,;|:]+(?P<label>[^\s,;|].*)",
     re.IGNORECASE,
 )
 HEADING = re.compile(rf"(?<!\w){DATE}(?!\w)", re.IGNORECASE)
@@ -62,6 +62,12 @@ def _plain_clock(text: str) -> str:
     return f"{hour}:{minute or '00'}{second or ''}{f' {half}m' if half else ''}"
 
 
+def _with_half_of(start: str, end: str) -> str:
+    """The start of 7:00-7:30 pm is in the evening too."""
+    hours = re.fullmatch(r"([1-9]|1[0-2]):[\d:]+ (\d+):[\d:]+ pm", f"{start} {end}")
+    return f"{start} pm" if hours and int(hours[1]) % 12 <= int(hours[2]) % 12 else start
+
+
 def date_alone(texts: pd.Series) -> pd.Series:
     return texts.str.replace(r"[ T,]+\d\d?:\d\d.*$", "", regex=True)
 
@@ -78,10 +84,9 @@ def with_dates(table: pd.DataFrame, file: File) -> tuple[pd.Series, pd.Series, n
             f"Line {table['line'][undated].iloc[0]} of {file} has a time of day, but no date. "
             "Add a column 'date', or write the start in full, as in 2011-06-15 07:30."
         )
-    start, end = (
-        table[bound].mask(bare, dates.fillna("") + " " + table[bound].where(bare, "0:00").map(_plain_clock))
-        for bound, bare in is_bare.items()
-    )
+    clocks = {bound: table[bound].where(bare, "0:00").map(_plain_clock) for bound, bare in is_bare.items()}
+    clocks["start"] = clocks["start"].combine(clocks["end"], _with_half_of)
+    start, end = (table[bound].mask(bare, dates.fillna("") + " " + clocks[bound]) for bound, bare in is_bare.items())
     return start, end, is_bare["end"].to_numpy()
 
 
@@ -89,3 +94,11 @@ def over_midnight(starts: np.ndarray, ends: np.ndarray, had_no_date: np.ndarray)
     """Move the end of 23:00 to 7:00 on to the next day."""
     later = ends + np.timedelta64(1, "D")
     return np.where(had_no_date & (ends < starts) & (later - starts <= LONGEST_NIGHT), later, ends)
+
+
+def note_afternoons(starts: np.ndarray, had_no_date: np.ndarray, lines: np.ndarray, faults: Faults) -> None:
+    """After 12:30, a start at 1:15 on the same day was probably meant as 13:15."""
+    days, hour = starts.astype("datetime64[D]"), np.timedelta64(1, "h")
+    steps_back = (days[1:] == days[:-1]) & (np.diff(starts) < -3 * hour) & ((starts - days)[:-1] < 13 * hour)
+    what = "times that step back to the early morning, kept; in the afternoon write 13:00 or 1pm"
+    faults.add(what, lines[1:][steps_back & had_no_date[1:]])

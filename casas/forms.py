@@ -8,7 +8,7 @@ import pandas as pd
 
 from casas.columns import map_distinct
 from casas.dates import DateReader
-from casas.diary import date_alone, has_entries, over_midnight, read_entries, with_dates
+from casas.diary import date_alone, has_entries, note_afternoons, over_midnight, read_entries, with_dates
 from casas.errors import Faults, LogError
 from casas.files import (
     NO_CONTENT,
@@ -168,6 +168,7 @@ def _bounds(table: pd.DataFrame, dates: DateReader, faults: Faults) -> pd.DataFr
     starts, ends, had_no_date = with_dates(table, file)
     clock, offset = parse_times(pd.concat([starts, ends]).sort_index(kind="stable"), bounds["line"], dates)
     clock[1::2] = over_midnight(clock[::2], clock[1::2], had_no_date)
+    note_afternoons(clock[::2], had_no_date, table["line"].to_numpy(), faults)
     lacking = np.isnat(clock).reshape(-1, 2).any(axis=1)
     if _are_most(lacking):
         raise _most_lack("a valid start and end", table["line"][lacking], file, TIME_ADVICE)

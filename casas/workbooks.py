@@ -49,9 +49,8 @@ def _sheets(book: Path, state: tuple[int, ...]) -> dict[str, bytes]:
                 if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible
             ]
     except (CalamineError, OSError, zipfile.BadZipFile) as error:
-        raise LogError(
-            f"Cannot read {book} as a workbook ({error}). Save it again as .xlsx, with no password, or as CSV."
-        ) from None
+        remedy = "Save it again as .xlsx, with no password and no stray cell far from the table, or as CSV."
+        raise LogError(f"Cannot read {book} as a workbook ({error}). {remedy}") from None
     if not (sheets := {sheet.name: _as_csv(sheet) for sheet in shown if sheet.height}):
         raise LogError(f"{book} is empty.")
     return sheets

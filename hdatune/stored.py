@@ -12,6 +12,7 @@ def write_bytes(path: Path, content: bytes) -> None:
     partial = path.parent / f".{path.name}.partial"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        partial.unlink(missing_ok=True)  # in a run from elsewhere it might be a link
         partial.write_bytes(content)
         partial.replace(path)
     except OSError as error:
@@ -30,7 +31,7 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
 
 def check_version(path: Path, version: int, newest: int) -> None:
     if version > newest:
-        raise InputError(f"{path} has format {version}, and this hdatune reads up to {newest}. Upgrade it.")
+        raise InputError(f"{path} has format {version}, and this hdatune reads up to {newest}. Upgrade hdatune.")
 
 
 def read_versioned(path: Path, newest: int) -> dict[str, Any]:
@@ -39,7 +40,7 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
         version = int(content["format_version"])
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
         raise InputError(f"{path} is damaged, or not hdatune's: it is not JSON with a format_version.") from None
     check_version(path, version, newest)
     return content

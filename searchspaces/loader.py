@@ -128,13 +128,15 @@ def _read(path: Path, known_names: Iterable[str] = ()) -> Space:
         raise SpaceError(str(error)) from None
     except (ValueError, LookupError, AttributeError) as error:  # PyYAML's own, for such values as 2020-13-45
         raise SpaceError(f"{path} has a value that YAML cannot read ({error!s:.80}). Put it in quotes.") from None
+    if (version := str(isinstance(content, dict) and content.get("format_version"))).isdecimal() and float(
+        version
+    ) > FORMAT_VERSION:
+        raise SpaceError(
+            f"{path} has format {version}, and this hdatune reads up to {FORMAT_VERSION}. Upgrade hdatune."
+        )
     if not isinstance(content, dict) or "methods" not in content:
         raise SpaceError(
             f"{path} has no 'methods:' section. A space looks like: methods: {{scp-ecoc: {{eta: [0.1, 1]}}}}"
-        )
-    if (version := str(content.get("format_version"))).isdecimal() and float(version) > FORMAT_VERSION:
-        raise SpaceError(
-            f"{path} has format {version}, and this hdatune reads up to {FORMAT_VERSION}. Upgrade hdatune."
         )
     try:
         file = _File.model_validate(content)

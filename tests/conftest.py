@@ -20,10 +20,12 @@ from hdatune.tuning import conduct
 from scripts.in_process import run_in_process
 from tests import simulated
 from tests.count_server import CountServer
+from tests.job_server import TOKEN, JobServer
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
+settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=3000)
 settings.load_profile("seeded")
 
 HDATUNE = [sys.executable, "-m", "hdatune"]
@@ -140,6 +142,17 @@ def count_server(monkeypatch):
     with CountServer() as server:
         yield server
         server.released.set()
+        server.shutdown()
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_AUTH_TOKEN", TOKEN)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("RAY_AUTH_TOKEN_PATH", raising=False)
+    with JobServer(tmp_path / "cluster") as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
         server.shutdown()
 
 

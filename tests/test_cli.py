@@ -1,14 +1,20 @@
 import json
+import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from typer.main import get_command
 
 import hdatune
+from hdatune.cli import app
+from hdatune.cli.completion import method_names
+from hdatune.models.registry import METHODS
 from tests import simulated
-from tests.conftest import assert_one_message
+from tests.conftest import HDATUNE, assert_one_message
 
 OWN = "search --source source.csv --target target.csv"
 
@@ -29,7 +35,7 @@ OWN = "search --source source.csv --target target.csv"
         ("search --task zer-fac --space papr", "Did you mean 'paper'?"),
         ("search --task zer-fac --space paper --method lda", "has nothing for lda"),
         ("search --task zer-fac --metric f1", "Unknown metric"),
-        ("search --task zer-fac --candidates 0", "--candidates must be a whole number above 0, not 0"),
+        ("search --task zer-fac --candidates 0", "--candidates must be a whole number from 1 to 1,000,000, not 0"),
         ("search --task zer-fac --time-limit nan", "--time-limit must be a number above 0"),
         ("search --task zer-fac --seed -1", "--seed must be"),
         ("search --task zer-fac --address 127.0.0.1:9", "No Ray cluster answers at 127.0.0.1:9"),
@@ -43,7 +49,7 @@ OWN = "search --source source.csv --target target.csv"
         ("search --source home.txt --target target.csv", "home.txt is an event log"),
         (
             "search --source text.csv --target target.csv",
-            "text.csv, line 2, column 'x0' (and 8 more such cells): 'high' is text",
+            "text.csv, line 2, column 'x0' (and 2 more such cells): 'high' is text",
         ),
         (f"{OWN} --label-column class", "Unknown label column 'class'"),
         (f"{OWN} --method lda --method tb --candidates 1", "too few to try each"),
@@ -75,7 +81,7 @@ OWN = "search --source source.csv --target target.csv"
 )
 def test_a_mistake_gets_one_message_before_ray_starts(command, expected, cli, tables, ray_must_not_start):
     Path("home.txt").write_text(simulated.home_log(0, days=1))
-    simulated.table(0, 3, 2).assign(x0="high").to_csv("text.csv", index=False)
+    simulated.table(0, 3, 2).assign(x0=["high"] * 3 + [1] * 6).to_csv("text.csv", index=False)
     before = sorted(Path().iterdir())
     assert_one_message(cli(*command.split()), expected)
     assert sorted(Path().iterdir()) == before
@@ -105,21 +111,45 @@ def test_methods(cli):
     assert all(name in cli("methods").out for name in methods)
 
 
+def commands(group, prefix=""):
+    yield prefix
+    for name, command in getattr(group, "commands", {}).items():
+        yield from commands(command, f"{prefix} {name}".strip())
+
+
+@pytest.mark.parametrize("command", list(commands(get_command(app))))
+def test_help_has_an_example_whose_options_exist(command, cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    monkeypatch.setattr("typer.rich_utils.MAX_WIDTH", 200)
+    example = re.search(r"Example: hdatune (.*)", cli(*command.split(), "--help").out)[1].partition(" -- ")[0].split()
+    assert example[: len(command.split())] == command.split()
+    assert cli(*example, "--help").status == 0
+
+
 @pytest.mark.parametrize(
-    "command",
+    ("typed", "offered"),
     [
-        "",
-        "search",
-        "predict",
-        "methods",
-        "data list",
-        "data fetch",
-        "ngd",
-        *(f"counts {name}" for name in ("list", "refresh", "clear", "export", "import", "index")),
+        ("re", ["resume", "report"]),
+        ("homes i", ["inspect"]),
+        ("search --tim", ["--time-limit", "--timezone"]),
+        ("search --method scp", ["scp-ecoc", "scp-ova"]),
+        ("predict --dates d", ["day-first"]),
     ],
 )
-def test_help_has_an_example(command, cli):
-    assert "Example: hdatune" in cli(*command.split(), "--help").out
+def test_the_shell_completes(typed, offered):
+    words = {"COMP_WORDS": f"hdatune {typed}", "COMP_CWORD": str(len(typed.split()))}
+    environment = {**os.environ, "_HDATUNE_COMPLETE": "complete_bash", **words}
+    assert subprocess.check_output(HDATUNE, env=environment, text=True).split() == offered
+
+
+def test_the_shell_is_offered_every_method():
+    assert method_names() == sorted(METHODS)
+
+
+def test_a_terminal_without_a_labels_script_or_with_its_codes_shows_escapes():
+    environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    Path("log").write_text("2020-01-01,08:00,Küche\x1b[31m,ON\n", encoding="utf-8")
+    assert rb"K\xfcche\x1b[31m" in subprocess.check_output([*HDATUNE, "homes", "inspect", "log"], env=environment)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import threading
 import tomllib
 from pathlib import Path
 
@@ -12,23 +11,13 @@ import pytest
 
 from hdatune import load_run, search
 from hdatune.jobs import messages
+from hdatune.jobs.dashboard import Dashboard
 from hdatune.tuning import versions
 from tests.conftest import ROOT, assert_one_message, outcome, read_candidates
-from tests.job_server import TOKEN, JobServer
+from tests.job_server import TOKEN
 
 pytestmark = pytest.mark.usefixtures("without_ray", "tables", "quick_controls")
 SEARCH = ["--method", "scp-ova", "--method", "lsdhtl-wia", "--candidates", 20]
-
-
-@pytest.fixture
-def server(tmp_path, monkeypatch):
-    monkeypatch.setenv("RAY_AUTH_TOKEN", TOKEN)
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.delenv("RAY_AUTH_TOKEN_PATH", raising=False)
-    with JobServer(tmp_path / "cluster") as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -175,3 +164,14 @@ def test_a_log_writes_only_the_files_of_a_run(tmp_path):
     messages.unpack({"best.yaml": packed, "../outside": packed}, Path("to"), ["best.yaml"])
     assert Path("to/best.yaml").read_text() == "text"
     assert not Path("outside").exists()
+
+
+def test_the_token_goes_to_no_address_that_someone_else_wrote_into_a_run(submit, server, cli):
+    server.shown_lines = 30
+    submit("--no-wait")
+    job, elsewhere = json.loads(Path("run/job.json").read_text()), "http://127.0.0.2:9"
+    Path("run/job.json").write_text(json.dumps(job | {"dashboard": elsewhere}))
+    assert_one_message(cli("job", "status", "run"), "name it with --dashboard")
+    assert cli("job", "status", "run", "--dashboard", server.url).status == 0
+    Path("run/job.json").write_text(json.dumps(job | {"dashboard": elsewhere, "seal": Dashboard(elsewhere).seal}))
+    assert_one_message(cli("job", "status", "run"), "is unreachable")

@@ -75,10 +75,10 @@ def test_any_homes_give_a_table_of_errors_over_four_folds(cli):
 
 
 def test_a_homes_name_stays_text_and_a_method_that_failed_has_no_figure():
-    scores = pd.DataFrame([("a|b_c-50%", "brf", 0.75)], columns=["task", "method", "score"])
+    scores = pd.DataFrame([("[a]|b_c-50%<\\", "brf", 0.75)], columns=["task", "method", "score"])
     table = Comparison.of(CASAS, scores, ["brf", "hfa"], 2)
-    assert r"| a\|b\_c-50% | 25.0 | - | - | - |" in table.markdown()
-    assert r"a|b\_c-50\% & 25.0 & - & - & - \\" in table.latex()
+    assert r"| \[a\]\|b\_c-50%\<\\ | 25.0 | - | - | - |" in table.markdown()
+    assert r"{[a]\textbar{}b\_c-50\%\textless{}\textbackslash{}} & 25.0 & - & - & - \\" in table.latex()
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,10 @@ app.command()(ngd.ngd)
 app.add_typer(benchmark.app, name="benchmark")
 app.add_typer(counts.app, name="counts")
 app.add_typer(data.app, name="data")
-homes = typer.Typer(no_args_is_help=True, help="Look into a smart home, and match two homes.")
+homes = typer.Typer(
+    no_args_is_help=True,
+    help="Look into a smart home, and match two homes.\n\nExample: hdatune homes inspect history.csv",
+)
 homes.command()(homes_inspect.inspect)
 homes.command("map")(homes_map.map_)
 app.add_typer(homes, name="homes")

@@ -13,7 +13,10 @@ from hdatune.cli.terminal import print_table
 from hdatune.errors import InputError
 from hdatune.printable import printable
 
-app = Typer(no_args_is_help=True, help="Repeat the papers' experiments, or time hdatune on this machine.")
+app = Typer(
+    no_args_is_help=True,
+    help="Repeat the papers' experiments, or time hdatune here.\n\nExample: hdatune benchmark digits --quick",
+)
 
 CANDIDATES, QUICK_CANDIDATES, RUNS = 16, 2, 10
 

@@ -5,11 +5,17 @@ from typing import Annotated
 
 from typer import Option
 
+from hdatune.cli.completion import one_of
+
 PANEL = "Label similarity"
 
 Provider = Annotated[
     str | None,
-    Option(help="wordnet (offline, the default), index, wikipedia, elasticsearch or serpapi.", rich_help_panel=PANEL),
+    Option(
+        help="wordnet (offline, the default), index, wikipedia, elasticsearch or serpapi.",
+        rich_help_panel=PANEL,
+        autocompletion=one_of("wordnet", "index", "wikipedia", "mediawiki", "elasticsearch", "opensearch", "serpapi"),
+    ),
 ]
 Endpoint = Annotated[str | None, Option(help="The provider's URL, or the file of an index.", rich_help_panel=PANEL)]
 Contact = Annotated[

@@ -14,7 +14,10 @@ from hdatune.errors import InputError
 if TYPE_CHECKING:
     from hdatune.webdistance.cache import Cache, Snapshot
 
-app = Typer(no_args_is_help=True, help="The cache of counts from online providers, and indexes of your own text.")
+app = Typer(
+    no_args_is_help=True,
+    help="The cache of counts from online providers, and indexes of your own text.\n\nExample: hdatune counts list",
+)
 
 OnlyProvider = Annotated[str | None, Option(help="Only the counts of this provider.")]
 OnlyEndpoint = Annotated[str | None, Option(help="Only the counts of this endpoint.")]

@@ -6,7 +6,9 @@ import typer
 
 from hdatune.cli.terminal import print_paragraph, print_table
 
-app = typer.Typer(no_args_is_help=True, help="The published data sets that named tasks use.")
+app = typer.Typer(
+    no_args_is_help=True, help="The published data sets that named tasks use.\n\nExample: hdatune data list"
+)
 
 
 @app.command("list")

@@ -9,7 +9,7 @@ from typer import Argument, Option, Typer
 from hdatune.cli.outcome import AsJson, print_job
 from hdatune.cli.terminal import print_paragraph
 
-app = Typer(no_args_is_help=True, help="Look after a submitted search.")
+app = Typer(no_args_is_help=True, help="Look after a submitted search.\n\nExample: hdatune job status run")
 
 Folder = Annotated[Path, Argument(metavar="RUN", help="The folder that `submit` wrote.")]
 MovedDashboard = Annotated[str | None, Option(help="The dashboard's address, if it has changed.")]

@@ -96,9 +96,9 @@ def settle(folder: RunFolder, new_url: str | None = None) -> bool:
     handle = Handle.find(folder.work)
     if handle is None or handle.collected:
         return bool(handle and handle.data_on_cluster)
-    for url in dict.fromkeys([new_url or handle.dashboard, handle.dashboard]):
+    for url in dict.fromkeys([new_url, None]):
         try:
-            status = _look(folder, handle, Dashboard(url), Mirror(folder, Watch(shown=False)))
+            status = _look(folder, handle, handle.connect(url), Mirror(folder, Watch(shown=False)))
         except DashboardError as error:
             cause = str(error).partition(". ")[0]
             continue

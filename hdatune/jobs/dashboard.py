@@ -1,10 +1,11 @@
 """Ray's Jobs API, over HTTP. Ray's own client has no timeouts, and needs packages that a laptop can do without."""
 
 import hashlib
+import hmac
 import os
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import requests
 
@@ -45,6 +46,22 @@ class Dashboard:
         self._token = _token()
         if self._token and not (self._token.isascii() and self._token.isprintable()):
             raise InputError("The cluster's token has characters that no token has. Copy it again.")
+
+    @property
+    def seal(self) -> str | None:
+        """Shows that whoever wrote down this address had the token, without giving the token away."""
+        return self._token and hmac.new(self._token.encode(), self.url.encode(), "sha256").hexdigest()
+
+    @classmethod
+    def stored(cls, url: str, seal: str | None) -> "Dashboard":
+        """A run may be someone else's, so its address is sent the token only if it is sealed, or on this machine."""
+        dashboard = cls(url)
+        if dashboard.seal != seal and urlsplit(dashboard.url).hostname not in ("127.0.0.1", "::1", "localhost"):
+            raise DashboardError(
+                f"The job on {dashboard.url} was submitted with another token than yours. Set RAY_AUTH_TOKEN to that "
+                "one, or, if you trust the address with yours, name it with --dashboard."
+            )
+        return dashboard
 
     def _call(self, verb: str, path: str, **body: Any) -> requests.Response:
         headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}

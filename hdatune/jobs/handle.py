@@ -1,6 +1,6 @@
 """job.json, which ties a run to its job."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Self
 
@@ -18,6 +18,7 @@ class Handle:
     id: str
     data_on_cluster: bool
     collected: str | None = None
+    seal: str | None = None
 
     @classmethod
     def find(cls, folder: Path) -> Self | None:
@@ -25,7 +26,7 @@ class Handle:
             return None
         stored = read_versioned(folder / layout.JOB, layout.FORMAT_VERSION)
         try:
-            return cls(str(stored["dashboard"]), str(stored["id"]), stored["data_on_cluster"], stored["collected"])
+            return cls(str(stored["dashboard"]), str(stored["id"]), *(stored[field.name] for field in fields(cls)[2:]))
         except KeyError as error:
             raise InputError(f"{folder / layout.JOB} is damaged: it lacks {error}. Restore it, or remove it.") from None
 
@@ -42,4 +43,4 @@ class Handle:
 
     def connect(self, url: str | None = None) -> Dashboard:
         """``url`` replaces the stored one, since tunnels change."""
-        return Dashboard(url or self.dashboard)
+        return Dashboard(url) if url else Dashboard.stored(self.dashboard, self.seal)

@@ -68,7 +68,7 @@ def _upload(dashboard: Dashboard, archive: bytes) -> str:
 
 
 def _start(dashboard: Dashboard, uploaded: str, folder: RunFolder, data_on_cluster: bool, wait: bool) -> Run | None:
-    handle = Handle(dashboard.url, f"hdatune-{secrets.token_hex(8)}", data_on_cluster)
+    handle = Handle(dashboard.url, f"hdatune-{secrets.token_hex(8)}", data_on_cluster, seal=dashboard.seal)
     # First, so that no job ever runs that nobody can find.
     handle.write(folder.work)
     try:

@@ -79,7 +79,8 @@ def _frame(names: list[str], rows: Iterator[tuple[int, list[str]]], file: str) -
     """Cells are kept in Arrow's arrays, since as Python strings they would take five times the memory."""
     lines, parts, cells = array("q"), [], []
     for line, row in rows:
-        if row == names:  # files that were joined
+        # The header again, where files were joined, or a rule under it.
+        if row == names or not (lines or "".join(row).strip("-–—=: ")):
             continue
         if not lines and len(row) == len(names) + 1 and row[0] == "1" and row[-1].strip():
             names = ["", *names]  # R gives its row numbers no heading

@@ -140,6 +140,7 @@ def given_similarity(task: Task, data: Path | pd.DataFrame) -> LabelSimilarity:
     matrix = pd.DataFrame(values, index=rows, columns=columns)
     for (row, column), value in matrix.stack().items():
         if not 0 <= value <= 1:
-            raise InputError(f"{name}, row {row}, column '{column}': {value:g} is no similarity. Give one from 0 to 1.")
+            fault = "the value is missing" if np.isnan(value) else f"{value:g} is no similarity"
+            raise InputError(f"{name}, row {row}, column '{column}': {fault}. Give one from 0 to 1.")
     origin = {"provider": "file", "endpoint": str(data)} if isinstance(data, Path) else {"provider": "data frame"}
     return LabelSimilarity(dict.fromkeys(CONVERSIONS, matrix), origin, [], [])

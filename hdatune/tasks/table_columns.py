@@ -54,7 +54,8 @@ def find_features(table: Table, columns: list[str], named_categories: Sequence[s
         notes.append(f"{table.name}: used as features: {listing(keys)}. If they only name rows, give --id-column.")
     categories = {name: categories[name] for name in kept if name in categories}
     notes += [f"{table.name}: read as categories: {listing(categories, 12)}."] * bool(categories)
-    matrix = numbers.matrix([name for name in kept if name in values], " If the column holds codes, give --category.")
+    remedy = " If the column holds codes or ids, name it with --category or --id-column."
+    matrix = numbers.matrix([name for name in kept if name in values], remedy)
     notes += _missing_note(table, matrix)
     return Features(_joined(table, matrix, categories)[0], kept, categories, notes)
 
@@ -90,6 +91,8 @@ def _unfit_text(texts: pd.Series, categories: list[str]) -> str | None:
         return "empty"
     if texts.dropna().str.fullmatch(DATE).mean() > 0.5:
         return "dates"
+    if texts.nunique(dropna=False) == 1:
+        return "the same in every row"
     if 2 * texts.isin(categories).sum() < texts.notna().sum():
         return "ids or free text (--id-column carries one into the predictions)"
     return None

@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hdatune.errors import InputError, unknown
-from hdatune.stored import write_bytes
+from hdatune.stored import check_version, write_bytes
 from hdatune.webdistance.words import FUNCTION_WORDS, tokens
 
 FORMAT_VERSION = 1
@@ -69,7 +69,9 @@ def open_index(path: Path) -> sqlite3.Connection:
         raise InputError(f"Cannot read the index {path}: {error}. `hdatune counts index` makes one.") from None
     if application != APPLICATION_ID or version > FORMAT_VERSION:
         index.close()
-        raise InputError(f"{path} is not an index that this hdatune can read. `hdatune counts index` makes one.")
+        if application == APPLICATION_ID:
+            check_version(path, version, FORMAT_VERSION)
+        raise InputError(f"{path} is not an index of hdatune's. `hdatune counts index` makes one.")
     return index
 
 

@@ -1,0 +1,100 @@
+"""Store a small example of every file that users keep, for tests/test_stored_formats.py. The data is simulated.
+
+    python -m scripts.keep_formats tests/stored/v2
+
+Run it once for each new format version. Never write an older version's folder again: it is what users have.
+"""
+
+import contextlib
+import re
+import sys
+from pathlib import Path
+from unittest.mock import patch
+
+import hdatune
+from hdatune.cli import app
+from hdatune.runs.spreadsheet import write_csv
+from hdatune.tuning import conduct
+from hdatune.webdistance.providers.mediawiki import MediaWiki
+from scripts.in_process import run_in_process
+from tests import simulated
+
+# Between them, the averages have every kind of saved model.
+TABLE_SPACE = """\
+format_version: 1
+sampler: random
+methods:
+  scp-ecoc:
+    code: {choice: [exhaustive, random]}
+    code_length: {integer: [4, 9], when: {code: random}}
+    gamma: {loguniform: [0.1, 10], default: 1}
+  lsdhtl-wia: {lambda: 0.1}
+  kernel-ridge: {scaling: unit}
+  extra-trees: {trees: 3}
+  svm-ecoc:
+"""
+HOME_SPACE = "format_version: 1\nmethods:\n  home: {trees: 6, min_samples_leaf: 20, smoothing: [0, 1]}\n"
+LINEAR_HOME_SPACE = "format_version: 1\nmethods:\n  scp-ova: {alignment: mapped}\n"
+
+
+class Shelf(hdatune.CountProvider):
+    """Stands in for a wiki on a port where nothing listens."""
+
+    name, endpoint, convention = MediaWiki.name, "http://127.0.0.1:9/api.php", MediaWiki.convention
+
+    def size(self) -> int:
+        return 1000
+
+    def count(self, terms: tuple[str, ...]) -> int:
+        return 300 // len("".join(terms))
+
+
+def command(line: str) -> None:
+    app(line.split(), standalone_mode=False)
+
+
+def keep_runs() -> None:
+    for name, seed, width, labelled in (("source", 0, 5, None), ("target", 1, 3, 6), ("new", 2, 3, 0)):
+        frame = simulated.table(seed, 10, width, labelled, classes=("01", "NA", "=睡眠"), noise=2)
+        frame = frame.assign(id=[f"r{row}" for row in range(30)], coat=["hard", "soft"] * 15)
+        frame.loc[seed::11, "x0"] = None
+        frame.to_csv(f"{name}.csv", index=False)
+    simulated.home("old", 0, days=1)
+    simulated.home("new", 1, days=2, labelled=[0], sensors={"bed": "S1", "stove": "S2"}, unseen=["Shower"])
+    for name, text in (("space", TABLE_SPACE), ("home-space", HOME_SPACE), ("linear-space", LINEAR_HOME_SPACE)):
+        Path(f"{name}.yaml").write_text(text)
+    command("homes map old new --out mapping.yaml")
+    methods = re.findall(r"(?m)^  (\S+):", TABLE_SPACE)
+    table = {"source": "source.csv", "target": "target.csv", "id_column": "id", "test_fraction": 0.3}
+    home = {"source": "old", "target": "new", "mapping": "mapping.yaml", "timezone": "Europe/Berlin", "candidates": 1}
+    searches = {
+        "table-run": {**table, "space": "space.yaml", "method": methods, "candidates": 5, "average": 5},
+        "home-run": {**home, "space": "home-space.yaml", "method": "home", "test_fraction": 0.3},
+        "linear-home-run": {**home, "space": "linear-space.yaml", "method": "scp-ova", "test_fraction": 0.3},
+    }
+    for name, options in searches.items():
+        with patch("hdatune.models.average.FURTHEST_BEHIND", 100), patch("hdatune.tuning.plan.DEAREST_SECONDS", 0):
+            run = hdatune.search(out=name, progress=False, **options)
+        write_csv(run.predict("new.csv" if name == "table-run" else "new"), Path(f"{name}.csv"))
+        settings = run.path / "settings.json"
+        settings.write_text(settings.read_text().replace(f"{Path.cwd()}/", ""))
+        (run.path / "report.html").unlink()
+
+
+def keep_counts() -> None:
+    similarity = hdatune.label_similarity(["nap"], ["sleep", "long walk"], provider=Shelf(), cache="counts.sqlite")
+    similarity.to_csv("counts.csv")
+    command("counts export counts.json --cache counts.sqlite")
+    Path("text").mkdir()
+    Path("text/a.txt").write_text("a nap before sleep\n\nsleep\n\na long walk\n\na walk and a nap\n\nother\n\nmore\n")
+    command("counts index text --out text.index")
+    hdatune.label_similarity(["nap"], ["sleep", "long walk"], provider="index", endpoint="text.index").to_csv(
+        "index.csv"
+    )
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).mkdir(parents=True)
+    with contextlib.chdir(sys.argv[1]), patch.object(conduct, "run_job", run_in_process):
+        keep_runs()
+        keep_counts()
