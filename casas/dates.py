@@ -21,6 +21,14 @@ ORDERS = {"day-first": "%d-%m-%Y", "month-first": "%m-%d-%Y"}
 SHORT_ORDERS = {"day-first": "%d-%m-%y", "month-first": "%m-%d-%y", "year-first": "%y-%m-%d"}
 # A weekday, and the ending of an ordinal.
 PADDING = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b(?: of)?|(?<=sep)t\b")
+# What a date looks like among other text, in any case.
+DATE = (
+    r"(?:[a-z]{3,9},? )??"
+    r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?-[a-z]{3}-\d\d(?:\d\d)?"
+    r"|(?:\d\d?[a-z.]{0,2} [a-z]{3,9}|[a-z]{3,9} \d\d?[a-z]{0,2}),? \d{4})"
+)
+# Fewer of a file's rows may be slips.
+CREDIBLE_SHARE = 0.05
 SPREADSHEET_EPOCH = "1899-12-30"
 THREE_PARTS = re.compile(r"\w{1,9}-\w{1,9}-\d{1,4}")
 
@@ -43,6 +51,8 @@ class DateReader:
         readings = {order: _parse(tidy, form) for order, form in orders.items()}
         is_valid = ~np.isnat(np.array(list(readings.values())))
         fitting = [order for order, valid in zip(orders, is_valid, strict=True) if (valid == is_valid.any(0)).all()]
+        if len(fitting) == 1:
+            fitting += [order for order in orders if _is_rival(readings[order], readings[fitting[0]], which)]
         possible = self._narrow({order: readings[order] for order in fitting}, readings)
         stacked = np.array(list((possible or readings).values())).view(np.int64)
         if (doubtful := (stacked != stacked[0]).any(axis=0)).any():
@@ -58,12 +68,21 @@ class DateReader:
         if self.order in (fitting or readings):
             return {self.order: readings[self.order]}
         # Of three short numbers, the year is the one that changes least.
-        years = {order: len(np.unique(days.astype("datetime64[Y]"))) for order, days in fitting.items()}
+        years = {
+            order: len(np.unique(days[~np.isnat(days)].astype("datetime64[Y]"))) for order, days in fitting.items()
+        }
         fitting = {order: days for order, days in fitting.items() if years[order] == min(years.values())}
         if self.period is None:
             return fitting
         first, last = (moment.astype("datetime64[D]") for moment in self.period)
         return {order: days for order, days in fitting.items() if ((first <= days) & (days <= last)).any()} or fitting
+
+
+def _is_rival(days: np.ndarray, shown: np.ndarray, which: np.ndarray) -> bool:
+    """Whether these days lie closer together than the ``shown`` ones, for which only a few rows speak."""
+    both = ~np.isnat(days) & ~np.isnat(shown)
+    is_slip = (np.isnat(days) & ~np.isnat(shown))[which].mean() < CREDIBLE_SHARE
+    return bool(is_slip and both.any() and np.ptp(days[both]) < np.ptp(shown[both]))
 
 
 def _tidy(text: str) -> str:

@@ -6,24 +6,24 @@ import numpy as np
 import pandas as pd
 
 from casas.columns import map_distinct, tidy_name
+from casas.dates import DATE
 from casas.errors import Faults, LogError
 from casas.files import NO_CONTENT, File, open_text
 
 CLOCK = r"(?:\d\d?(?:[:.h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\b\.?)?|h| ?[ap]\.?m\b\.?)|noon|midnight)"
 CLOCK_PARTS = re.compile(r"(\d+)[:.h]?(\d\d)?(:[\d.]+)? ?(?:([ap])\.?m\.?)?")
-DATE = (
-    r"(?:[a-z]{3,9},? )??"
-    r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\d\d?[a-z]{0,2}[- ][a-z]{3,9}|[a-z]{3,9} \d\d?[a-z]{0,2}),?[- ]\d{4})"
-)
 ENTRY = re.compile(
     rf"[-*•\s]*(?:(?P<date>{DATE})[\s,;|T]+)?(?P<start>(?>{CLOCK}))(?:\s*(?:[-–—,;|]|to|until)\s*|\s+)"
     rf"(?:(?P<end_date>{DATE})[\s,;|T]+)?(?P<end>(?>{CLOCK}))[-–—\s,;|:]+(?P<label>[^\s,;|].*)",
     re.IGNORECASE,
 )
 HEADING = re.compile(rf"(?<!\w){DATE}(?!\w)", re.IGNORECASE)
+WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b"
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+PART_OF_A_DATE = re.compile(
+    rf"\W*(?:{WEEKDAY}|day \d|next day|\d\d?\w* {MONTH}\W*$|{MONTH} \d|\d\d?[/.]\d\d?\W*$)", re.IGNORECASE
+)
 LONGEST_ENTRY = 1000
-# A longer one is likelier a slip in a time than a night.
-LONGEST_NIGHT = np.timedelta64(16, "h")
 
 
 def has_entries(opening: list[str]) -> bool:
@@ -42,14 +42,23 @@ def read_entries(file: File, faults: Faults) -> pd.DataFrame:
             if entry := _entry(line):
                 date = entry["date"] or date
                 rows.append((number, date, entry["start"], _joined(entry["end_date"], entry["end"]), entry["label"]))
-            elif heading := HEADING.search(line[:LONGEST_ENTRY]):
-                date = heading[0]
+            elif heading := _heading(line[:LONGEST_ENTRY], bool(rows), f"Line {number} of {file}"):
+                date = heading
                 skipped += [number] * bool(re.search(r"\d:\d\d", line))
             elif not NO_CONTENT.match(line):
                 skipped.append(number)
     faults.add("lines skipped for want of a start, an end and an activity", skipped)
     table = pd.DataFrame(rows, columns=["line", "date", "start", "end", "label"])
     return table.assign(label=map_distinct(table["label"], tidy_name))
+
+
+def _heading(line: str, is_among_entries: bool, place: str) -> str | None:
+    """Return the date that a line announces. Skipping one that is unclear would put its entries on the day before."""
+    date = HEADING.search(line)
+    words = re.findall(r"[^\W\d]+", line.replace(date[0], "")) if date else []
+    if is_among_entries and (len(words) > 1 if date else PART_OF_A_DATE.match(line)):
+        raise LogError(f"{place} may begin a new day: {line.strip()[:60]!r}. Write only its date, as in 15 June 2011.")
+    return date[0] if date else None
 
 
 def _joined(date: str | None, clock: str) -> str:
@@ -62,10 +71,12 @@ def _plain_clock(text: str) -> str:
     return f"{hour}:{minute or '00'}{second or ''}{f' {half}m' if half else ''}"
 
 
-def _with_half_of(start: str, end: str) -> str:
-    """The start of 7:00-7:30 pm is in the evening too."""
-    hours = re.fullmatch(r"([1-9]|1[0-2]):[\d:]+ (\d+):[\d:]+ pm", f"{start} {end}")
-    return f"{start} pm" if hours and int(hours[1]) % 12 <= int(hours[2]) % 12 else start
+def _with_halves(start: str, end: str) -> tuple[str, str]:
+    """In 7:00-7:30 pm and in 7:00 pm-7:30, both times are in the evening."""
+    found = re.fullmatch(r"([1-9]|1[0-2]):[\d:]+( pm)? ([1-9]|1[0-2]):[\d:]+( pm)?", f"{start} {end}")
+    if found and (found[2] or found[4]) and int(found[1]) % 12 <= int(found[3]) % 12:
+        return f"{start.removesuffix(' pm')} pm", f"{end.removesuffix(' pm')} pm"
+    return start, end
 
 
 def date_alone(texts: pd.Series) -> pd.Series:
@@ -73,10 +84,10 @@ def date_alone(texts: pd.Series) -> pd.Series:
 
 
 def with_dates(table: pd.DataFrame, file: File) -> tuple[pd.Series, pd.Series, np.ndarray]:
-    """Return the starts and ends as full times, and which ends had no date. A date holds until the next one."""
+    """Return the starts and ends as full times, and which of each had no date. A date holds until the next one."""
     is_bare = {bound: table[bound].str.fullmatch(CLOCK, case=False) for bound in ("start", "end")}
     if not (is_bare["start"] | is_bare["end"]).any():
-        return table["start"], table["end"], is_bare["end"].to_numpy()
+        return table["start"], table["end"], pd.DataFrame(is_bare).to_numpy(bool)
     dates = date_alone(table["start"].mask(is_bare["start"], table.get("date", "")))
     dates = dates.mask(dates == "").ffill()
     if (undated := dates.isna() & is_bare["start"]).any():
@@ -85,20 +96,6 @@ def with_dates(table: pd.DataFrame, file: File) -> tuple[pd.Series, pd.Series, n
             "Add a column 'date', or write the start in full, as in 2011-06-15 07:30."
         )
     clocks = {bound: table[bound].where(bare, "0:00").map(_plain_clock) for bound, bare in is_bare.items()}
-    clocks["start"] = clocks["start"].combine(clocks["end"], _with_half_of)
+    clocks = pd.DataFrame(map(_with_halves, clocks["start"], clocks["end"]), table.index, list(is_bare))
     start, end = (table[bound].mask(bare, dates.fillna("") + " " + clocks[bound]) for bound, bare in is_bare.items())
-    return start, end, is_bare["end"].to_numpy()
-
-
-def over_midnight(starts: np.ndarray, ends: np.ndarray, had_no_date: np.ndarray) -> np.ndarray:
-    """Move the end of 23:00 to 7:00 on to the next day."""
-    later = ends + np.timedelta64(1, "D")
-    return np.where(had_no_date & (ends < starts) & (later - starts <= LONGEST_NIGHT), later, ends)
-
-
-def note_afternoons(starts: np.ndarray, had_no_date: np.ndarray, lines: np.ndarray, faults: Faults) -> None:
-    """After 12:30, a start at 1:15 on the same day was probably meant as 13:15."""
-    days, hour = starts.astype("datetime64[D]"), np.timedelta64(1, "h")
-    steps_back = (days[1:] == days[:-1]) & (np.diff(starts) < -3 * hour) & ((starts - days)[:-1] < 13 * hour)
-    what = "times that step back to the early morning, kept; in the afternoon write 13:00 or 1pm"
-    faults.add(what, lines[1:][steps_back & had_no_date[1:]])
+    return start, end, pd.DataFrame(is_bare).to_numpy(bool)

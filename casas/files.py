@@ -32,7 +32,7 @@ def as_file(path: PathLike) -> File:
     return path if isinstance(path, zipfile.Path) else Path(path)
 
 
-def _only_member(packed: IO[bytes]) -> IO[bytes]:
+def _unzipped(packed: IO[bytes]) -> IO[bytes]:
     archive = zipfile.ZipFile(packed)
     # The Finder adds a folder of its own.
     names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
@@ -45,7 +45,7 @@ UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
-    ".zip": _only_member,
+    ".zip": _unzipped,
 }
 
 
@@ -105,19 +105,3 @@ def blocks_of_lines(text: TextIO) -> Iterator[str]:
     """A few megabytes at a time, so that a long log is never held as Python objects."""
     while block := text.read(BLOCK_CHARACTERS) + text.readline():
         yield block
-
-
-def sheets_in(file: File) -> list[File]:
-    """Return the sheets of a workbook that has several, largest first, and any other file as it is."""
-    sheets = sheets_of(book) if (book := workbook_of(file)) and book == file else {}
-    return [file / name for name in sorted(sheets, key=lambda name: -len(sheets[name]))] if len(sheets) > 1 else [file]
-
-
-def choose_sheet(file: File, suits: Callable[[list[str]], object]) -> File:
-    """Return the one sheet whose opening lines suit. If none does, the largest will show what is lacking."""
-    sheets = sheets_in(file)
-    suitable = [sheet for sheet in sheets if len(sheets) == 1 or suits(opening_lines(sheet))]
-    if len(suitable) > 1:
-        names = ", ".join(sheet.name for sheet in suitable)
-        raise LogError(f"Several sheets of {file} could be meant: {names}. Name one, as in '{suitable[0]}'.")
-    return (suitable or sheets)[0]

@@ -1,53 +1,46 @@
 """Telling the forms apart by content, and reading each into the same rows."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from casas.columns import map_distinct
 from casas.dates import DateReader
-from casas.diary import date_alone, has_entries, note_afternoons, over_midnight, read_entries, with_dates
+from casas.diary import date_alone
 from casas.errors import Faults, LogError
-from casas.files import (
-    NO_CONTENT,
-    File,
-    PathLike,
-    as_file,
-    choose_sheet,
-    count_lines,
-    open_text,
-    opening_lines,
-    sheets_in,
-)
+from casas.files import NO_CONTENT, File, PathLike, as_file, count_lines, opening_lines
 from casas.folders import EVENTS_NAME, members
+from casas.intervals import activities_header, read_bounds
 from casas.lines import LINE, read_lines, separator_of, split_fields
 from casas.notation import Notation
 from casas.order import oldest_first
-from casas.tables import NAMES, Header, find_header, read_table
+from casas.refusals import TIME_ADVICE, are_most, check_text, most_lack
+from casas.sheets import choose_sheet, sheets_in
+from casas.tables import HEADER_WITHIN_LINES, NAMES, Header, find_header, has_column, read_table
 from casas.times import parse_times
 from casas.values import SWITCH_STATES, is_value, read_values
 
-TIME_ADVICE = "Write times as 2011-06-15 00:06:32, year first."
 
-
-def is_log(path: PathLike) -> bool:
-    """Tell a home, in any form, from a feature table. What cannot be read is no log."""
+def is_log(path: PathLike, label_column: str = "label") -> bool:
+    """Tell a home, in any form, from a feature table with that column. What cannot be read is no log."""
     file = as_file(path)
     if file.is_dir():
         return bool(members(file, EVENTS_NAME))
     try:
-        return any(_opens_like_log(opening_lines(sheet)) for sheet in sheets_in(file))
+        return any(_opens_like_log(opening_lines(sheet), label_column) for sheet in sheets_in(file))
     except LogError:
         return False
 
 
-def _opens_like_log(opening: Sequence[str]) -> bool:
+def _opens_like_log(opening: Sequence[str], label_column: str = "label") -> bool:
+    """Features may stand beside a time, a sensor and a value, but so may a logger's own columns."""
+    untimed = [line for line in opening[:HEADER_WITHIN_LINES] if not LINE.match(line)]
+    could_be_table = has_column(untimed, label_column)
     if header := _events_header(opening) or _intervals_header(opening):
-        # Features may stand beside a time, a sensor and a value. Home Assistant adds columns of its own.
-        return "entityid" in header.names or sum(map(bool, header.names)) <= 2 * len(header.positions)
-    return _has_log_lines(opening)
+        others = sum(map(bool, header.names)) - len(header.positions)
+        return others <= 1 if could_be_table else "label" not in header.positions or others <= len(header.positions)
+    return not could_be_table and _has_log_lines(opening)
 
 
 def _events_header(opening: Sequence[str]) -> Header | None:
@@ -82,8 +75,8 @@ def read_events(file: File, notation: Notation, faults: Faults) -> tuple[pd.Data
     if header := _events_header(opening):
         rows = _timed_events(read_table(file, header, faults), dates)
     elif intervals := _intervals_header(opening):
-        rows = _events_of_intervals(_bounds(read_table(file, intervals, faults), dates, faults))
-    elif _activities_header(opening):
+        rows = _events_of_intervals(read_bounds(read_table(file, intervals, faults), dates, faults))
+    elif activities_header(opening):
         raise LogError(f"{file} lists activities, not events. Name the sensors' log, and give this as --activities.")
     elif any(map(LINE.match, opening)):
         rows = _timed_events(read_lines(file, faults), dates)
@@ -94,24 +87,18 @@ def read_events(file: File, notation: Notation, faults: Faults) -> tuple[pd.Data
     rows = read_values(rows, file, notation.decimal, faults)
     is_timed = rows["timestamp"].notna()
     lacking = ~(is_timed & is_event(rows))
-    if _are_most(lacking):
+    if are_most(lacking):
         reasons = {"a sensor": rows["sensor"] == "", "a value": rows["value"] == ""}
         if (~is_timed).sum() >= lacking.sum() / 2:
-            raise _most_lack("a valid time", rows["line"][~is_timed], file, TIME_ADVICE)
+            raise most_lack("a valid time", rows["line"][~is_timed], file, TIME_ADVICE)
         what = " or ".join(reason for reason, applies in reasons.items() if applies.any())
-        raise _most_lack(what, rows["line"][lacking], file, "Each event needs a time, a sensor and a value.")
+        raise most_lack(what, rows["line"][lacking], file, "Each event needs a time, a sensor and a value.")
     faults.add("lines skipped for want of a valid time, a sensor or a value", rows["line"][lacking])
     return (rows, True) if intervals else (oldest_first(rows[is_timed], faults), False)
 
 
-def _check_text(file: File) -> None:
-    """Another encoding or a binary file is the likelier cause of an unknown form, and has its own message."""
-    with open_text(file) as text:
-        text.read(1000)
-
-
 def _unknown_form(file: File, opening: Sequence[str]) -> LogError:
-    _check_text(file)
+    check_text(file)
     needed = ("timestamp", "sensor", "value")
     for missing in needed:
         if find_header(opening, *(column for column in needed if column != missing)):
@@ -129,51 +116,9 @@ def is_event(rows: pd.DataFrame) -> pd.Series:
 def _timed_events(table: pd.DataFrame, dates: DateReader) -> pd.DataFrame:
     texts = table["timestamp"] if "timestamp" in table else table["date"]
     if "timestamp" in table and "date" in table:
-        texts = texts.where(~texts.str.match(r"\d\d?:"), date_alone(table["date"]) + " " + texts)
+        texts = texts.where(~texts.str.match(r"\d\d?(?::|(?:\.\d\d){1,2}$)"), date_alone(table["date"]) + " " + texts)
     clock, offset = parse_times(texts, table["line"], dates)
     return table.filter(["line", "sensor", "value", "label", "room", "kind"]).assign(timestamp=clock, offset=offset)
-
-
-def _activities_header(opening: Sequence[str]) -> Header | None:
-    return find_header(opening, "start", "end", "label")
-
-
-def read_activities(file: File, events: pd.DataFrame, notation: Notation, faults: Faults) -> pd.DataFrame:
-    """Return two rows for each activity, as ``_bounds`` does. The period of the ``events`` helps to read its dates."""
-    file = choose_sheet(file, lambda lines: _activities_header(lines) or has_entries(lines))
-    count_lines(file)
-    opening, times = opening_lines(file), events["timestamp"].to_numpy()
-    if header := _activities_header(opening):
-        table = read_table(file, header, faults)
-    elif has_entries(opening):
-        table = read_entries(file, faults)
-    else:
-        raise _unknown_activities(file)
-    bounds = _bounds(table, DateReader(file, notation.dates, (times.min(), times.max())), faults)
-    faults.add("spans without an activity, skipped", bounds["line"][bounds["label"] == ""])
-    return bounds[bounds["label"] != ""]
-
-
-def _unknown_activities(file: File) -> LogError:
-    _check_text(file)
-    return LogError(
-        f"{file} is not a list of activities. Start it with the line 'start,end,activity', "
-        "or write a date and then lines such as '7:00-7:30 Breakfast'."
-    )
-
-
-def _bounds(table: pd.DataFrame, dates: DateReader, faults: Faults) -> pd.DataFrame:
-    """Return a row for each interval's start and then one for its end, with the columns timestamp and offset."""
-    file, bounds = dates.file, table.drop(columns=["start", "end"]).iloc[np.arange(len(table)).repeat(2)]
-    starts, ends, had_no_date = with_dates(table, file)
-    clock, offset = parse_times(pd.concat([starts, ends]).sort_index(kind="stable"), bounds["line"], dates)
-    clock[1::2] = over_midnight(clock[::2], clock[1::2], had_no_date)
-    note_afternoons(clock[::2], had_no_date, table["line"].to_numpy(), faults)
-    lacking = np.isnat(clock).reshape(-1, 2).any(axis=1)
-    if _are_most(lacking):
-        raise _most_lack("a valid start and end", table["line"][lacking], file, TIME_ADVICE)
-    faults.add("lines skipped for want of a valid start and end", table["line"][lacking])
-    return bounds.assign(timestamp=clock, offset=offset)[~lacking.repeat(2)].reset_index(drop=True)
 
 
 def _events_of_intervals(bounds: pd.DataFrame) -> pd.DataFrame:
@@ -183,15 +128,3 @@ def _events_of_intervals(bounds: pd.DataFrame) -> pd.DataFrame:
         bounds["sensor"] = map_distinct(words[0].str.cat(words[1:], sep=" ").where(words[0] != "", ""), str.strip)
     values = pd.Categorical.from_codes(np.arange(len(bounds)) % 2, ["ON", "OFF"])
     return bounds.filter(["line", "timestamp", "offset", "sensor", "room", "kind"]).assign(value=values)
-
-
-def _are_most(lacking: pd.Series | np.ndarray) -> bool:
-    count = int(lacking.sum())
-    return 0 < count == len(lacking) or count > max(len(lacking) / 2, 5)
-
-
-def _most_lack(what: str, lines: pd.Series, file: File, remedy: str) -> LogError:
-    number = lines.iloc[len(lines) // 2]
-    with open_text(file) as text:
-        example = next(islice(text, number - 1, None)).strip()[:100]
-    return LogError(f"Most lines of {file} lack {what}, such as line {number}: {example!r}. {remedy}")

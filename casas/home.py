@@ -11,7 +11,8 @@ from casas.columns import without_unused
 from casas.errors import Faults, LogError
 from casas.files import File, PathLike
 from casas.folders import find_files
-from casas.forms import is_event, read_activities, read_events
+from casas.forms import is_event, read_events
+from casas.intervals import read_activities
 from casas.labels import annotate_from_labels
 from casas.notation import Notation
 from casas.order import in_time_order

@@ -1,11 +1,14 @@
 """Numbers as people and spreadsheets write them: with either decimal mark, thousands, a currency or a percent sign."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+POINT, COMMA, UNKNOWN = 1, -1, 0
+MARKS = {"point": POINT, "comma": COMMA, None: UNKNOWN}
 CURRENCY = r"[$€£¥₹]"
 # The forms of a negative number: typographic, and two of accountants'.
 NEGATIVES = {"^[−–]": "-", r"^\((.+)\)$": r"-\1", "^([^-]+)-$": r"-\1"}
@@ -26,12 +29,19 @@ class AmbiguousNumber(ValueError):
         )
 
 
-def read_numbers(columns: Sequence[pa.Array], decimal: str | None, doubt_points: bool = False) -> np.ndarray:
-    """Read equally long columns of trimmed text into an array of (columns, rows), with NaN for what is no number.
+class Parsed(NamedTuple):
+    """``values`` is (columns, rows), with NaN for what is no number. ``shows_commas`` that decimals follow a comma."""
 
-    Only 1,234 and 1.234 can be read in two ways. The other numbers of the column decide, and if they have both
-    marks, both are decimal. Otherwise those of all columns decide, or else ``decimal``. Failing all that, 1.234 has
-    a decimal point, unless told to ``doubt_points``.
+    values: np.ndarray
+    shows_commas: bool = False
+
+
+def read_numbers(columns: Sequence[pa.Array], decimal: str | None, separator: str = ",") -> Parsed:
+    """Read equally long columns of trimmed text, from a file with that ``separator``.
+
+    Only 1,234 and 1.234 can be read in two ways. The other numbers of the column decide, and if they have both marks,
+    both are decimal. Otherwise those of all columns decide, or else ``decimal``. But 1.234 is taken for thousands
+    unasked only between semicolons, and between commas only if some number has a comma.
     """
     values, slow = np.empty((len(columns), len(columns[0]) if columns else 0)), []
     for number, column in enumerate(columns):
@@ -40,26 +50,33 @@ def read_numbers(columns: Sequence[pa.Array], decimal: str | None, doubt_points:
         except pa.ArrowInvalid:
             slow.append(number)
     has_commas = any(pc.any(pc.match_substring_regex(columns[number], r"\d,\d")).as_py() for number in slow)
-    if has_commas or doubt_points or decimal == "comma":
+    decimal = None if separator == "," and not has_commas else decimal
+    if has_commas or separator == ";" or decimal == "comma":
         slow = list(range(len(columns)))
     if not slow:
-        return values
+        return Parsed(values)
     texts = _tidy(pa.chunked_array([columns[number] for number in slow]))
     point, comma = (_read(texts, *marks).reshape(len(slow), -1) for marks in (".,", ",."))
     has_point, has_comma = ~np.isnan(point), ~np.isnan(comma)
     shows_point, shows_comma = (has_point & ~has_comma).any(axis=1), (has_comma & ~has_point).any(axis=1)
     shown = shows_point.astype(int) - shows_comma
-    usual = int((shown > 0).any()) - int((shown < 0).any()) or {"point": 1, "comma": -1, None: 0}[decimal]
-    marks = np.where(shown != 0, shown, usual)[:, None]
-    # With a decimal point 1.234 is the smaller of its readings, and 1,234 the larger.
+    usual = int((shown > 0).any()) - int((shown < 0).any())
+    # With a decimal point, 1,234 has the larger of its two readings, and 1.234 the smaller.
     is_larger = abs(point) > abs(comma)
-    marks = np.where((shows_point & shows_comma)[:, None], np.where(is_larger, -1, 1), marks)
-    doubtful = (marks == 0) & has_point & has_comma & (point != comma) & (doubt_points | is_larger)
-    if doubtful.any():
+    marks = np.where(is_larger, usual or MARKS[decimal], _mark_for_points(usual, MARKS[decimal], separator == ";"))
+    marks[shown != 0] = shown[shown != 0, None]
+    marks[shows_point & shows_comma] = np.where(is_larger[shows_point & shows_comma], COMMA, POINT)
+    if (doubtful := (marks == UNKNOWN) & has_point & has_comma & (point != comma)).any():
         column, row = np.argwhere(doubtful)[0]
         raise AmbiguousNumber(slow[column], int(row))
-    values[slow] = np.where(has_comma & ((marks < 0) | ~has_point), comma, point)
-    return values
+    values[slow] = np.where(has_comma & ((marks == COMMA) | ~has_point), comma, point)
+    return Parsed(values, usual == COMMA)
+
+
+def _mark_for_points(usual: int, given: int, between_semicolons: bool) -> int:
+    if between_semicolons:
+        return usual or given
+    return POINT if usual == POINT else given or (UNKNOWN if usual == COMMA else POINT)
 
 
 def _tidy(texts: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from casas.errors import Faults, LogError
-from casas.files import File, choose_sheet, count_lines, opening_lines
+from casas.files import File, count_lines, opening_lines
+from casas.sheets import choose_sheet
 from casas.tables import Header, find_header, read_table
 from casas.values import NUMBER
 

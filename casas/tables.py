@@ -61,6 +61,11 @@ def find_header(opening: Sequence[str], *wanted: str) -> Header | None:
     return None
 
 
+def has_column(opening: Sequence[str], name: str) -> bool:
+    lines = opening[:HEADER_WITHIN_LINES]
+    return any(_fold(name) in map(_fold, re.split(f"[{SEPARATORS}]", line)) for line in lines) and bool(_fold(name))
+
+
 def _fold(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()
 

@@ -35,7 +35,7 @@ def read_values(events: pd.DataFrame, file: File, decimal: str | None, faults: F
     changed = np.array([new not in ("", old) for old, new in zip(written, repaired, strict=True)], dtype=bool)
     faults.add("values with stray characters, repaired", events["line"][changed[codes]])
     try:
-        (numbers,) = read_numbers([pa.array(repaired, pa.string())], decimal)
+        (numbers,) = read_numbers([pa.array(repaired, pa.string())], decimal).values
     except AmbiguousNumber as doubt:
         line = events["line"].iloc[(codes == doubt.row).argmax()]
         raise LogError(doubt.explain(repaired[doubt.row], f"on line {line} of {file}")) from None

@@ -9,7 +9,8 @@ from hdatune.models.material import Material
 from hdatune.models.workbench import Workbench
 from hdatune.tasks.home_logs import FileOptions
 from hdatune.tasks.label_similarity import Comparer
-from hdatune.tasks.loading import existing_file, own_task
+from hdatune.tasks.loading import own_task
+from hdatune.tasks.reading import existing_file
 
 
 def map_homes(source: Path, target: Path, options: FileOptions, comparer: Comparer, seed: int) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from itertools import product
 import joblib
 import pandas as pd
 
+from scripts.calibration import calibration
 from scripts.in_process import search
 
-CONFIDENCE_EDGES = [0, 0.5, 0.7, 0.9, 1]
 SCORES = ["test", "transfer", "target_only", "shuffled_source"]
 
 
@@ -32,8 +32,7 @@ def main() -> None:
     print(means.round(1).join(pd.crosstab(results["task"], results["verdict"])).to_string())
 
     rows = pd.concat(predictions for _, predictions in runs)
-    bands = rows.assign(right=rows["label"] == rows["prediction"]).groupby(pd.cut(rows["confidence"], CONFIDENCE_EDGES))
-    print(bands.agg(rows=("right", "size"), confidence=("confidence", "mean"), right=("right", "mean")).round(3))
+    print(calibration(rows["label"] == rows["prediction"], rows["confidence"]))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Compare variants of the models for a new home, each at its default parameters, by macro-F1 in percent.
 
-    python scripts/benchmark_home_variants.py SOURCE:TARGET ... [--draws 3] [--encoder NAME]
+    python -m scripts.benchmark_home_variants SOURCE:TARGET ... [--draws 3] [--encoder NAME]
 
 SOURCE and TARGET are labelled homes. Each draw shows one whole day of the target's labels, and scores every minute
 of its other whole days. A day counts if it has at least four activities.
@@ -25,10 +25,10 @@ from hdatune.tasks.homes import Part, split_of
 from hdatune.tasks.label_similarity import Comparer
 from hdatune.tasks.minutes import DAY_MINUTES
 from hdatune.tasks.task import Task
+from scripts.calibration import calibration
 from searchspaces import load_space
 
 LEAST_ACTIVITIES = 4
-CONFIDENCE_EDGES = [0, 0.5, 0.7, 0.9, 1]
 
 
 class Variant(NamedTuple):
@@ -54,18 +54,24 @@ def whole_days(log: Log) -> list[np.ndarray]:
     return [day for day in days if len(day) == DAY_MINUTES and len(set(log.labels.codes[day])) >= LEAST_ACTIVITIES]
 
 
+def bench_for(sources: list[Any], log: Log, shown: list[np.ndarray], comparer: Comparer, seed: int) -> Workbench:
+    """It has a split for each set of minutes whose labels are ``shown``."""
+    splits = [split_of(log, Part(labelled, tuned=False)) for labelled in shown]
+    labels = comparer.compare(Task(log.name, "macro_f1", "none", sources, splits, log.minutes, log.schema, []))
+    return Workbench(
+        Material([each.problem for each in splits], sources, "macro_f1", seed, labels.matrices if labels else {})
+    )
+
+
 def predictions(pair: str, draws: int, encoder: str | None) -> Iterator[pd.DataFrame]:
     """Yield the scored minutes of each draw and variant."""
     source, target = map(Path, pair.split(":"))
-    comparer = Comparer.of(None, encoder, None, None, None, None, False, None, progress=False)
+    comparer = Comparer.of(encoder=encoder)
     sources, log, _ = read_homes([source], target, FileOptions(encoder=comparer.encoder))
     days, spaces = whole_days(log), load_space("default").methods
     for seed, number in enumerate(np.random.default_rng(0).permutation(len(days))[:draws]):
         test = np.concatenate(days[:number] + days[number + 1 :])
-        splits = [split_of(log, Part(labelled)) for labelled in (test[:0], days[number])]
-        labels = comparer.compare(Task(pair, "macro_f1", "none", sources, splits, log.minutes, log.schema, []))
-        problems = [split.problem for split in splits]
-        bench = Workbench(Material(problems, sources, "macro_f1", seed, labels.matrices if labels else {}))
+        bench = bench_for(sources, log, [test[:0], days[number]], comparer, seed)
         for name, (method, params, labelled) in (BY_COUNTS if encoder is None else BY_ENCODER).items():
             role = TRANSFER if METHODS[method].transfers else TARGET_ONLY
             model = bench.fit(Candidate(0, role, method, spaces[method].defaults() | params), int(labelled))
@@ -93,9 +99,7 @@ def main() -> None:
     print(table.assign(mean=table.mean(axis=1)).round(1).T.to_string())
     for variant in ("home", "home, no labels"):
         own = minutes[minutes["variant"] == variant]
-        bands = own.assign(right=own["truth"] == own["guess"]).groupby(pd.cut(own["confidence"], CONFIDENCE_EDGES))
-        calibration = bands.agg(minutes=("right", "size"), confidence=("confidence", "mean"), right=("right", "mean"))
-        print(f"\nConfidence of {variant}\n{calibration.round(3).to_string()}")
+        print(f"\nConfidence of {variant}", calibration(own["truth"] == own["guess"], own["confidence"]), sep="\n")
 
 
 if __name__ == "__main__":

@@ -12,26 +12,19 @@ import argparse
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 import hdatune
 from hdatune.models.candidate import TRANSFER, Candidate
-from hdatune.models.material import Material
 from hdatune.models.metrics import score
 from hdatune.models.next_labels import ROWS, next_days
-from hdatune.models.workbench import Workbench
 from hdatune.tasks.home_logs import FileOptions, read_homes
-from hdatune.tasks.homes import Part, split_of
 from hdatune.tasks.label_similarity import Comparer
 from hdatune.tasks.labelled_table import read_labelled
-from hdatune.tasks.task import Task
-from hdatune.tuning import conduct
-from scripts.benchmark_home_variants import whole_days
-from scripts.in_process import run_in_process
+from scripts.benchmark_home_variants import bench_for, whole_days
+from scripts.in_process import without_ray
 from searchspaces import load_space
 
 POOL_DAYS, TEST_DAYS, TRAINING_ROWS = 8, 9, 1500
@@ -40,7 +33,6 @@ POOL_DAYS, TEST_DAYS, TRAINING_ROWS = 8, 9, 1500
 def home_draws(pair: str, draws: int) -> Iterator[tuple[float, float, float]]:
     source, target = map(Path, pair.split(":"))
     sources, log, _ = read_homes([source], target, FileOptions())
-    comparer = Comparer.of(None, None, None, None, None, None, False, None, progress=False)
     days, candidate = whole_days(log), Candidate(0, TRANSFER, "home", load_space("default").methods["home"].defaults())
     for seed in range(draws):
         first, *others = (
@@ -48,10 +40,8 @@ def home_draws(pair: str, draws: int) -> Iterator[tuple[float, float, float]]:
         )
         size = min(POOL_DAYS, len(others) // 2)
         pool, test = sorted(others[:size], key=min), np.sort(np.concatenate(others[size:][:TEST_DAYS]))
-        splits = [split_of(log, Part(np.union1d(first, day), tuned=False)) for day in (first, *pool)]
-        labels = comparer.compare(Task(pair, "macro_f1", "none", sources, splits, log.minutes, log.schema, []))
-        bench = Workbench(Material([split.problem for split in splits], sources, "macro_f1", seed, labels.matrices))
-        models = [bench.fit(candidate, split) for split in range(len(splits))]
+        bench = bench_for(sources, log, [np.union1d(first, day) for day in (first, *pool)], Comparer.of(), seed)
+        models = [bench.fit(candidate, split) for split in range(1 + len(pool))]
         before, *after = (
             score("macro_f1", log.labels.names(test), each.predict(log.minutes, test)[0]) for each in models
         )
@@ -85,7 +75,7 @@ def main() -> None:
     parser.add_argument("--draws", type=int, default=8)
     parser.add_argument("--labelled", type=int, default=60)
     options, rows = parser.parse_args(), []
-    with threadpool_limits(1), patch.object(conduct, "run_job", run_in_process):
+    with without_ray():
         for name in options.inputs:
             is_home = options.kind == "homes"
             draws = home_draws(name, options.draws) if is_home else table_draws(name, options.draws, options.labelled)

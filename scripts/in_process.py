@@ -1,7 +1,8 @@
 """Searches without Ray, for tests and for scripts that run many. tests/test_ray.py shows that results are the same."""
 
 import tempfile
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -26,8 +27,14 @@ def run_in_process(job: Job, workers: int = 1) -> Generator[Results, None, None]
             yield Results(batch.split, records, "here", 0)
 
 
+@contextmanager
+def without_ray() -> Iterator[None]:
+    with patch.object(conduct, "run_job", run_in_process), threadpool_limits(1):
+        yield
+
+
 def search(*task: str, **options: Any) -> tuple[dict[str, Any], pd.DataFrame]:
     """Return the result, and the predictions for the first held-out part."""
-    with tempfile.TemporaryDirectory() as run, patch.object(conduct, "run_job", run_in_process), threadpool_limits(1):
+    with tempfile.TemporaryDirectory() as run, without_ray():
         result = hdatune.search(*task, out=run, progress=False, **options).result
         return result, pd.read_csv(Path(run, "folds", "1", "predictions.csv"))

@@ -14,9 +14,8 @@ from unittest.mock import patch
 import hdatune
 from hdatune.cli import app
 from hdatune.runs.spreadsheet import write_csv
-from hdatune.tuning import conduct
 from hdatune.webdistance.providers.mediawiki import MediaWiki
-from scripts.in_process import run_in_process
+from scripts.in_process import without_ray
 from tests import simulated
 
 # Between them, the averages have every kind of saved model.
@@ -95,6 +94,6 @@ def keep_counts() -> None:
 
 if __name__ == "__main__":
     Path(sys.argv[1]).mkdir(parents=True)
-    with contextlib.chdir(sys.argv[1]), patch.object(conduct, "run_job", run_in_process):
+    with contextlib.chdir(sys.argv[1]), without_ray():
         keep_runs()
         keep_counts()

@@ -1,5 +1,6 @@
 """The YAML form of a space."""
 
+import math
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -78,7 +79,8 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-# YAML 1.1 reads 1e-3 as text.
+# YAML 1.1 reads 1e-3 as text, and 010 as 8.
+_Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), None)
 
 
@@ -128,9 +130,8 @@ def _read(path: Path, known_names: Iterable[str] = ()) -> Space:
         raise SpaceError(str(error)) from None
     except (ValueError, LookupError, AttributeError) as error:  # PyYAML's own, for such values as 2020-13-45
         raise SpaceError(f"{path} has a value that YAML cannot read ({error!s:.80}). Put it in quotes.") from None
-    if (version := str(isinstance(content, dict) and content.get("format_version"))).isdecimal() and float(
-        version
-    ) > FORMAT_VERSION:
+    version = str(content.get("format_version")) if isinstance(content, dict) else ""
+    if version.isdecimal() and float(version) > FORMAT_VERSION:
         raise SpaceError(
             f"{path} has format {version}, and this hdatune reads up to {FORMAT_VERSION}. Upgrade hdatune."
         )
@@ -208,6 +209,8 @@ def _values(place: str, parameter: _Parameter) -> Choice | Range:
         raise SpaceError(f"{place} runs from {low} to {high}; give [low, high] with low below high.")
     if span.log and low <= 0:
         raise SpaceError(f"{place} is on a log scale, so it must start above 0.")
+    if not math.isfinite(high / low if span.log else high - low):
+        raise SpaceError(f"{place} runs from {low} to {high}, which is too far to draw from.")
     if not has_default:
         return replace(span, default=span.at(0.5))
     if not isinstance(default, int | float) or not low <= default <= high:

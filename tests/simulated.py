@@ -1,4 +1,4 @@
-"""Simulated tables and homes."""
+"""Simulated tables, homes and candidates."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -6,6 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
+
+from hdatune.models.candidate import Record
+from searchspaces import load_space
 
 ANIMALS = ("ant", "bee", "cat")
 ROUTINE = {"Sleep": 0, "Bathe": 1, "Cook": 2, "Work": 3}
@@ -108,3 +111,16 @@ def recalls(timeline, truth):
     times, names = (pd.Series(each) for each in zip(*minutes, strict=True))
     guess = timeline["activity"].to_numpy()[timeline["start"].searchsorted(times, side="right") - 1]
     return (names == guess).groupby(names).mean().to_dict()
+
+
+def records(count):
+    """Candidates of every method, with scores at random, which spreads them over the whole of each chart."""
+    random = np.random.default_rng(0)
+    points = {
+        method: [space.draw(random) for _ in range(1000)] for method, space in load_space("plain").methods.items()
+    }
+    methods, scores = random.choice(list(points), count).tolist(), (0.9 * random.random(count)).tolist()
+    for id_, (method, score) in enumerate(zip(methods, scores, strict=True), 1000):
+        yield Record(
+            id_, "transfer", method, points[method][id_ % 1000], "ok", score, [score] * 5, None, 0.01, id_ / 100
+        )

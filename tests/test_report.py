@@ -7,7 +7,6 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
@@ -17,7 +16,6 @@ from hdatune.models.candidate import Record
 from hdatune.runs import ledger
 from hdatune.runs.report.axes import Axis
 from hdatune.runs.report.candidates import Tried
-from searchspaces import load_space
 from tests import simulated
 from tests.conftest import assert_one_message, outcome
 
@@ -122,14 +120,7 @@ def test_a_run_without_a_source_or_folds_has_a_report(visit):
 
 def test_a_hundred_thousand_candidates_give_a_small_report(visit, cli, tables):
     search(source="source.csv", target="target.csv", method="scp-ova", candidates=2, test_fraction=0.3, out="run")
-    random, spaces = np.random.default_rng(0), load_space("plain").methods
-    points = {method: [space.draw(random) for _ in range(400)] for method, space in spaces.items()}
-    methods, scores = random.choice(list(points), 100_000).tolist(), (0.9 * random.random(100_000)).tolist()
-    records = (
-        Record(id_, "transfer", method, points[method][id_ % 400], "ok", score, [score] * 5, elapsed_seconds=id_ / 100)
-        for id_, (method, score) in enumerate(zip(methods, scores, strict=True), 1000)
-    )
-    ledger.append(Path("run/candidates.jsonl"), records)
+    ledger.append(Path("run/candidates.jsonl"), simulated.records(100_000))
     assert cli("report", "run").status == 0
     assert Path("run/report.html").stat().st_size < 5 * 10**6
     assert visit("run").locator("#parameters figure").count() > 80

@@ -5,6 +5,7 @@ import gzip
 import zipfile
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +15,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from casas import LogError, read_home
+from casas import LogError, is_log, read_home
 from hdatune import InputError
 from hdatune.tasks.labelled_table import read_labelled
 from hdatune.tasks.reading import Reading
+from hdatune.tasks.table_rows import TableSchema
 from tests import simulated
 from tests.casas_files import lines, spans_of, write
 from tests.conftest import assert_one_message
@@ -172,6 +174,7 @@ def test_ambiguous_numbers_take_an_option(mark, value):
 
 EVENTS = lines("02 06:00,A,ON", "03 09:00,A,OFF")
 DIARY = [("02 07:00:00", "02 07:30:00", "Breakfast"), ("02 23:00:00", "03 06:00:00", "Sleep, deep")]
+CUT = [DIARY[0], ("02 23:00:00", "03 00:00:00", "Sleep, deep")]
 
 
 @pytest.mark.parametrize(
@@ -188,7 +191,76 @@ DIARY = [("02 07:00:00", "02 07:30:00", "Breakfast"), ("02 23:00:00", "03 06:00:
 )
 def test_a_typed_list_of_activities(text):
     home = read_home(write("log", EVENTS), write("diary", text))
-    assert (spans_of(home), home.faults) == (DIARY, [])
+    is_dated = "2020-01-03" in text or "1/3/2020" in text
+    assert (spans_of(home), len(home.faults)) == ((DIARY, 0) if is_dated else (CUT, 1))
+
+
+@pytest.mark.parametrize(
+    ("entries", "spans"),
+    [
+        ("23:00-7:00 A/7:10-8:00 B", ["02 00:00-02 07:00", "02 07:10-02 08:00"]),
+        ("7:00pm-7:30 A/20:00-midnight B", ["02 19:00-02 19:30", "02 20:00-03 00:00"]),
+        ("7:00-midnight A/12:30-1:15 B", ["02 07:00-03 00:00"]),
+        (
+            "9:00-9:30 A/22:00-0:30 B/0:30-7:00 C/## Friday, 3 January 2020/8:00-9:00 D",
+            ["02 09:00-02 09:30", "02 22:00-03 00:30", "03 00:30-03 07:00", "03 08:00-03 09:00"],
+        ),
+    ],
+)
+def test_times_of_day_fall_on_the_day_that_is_meant(entries, spans):
+    home = read_home(write("log", EVENTS), write("diary", f"2 January 2020/{entries}".replace("/", "\n")))
+    assert [f"{start[:8]}-{end[:8]}" for start, end, _ in spans_of(home)] == spans
+
+
+@pytest.mark.parametrize("heading", ["## Friday 3 January", "Friday", "Jan 3", "# copied from that of 4 March 2020"])
+def test_an_unclear_heading_is_refused(heading):
+    with pytest.raises(LogError, match="Line 3 of diary may begin a new day"):
+        read_home(write("log", EVENTS), write("diary", f"2020-01-02\n7:00-8:00 A\n{heading}\n7:00-8:00 B\n"))
+
+
+def test_one_slip_does_not_turn_all_dates_round():
+    days = [f"0{day}/03/2020" for day in range(1, 6) for _ in range(9)]
+    log = write("log", "".join(f"{day} 08:00,A,ON\n" for day in [*days, "05/30/2020"]))
+    with pytest.raises(LogError, match="--dates"):
+        read_home(log)
+    home = read_home(log, dates="day-first")
+    assert (set(home.events["timestamp"].dt.month), len(home.faults)) == ({3}, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "expected"),
+    [
+        ("time,machine,running,temp,fault\n2024-01-01 00:00:00,A,True,0.12,x\n", "fault", False),
+        ("date,sensor_id,value,temp,hum,label\n", "label", False),
+        ("15/06/2024 10:32,,\nx,y,label\n", "label", False),
+        ("timestamp,sensor,value,id,home,unit,battery\n", "label", True),
+        ("id,timestamp,sensor,value,activity\n", "activity", True),
+    ],
+)
+def test_a_log_is_told_from_a_table(text, label, expected):
+    assert is_log(write("file", text), label) == expected
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx"])
+def test_no_row_is_taken_for_the_header_and_a_heading_may_have_two_lines(form):
+    frame = pd.DataFrame({"age": [1, 2, 3], "Weight\n(kg)": [4, 5, 6], "spam": ["ham", "spam", "ham"]})
+    for index in (True, False):
+        (frame.to_csv if form == "csv" else frame.to_excel)(f"table.{form}", index=index)
+        table = read_labelled(Path(f"table.{form}"), "target", Reading("spam"))
+        assert table.features.tolist() == [[1, 4], [2, 5], [3, 6]]
+    rows = TableSchema(3, ["0", "1", "2"], {}).read(write("new", "0,1,2\n1,1,1\n0,1,2\n"))
+    assert rows.matrix.tolist() == [[1, 1, 1], [0, 1, 2]]
+
+
+def test_a_point_is_not_taken_for_thousands_without_cause():
+    comma = Reading(decimal="comma")
+    book = workbook("book.xlsx", Data=[["x", "label"], [1.234, "a"], [2, "b"]])
+    frame = pd.DataFrame({"x": [Decimal("1.234"), None], "y": ["1,5", "2"], "label": ["a", "b"]})
+    assert [read_labelled(data, "target", comma).features[0, 0] for data in (book, frame)] == [1.234, 1.234]
+    with pytest.raises(InputError, match=r"The point in '1\.250'"):
+        read_labelled(Path(write("table", 'kg,answers,label\n1.250,"1,2",a\n2,3,b\n')), "target")
+    table = read_labelled(Path(write("table", "x\tlabel\n3.400\ta\n2,5\tb\n")), "target")
+    assert table.features[0, 0] == table.schema.read(write("new", "x\ty\n3.400\t3\n")).matrix[0, 0] == 3400
 
 
 def test_slips_in_a_typed_list_are_told(cli, without_ray):
@@ -200,9 +272,9 @@ def test_slips_in_a_typed_list_are_told(cli, without_ray):
     assert [fault.partition(": 1 ")[2] for fault in home.faults] == ["(diary, line 5)", "(diary, line 3)"]
     with pytest.raises(LogError, match="Line 2 of diary has a time of day, but no date"):
         read_home("log", write("diary", "start,end,activity\n7:00,7:30,Eat\n"))
-    write("diary", "2020-01-02\n23:00-6:00 Sleep\n")
+    write("diary", "2020-01-02 23:00, 2020-01-03 6:00, Sleep\n")
     done = cli("search", "--target", "log", "--activities", "diary", "--method", "home-alone", "--candidates", 1)
-    assert "Only an activity from the day before touches 2020-01-03" in done.out
+    assert "crosses midnight touches 2020-01-02, 2020-01-03" in done.out
 
 
 def test_one_workbook_may_hold_a_log_and_its_activities():
@@ -210,7 +282,7 @@ def test_one_workbook_may_hold_a_log_and_its_activities():
     diary = [["Date", "Start", "End", "Activity"], [date(2020, 1, 2), time(7), time(7, 30), "Breakfast"]]
     book = workbook("home.xlsx", Diary=[*diary, [None, time(23), time(6), "Sleep, deep"]], Log=events)
     home = read_home(book, book)
-    assert (spans_of(home), home.events["level"].tolist()) == (DIARY, [1])
+    assert (spans_of(home), home.events["level"].tolist()) == (CUT, [1])
 
 
 def test_a_sheet_is_named_where_several_could_be_meant(cli, without_ray, quick_controls):

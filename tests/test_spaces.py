@@ -60,6 +60,10 @@ def test_a_fixed_space_gives_back_its_parameters():
     assert list(load_space("best.yaml").methods["scp-ova"].points()) == [params]
 
 
+def test_keys_may_have_any_case_and_numbers_a_leading_zero():
+    assert list(space_of("Alpha S: {Grid: [010]}", "scp-ova").points()) == [{"alpha_s": 10}]
+
+
 def test_a_space_as_windows_saves_it():
     Path("space.yaml").write_bytes("\ufeff# größe\r\nmethods:\r\n  lda:\r\n".encode())
     assert list(load_space("space.yaml").methods["lda"].points()) == [{}]
@@ -79,6 +83,7 @@ def test_a_space_as_windows_saves_it():
         ("gamma: {uniform: [1]}", "give two numbers"),
         ("gamma: {uniform: [1, 2], choice: [1]}", "exactly one of"),
         ("gamma: {uniform: [1, 2], default: 3}", "not between 1.0 and 2.0"),
+        ("gamma: {loguniform: [1e-200, 1e200]}", "too far"),
         ("gamma: []", r"scp-ecoc.gamma.grid is \[\]"),
         ("gamma: .nan", "scp-ecoc.gamma"),
         ("gamma: 1, gamma: 2", "line 2.*'gamma' is given twice"),

@@ -4,10 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from hdatune import InputError, load_run
 from hdatune.models.scaling import Scaler
+from hdatune.runs.spreadsheet import write_csv
 from hdatune.tasks.labelled_table import read_labelled
 from hdatune.tasks.reading import Reading
 from tests import simulated
@@ -59,6 +61,7 @@ def test_numbers_are_codes_when_that_is_said():
         ("PassengerId", range(500, 512), False),
         ("name", [f"n{row}" for row in range(12)], False),
         ("seen", ["2020-01-01", "2020-01-02"] * 6, False),
+        ("day", ["15-Jun-11", "June 16, 2011"] * 6, False),
         ("blank", [""] * 12, False),
         ("index", np.linspace(1.3, 1.6, 12), True),
         ("acid", range(500, 512), True),
@@ -100,3 +103,20 @@ def test_a_messy_table_from_search_to_predictions(cli, without_ray, quick_contro
     assert_one_message(cli("predict", "run", "new.csv", "--out", "out.xlsx"), "--out out.csv")
     with pytest.raises(InputError, match="Unknown id column 'name'"):
         load_run("run").predict(complete, id_column="name")
+
+
+def test_ids_of_any_type_come_out_as_they_went_in():
+    frame = pd.DataFrame({"x": [1, 2], "label": ["a", "b"], "key": [b"\xff", b"\xfe"]})
+    frame["row"] = pd.array([2**60 + 1, None], dtype="Int64")
+    frame["at"] = pd.to_datetime(["2020-01-01 00:00:00.1", "2020-01-01 00:00:00.2"])
+    rows = read_labelled(frame, "target", Reading(id_columns=["row", "at"])).rows()
+    write_csv(rows.identify(np.arange(2)), Path("out.csv"))
+    assert Path("out.csv").read_text().split()[1:] == [
+        "(id),at",
+        "1,1152921504606846977,2020-01-01T00:00:00.100000",
+        "2,,2020-01-01T00:00:00.200000",
+    ]
+    for lists in (pd.Series([[1], [2]]), pd.Series([[1], [2]], dtype=pd.ArrowDtype(pa.list_(pa.int64())))):
+        for reading in (Reading(), Reading(id_columns=["key"])):
+            with pytest.raises(InputError, match="several values"):
+                read_labelled(frame.assign(key=lists), "target", reading)

@@ -46,7 +46,15 @@ def map_(
         if not overwrite:
             raise InputError(f"{out} exists, and may hold corrections. Choose another with --out, or add --overwrite.")
         check_replaceable(out)
-    comparer = Comparer.of(None, encoder, provider, endpoint, contact, cache, offline, counting, progress=True)
+    comparer = Comparer.of(
+        encoder=encoder,
+        provider=provider,
+        endpoint=endpoint,
+        contact=contact,
+        cache=cache,
+        offline=offline,
+        counting=counting,
+    )
     options = FileOptions(
         activities, timezone, source_timezone, (), comparer.encoder, Reading(dates=dates, decimal=decimal)
     )

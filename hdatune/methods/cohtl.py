@@ -8,7 +8,8 @@ import numpy as np
 from hdatune.methods.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint
 from hdatune.methods.domain import UNLABELLED, Domain, dense
 from hdatune.methods.lsdhtl_solver import ClassFactors, Pull, compress, project
-from hdatune.methods.subspace import TwoStepClassifier, class_sums, ridge_inverse, same_class
+from hdatune.methods.similarity import same_class
+from hdatune.methods.subspace import TwoStepClassifier, class_sums, ridge_inverse
 
 
 def compress_all(domain: Domain) -> ClassFactors:

@@ -8,7 +8,7 @@ from scipy.optimize import minimize_scalar
 from hdatune.methods.constraints import SHARE, Constraint
 from hdatune.methods.domain import Domain
 from hdatune.methods.lda import ShrinkageLDA, class_means
-from hdatune.methods.similarity import similarity_matrix
+from hdatune.methods.similarity import same_class
 
 MOST_AGREEMENT = 0.999
 
@@ -58,7 +58,7 @@ class GuidedLDA(ShrinkageLDA):
         self.agreement_ = 0.0
         if source is None:
             return means
-        theirs, ours = np.nonzero(similarity_matrix(None, source.classes, target.classes))
+        theirs, ours = np.nonzero(same_class(source, target))
         if len(ours) < 3:
             return means
         # Centring costs one direction, so the model lives in the other L − 1.

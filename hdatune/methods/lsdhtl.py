@@ -16,7 +16,7 @@ from hdatune.methods.coordinates import coordinates
 from hdatune.methods.domain import UNLABELLED, WIDE, Domain, dense
 from hdatune.methods.lda import ShrinkageLDA
 from hdatune.methods.lsdhtl_solver import ClassFactors, Pull, compress, minimise, project
-from hdatune.methods.similarity import similarity_matrix
+from hdatune.methods.similarity import same_class, similarity_matrix
 
 
 @dataclass(frozen=True)
@@ -172,7 +172,7 @@ class LSDHTLWIA(TransferClassifier):
         self.objective_history_, self.objective_, self.n_iter_ = np.array(history), history[-1], len(history) - 1
 
         # Among equally similar target labels, a source class keeps its own name.
-        same_name = similarity_matrix(None, source.classes, target.classes)
+        same_name = same_class(source, target)
         best = similarity.max(axis=1)
         nearest = ((similarity == best[:, None]) * (1 + same_name)).argmax(axis=1)
         translated = np.where((best > 0) & (best >= self.min_similarity), nearest, UNLABELLED)[S.codes]

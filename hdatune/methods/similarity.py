@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from hdatune.errors import listing
+from hdatune.methods.domain import Domain
 
 
 def similarity_matrix(similarity: Any, source_classes: np.ndarray, target_classes: np.ndarray) -> np.ndarray:
@@ -30,3 +31,8 @@ def similarity_matrix(similarity: Any, source_classes: np.ndarray, target_classe
     if not ((matrix >= 0) & (matrix <= 1)).all():
         raise ValueError("Every similarity must lie between 0 and 1.")
     return matrix
+
+
+def same_class(source: Domain, target: Domain) -> np.ndarray:
+    """Return a row for each source class, with a 1 at the target class of its name, if there is one."""
+    return similarity_matrix(None, source.classes, target.classes)

@@ -12,7 +12,7 @@ from hdatune.methods.constraints import COUNT, POSITIVE, Constraint, one_of
 from hdatune.methods.coordinates import coordinates
 from hdatune.methods.domain import Domain, dense
 from hdatune.methods.lda import ShrinkageLDA
-from hdatune.methods.similarity import similarity_matrix
+from hdatune.methods.similarity import same_class
 
 
 def ridge_inverse(A: np.ndarray, gamma: float) -> np.ndarray:
@@ -26,11 +26,6 @@ def labelled_part(domain: Domain) -> tuple[np.ndarray, np.ndarray]:
 
 def class_sums(rows: np.ndarray, codes: np.ndarray, n_classes: int) -> np.ndarray:
     return np.eye(n_classes)[codes].T @ rows
-
-
-def same_class(source: Domain, target: Domain) -> np.ndarray:
-    """Return a row for each source class, with a 1 at the target class of its name, if there is one."""
-    return similarity_matrix(None, source.classes, target.classes)
 
 
 def in_joint_codes(source: Domain, target: Domain) -> tuple[np.ndarray, np.ndarray]:

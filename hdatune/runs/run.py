@@ -14,8 +14,7 @@ from hdatune.models.saving import load_model
 from hdatune.models.workbench import Model
 from hdatune.runs.layout import CANDIDATES, FORMAT_VERSION, JOB, RESULT
 from hdatune.stored import read_versioned
-from hdatune.tasks.loading import existing_file
-from hdatune.tasks.reading import Reading
+from hdatune.tasks.reading import Reading, existing_file
 from hdatune.tasks.task import Schema
 
 

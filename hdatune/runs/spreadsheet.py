@@ -21,9 +21,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     safe = table.copy()
     for name, column in table.items():
         if pd.api.types.is_datetime64_any_dtype(column):
-            safe[name] = (
-                column.astype(str).str.replace(" ", "T") if column.dt.tz else column.to_numpy("M8[s]").astype(str)
-            )
+            safe[name] = column.map(pd.Timestamp.isoformat, na_action="ignore")
         elif not pd.api.types.is_numeric_dtype(column):
             safe[name] = column.map({value: _as_text(value) for value in column.unique()})
     try:

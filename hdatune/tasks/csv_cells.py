@@ -4,6 +4,7 @@ import csv
 import re
 from array import array
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from casas.files import choose_sheet, count_lines, open_text, opening_lines
+from casas.files import count_lines, open_text, opening_lines
+from casas.sheets import choose_sheet
 from casas.tables import HEADER_WITHIN_LINES, SEPARATORS
 from hdatune.errors import InputError, listing
 from hdatune.tasks import limits
@@ -32,12 +34,12 @@ class Cells(NamedTuple):
 
 
 class Header(NamedTuple):
-    """``found`` counts the expected names in it. Of several, the largest is the likeliest."""
+    """``found`` counts the expected names in it, and ``above`` the lines before it."""
 
-    found: int
-    names: int
-    earliness: int
-    separator: str
+    found: int = 0
+    width: int = 0
+    above: int = 0
+    separator: str = ","
 
 
 @input_errors()
@@ -46,7 +48,7 @@ def read_cells(path: Path, expected: Sequence[str]) -> Cells:
     wanted = set(map(fold_name, expected))
     file = choose_sheet(path, lambda lines: _find_header(lines, wanted).found == len(wanted))
     n_lines, header = count_lines(file), _find_header(opening_lines(file), wanted)
-    above = -header.earliness
+    above = header.above
     with open_text(file) as text:
         reader = csv.reader(islice(text, above, None), delimiter=header.separator, skipinitialspace=True, strict=True)
         rows = ((above + reader.line_num, row) for row in reader if any(map(str.strip, row)))
@@ -66,24 +68,33 @@ def read_cells(path: Path, expected: Sequence[str]) -> Cells:
 
 
 def _find_header(lines: list[str], wanted: set[str]) -> Header:
-    def header(number: int, separator: str) -> Header:
-        names = [fold_name(name.strip().strip('"')) for name in lines[number].split(separator)]
-        found = len(wanted.intersection(names))
-        return Header(found, sum(bool(name if found else name[:1].isalpha()) for name in names), -number, separator)
-
-    headers = (header(number, each) for number in range(len(lines))[:HEADER_WITHIN_LINES] for each in SEPARATORS)
-    return max(headers, key=lambda each: each[:3], default=Header(0, 0, 0, ","))
+    """A row of data may have an expected name too, but is no wider, and comes later."""
+    headers = []
+    for separator in SEPARATORS:
+        reader, above = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+        with suppress(csv.Error):  # a long line is one field if this is not its separator
+            for row in islice(reader, HEADER_WITHIN_LINES):
+                names = [fold_name(name) for name in row]
+                found = len(wanted.intersection(names))
+                width = max((place for place, name in enumerate(names, 1) if name), default=0)
+                words = sum(name[:1].isalpha() for name in names)
+                headers.append(Header(found, width if found else words, above, separator))
+                above = reader.line_num
+    return max(headers, key=lambda each: (each.found, each.width, -each.above), default=Header())
 
 
 def _frame(names: list[str], rows: Iterator[tuple[int, list[str]]], file: str) -> pd.DataFrame:
     """Cells are kept in Arrow's arrays, since as Python strings they would take five times the memory."""
     lines, parts, cells = array("q"), [], []
+    has_words, is_numbered = any(name[:1].isalpha() for name in names), False
     for line, row in rows:
         # The header again, where files were joined, or a rule under it.
-        if row == names or not (lines or "".join(row).strip("-–—=: ")):
+        if (has_words and row == names) or not (lines or "".join(row).strip("-–—=: ")):
             continue
-        if not lines and len(row) == len(names) + 1 and row[0] == "1" and row[-1].strip():
-            names = ["", *names]  # R gives its row numbers no heading
+        # R gives its row numbers no heading.
+        is_numbered = is_numbered or (not lines and len(row) == len(names) + 1 and row[0] == "1" and bool(row[-1]))
+        if is_numbered and (row.pop(0) != str(len(lines) + 1) or len(row) != len(names)):
+            raise InputError(f"{file}, line {lines[0]}, has more fields than the header. Name every column.")
         if len(row) != len(names):
             if any(map(str.strip, row[len(names) :])):
                 raise InputError(

@@ -100,15 +100,15 @@ def read_log(
 
 
 def _spill_notes(home: Home) -> list[str]:
-    """A night that runs past midnight makes the whole of the next day count as labelled."""
-    starts, ends = local_days(home.spans["start"]), local_days(home.spans["end"])
-    days = np.intersect1d(np.setdiff1d(ends, starts), home.labelled_days)
+    """A night that runs past midnight makes the whole of both days count as labelled."""
+    starts, lasts = local_days(home.spans["start"]), local_days(home.spans["end"] - np.timedelta64(1, "us"))
+    days = np.setdiff1d(np.union1d(starts, lasts), starts[starts == lasts])
     # Among many labelled days, one more does little harm.
     if not len(days) or len(home.labelled_days) > FEW_DAYS:
         return []
     return [
-        f"Only an activity from the day before touches {listing(days)}, so the rest of that day is learnt as "
-        f"{OTHER_ACTIVITY}. If you did not label that day, end the activity at 24:00"
+        f"Only an activity that crosses midnight touches {listing(days)}, so the rest of that day is learnt as "
+        f"{OTHER_ACTIVITY}. If you did not label that day, cut the activity off at midnight"
     ]
 
 

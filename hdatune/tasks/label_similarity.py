@@ -11,8 +11,8 @@ import pandas as pd
 
 from hdatune.errors import InputError, listing
 from hdatune.tasks.csv_cells import read_cells
-from hdatune.tasks.loading import existing_file
 from hdatune.tasks.names import fold_name
+from hdatune.tasks.reading import existing_file
 from hdatune.tasks.table_file import Table
 from hdatune.tasks.table_numbers import Numbers
 from hdatune.tasks.task import Task
@@ -61,15 +61,16 @@ class Comparer:
     @classmethod
     def of(
         cls,
-        given: Any,
-        encoder: str | os.PathLike[str] | None,
-        provider: str | CountProvider | None,
-        endpoint: str | None,
-        contact: str | None,
-        cache: str | os.PathLike[str] | None,
-        offline: bool,
-        counting: str | None,
-        progress: bool,
+        *,
+        given: Any = None,
+        encoder: str | os.PathLike[str] | None = None,
+        provider: str | CountProvider | None = None,
+        endpoint: str | None = None,
+        contact: str | None = None,
+        cache: str | os.PathLike[str] | None = None,
+        offline: bool = False,
+        counting: str | None = None,
+        progress: bool = True,
     ) -> "Comparer":
         counter = Counter(make_provider(provider, endpoint, contact), cache, offline, progress)
         model = None if encoder is None else Encoder(encoder, offline)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
@@ -35,7 +34,7 @@ class LabelledTable:
     schema: TableSchema
     notes: list[str]
     minus_one_is_unlabelled: bool = False
-    ids: dict[str, np.ndarray] = field(default_factory=dict)
+    ids: dict[str, Any] = field(default_factory=dict)
 
     def rows(self) -> TableRows:
         return TableRows(self.features, self.schema.label_values, ids=self.ids)
@@ -67,7 +66,8 @@ def _from_columns(table: Table, reading: Reading) -> LabelledTable:
     check_single_values(table, label)
     found = find_features(table, columns, list(filter(None, table.find(reading.category_columns))), reading.decimal)
     labelled = _labelled(table.name, found.matrix, table.cells[label].tolist(), found.columns)
-    schema = replace(labelled.schema, categories=found.categories, id_columns=list(ids), decimal=reading.decimal)
+    decimal = "comma" if found.shows_commas else reading.decimal
+    schema = replace(labelled.schema, categories=found.categories, id_columns=list(ids), decimal=decimal)
     return replace(labelled, schema=schema, notes=table.notes + found.notes + labelled.notes, ids=ids)
 
 

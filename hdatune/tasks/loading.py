@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from casas import is_log
-from casas.workbooks import workbook_of
 from hdatune.errors import InputError
 from hdatune.methods.domain import Domain
 from hdatune.tasks import digits, reviews
@@ -19,6 +17,7 @@ from hdatune.tasks.home_logs import FileOptions, home_name
 from hdatune.tasks.homes import benchmark_task, own_homes_task
 from hdatune.tasks.labelled_table import TableInput, read_labelled
 from hdatune.tasks.names import find_names
+from hdatune.tasks.reading import existing_file
 from hdatune.tasks.table_file import is_parquet
 from hdatune.tasks.tables import table_task
 from hdatune.tasks.task import Task
@@ -46,7 +45,8 @@ def own_task(sources: Sequence[Any], target: Any, test_fraction: float | None, s
     name = "-".join(
         home_name(data) if isinstance(data, Path) else role for data, role in zip(inputs, roles, strict=True)
     )
-    logs = [data for data in inputs if isinstance(data, Path) and not _is_binary(data) and is_log(data)]
+    texts = [data for data in inputs if isinstance(data, Path) and not _is_binary(data)]
+    logs = [path for path in texts if is_log(path, options.reading.label_column)]
     if len(logs) == len(inputs):
         return own_homes_task(name, logs[:-1], logs[-1], test_fraction, options)
     if logs:
@@ -73,18 +73,3 @@ def _resolve(data: Any, role: str) -> TableInput:
     if not isinstance(data, str | os.PathLike):
         raise InputError(f"The {role} must be a path, a data frame or Domain(X, y), not {type(data).__name__}.")
     return existing_file(Path(data), role)
-
-
-def existing_file(path: Path, role: str) -> Path:
-    """A sheet of a workbook counts as a file."""
-    if workbook_of(path) == path.parent:
-        return existing_file(path.parent, role) / path.name
-    if path.is_dir() and not is_log(path):
-        raise InputError(f"The {role} {path} is a folder without events.csv. Give a table, a log or a home's folder.")
-    if not path.exists():
-        neighbours = [file.name for file in path.parent.glob("*")]
-        hint = "".join(f" Did you mean {path.with_name(name)}?" for name in get_close_matches(path.name, neighbours, 1))
-        raise InputError(f"The {role} {path} does not exist.{hint}")
-    if not os.access(path, os.R_OK):
-        raise InputError(f"The {role} {path} may not be read. Check its permissions.")
-    return path

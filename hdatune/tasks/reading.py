@@ -1,13 +1,16 @@
-"""What the user says of how files are to be read, and the errors of reading them."""
+"""What the readers of all kinds of input share: the user's options, and the errors."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
-from casas import LogError
+from casas import LogError, is_log
 from casas.files import count_lines, open_text
 from casas.notation import Notation
+from casas.workbooks import workbook_of
 from hdatune.errors import InputError
 
 
@@ -39,3 +42,18 @@ def read_text(path: Path) -> str:
     count_lines(path)
     with open_text(path) as file:
         return file.read()
+
+
+def existing_file(path: Path, role: str) -> Path:
+    """A sheet of a workbook counts as a file."""
+    if workbook_of(path) == path.parent:
+        return existing_file(path.parent, role) / path.name
+    if path.is_dir() and not is_log(path):
+        raise InputError(f"The {role} {path} is a folder without events.csv. Give a table, a log or a home's folder.")
+    if not path.exists():
+        neighbours = [file.name for file in path.parent.glob("*")]
+        hint = "".join(f" Did you mean {path.with_name(name)}?" for name in get_close_matches(path.name, neighbours, 1))
+        raise InputError(f"The {role} {path} does not exist.{hint}")
+    if not os.access(path, os.R_OK):
+        raise InputError(f"The {role} {path} may not be read. Check its permissions.")
+    return path

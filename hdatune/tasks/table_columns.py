@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from casas.columns import tidy_name
+from casas.dates import DATE
 from hdatune.errors import InputError, listing
 from hdatune.tasks import limits
 from hdatune.tasks.names import find_names, fold_name, plain_value
@@ -16,7 +17,6 @@ from hdatune.tasks.table_numbers import Numbers, check_single_values
 
 MOST_CATEGORIES = 100
 ID_NAME = re.compile(r"#|no\.?|nr\.?|index|idx|row(?: ?(?:no|number|id))?|(?:.* )?id")
-DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d\d+(?:[ T].*)?"
 # Fewer numbers may count up by chance.
 SHORTEST_COUNT = 10
 
@@ -29,6 +29,7 @@ class Features:
     columns: list[str]
     categories: dict[str, list[str]]
     notes: list[str]
+    shows_commas: bool = False
 
 
 def find_features(table: Table, columns: list[str], named_categories: Sequence[str], decimal: str | None) -> Features:
@@ -57,7 +58,7 @@ def find_features(table: Table, columns: list[str], named_categories: Sequence[s
     remedy = " If the column holds codes or ids, name it with --category or --id-column."
     matrix = numbers.matrix([name for name in kept if name in values], remedy)
     notes += _missing_note(table, matrix)
-    return Features(_joined(table, matrix, categories)[0], kept, categories, notes)
+    return Features(_joined(table, matrix, categories)[0], kept, categories, notes, numbers.shows_commas)
 
 
 def read_features(table: Table, columns: list[str], categories: dict[str, list[str]], decimal: str | None) -> Features:
@@ -89,7 +90,7 @@ def _unfit_numbers(name: str, values: np.ndarray, is_first: bool, is_alone: bool
 def _unfit_text(texts: pd.Series, categories: list[str]) -> str | None:
     if texts.isna().all():
         return "empty"
-    if texts.dropna().str.fullmatch(DATE).mean() > 0.5:
+    if texts.dropna().str.fullmatch(f"{DATE}(?:[ T,].*)?", case=False).mean() > 0.5:
         return "dates"
     if texts.nunique(dropna=False) == 1:
         return "the same in every row"

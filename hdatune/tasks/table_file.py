@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -11,20 +12,20 @@ import pyarrow.parquet
 from hdatune.errors import InputError, listing, unknown
 from hdatune.tasks import limits
 from hdatune.tasks.csv_cells import read_cells
-from hdatune.tasks.names import find_names
+from hdatune.tasks.names import find_names, plain_value
 
 
 @dataclass(frozen=True)
 class Table:
     """``cells`` has text for column names. Its index holds what messages call each row, after ``row_word``.
 
-    Where a point may separate thousands, as in a file with semicolons, it has ``doubtful_points``.
+    The file's ``separator`` is a hint at its decimal mark.
     """
 
     name: str
     cells: pd.DataFrame
     row_word: str
-    doubtful_points: bool = False
+    separator: str = ","
     notes: list[str] = field(default_factory=list)
 
     def find(self, wanted: Sequence[str]) -> list[str | None]:
@@ -44,7 +45,7 @@ class Table:
 
 def open_table(data: Path | pd.DataFrame, role: str, expected: Sequence[str]) -> Table:
     """Read a table whose header should hold the ``expected`` names. Columns without a name are dropped."""
-    separator, notes = None, list[str]()
+    separator, notes = ",", list[str]()
     if isinstance(data, pd.DataFrame):
         name, cells, row_word = f"The {role} data frame", data, "row"
         limits.check_shape(name, data.shape)
@@ -61,7 +62,18 @@ def open_table(data: Path | pd.DataFrame, role: str, expected: Sequence[str]) ->
         raise InputError(f"{name} has more than one column called {repeated}. Give each its own name.")
     if not len(cells):
         raise InputError(f"{name} has no rows.")
-    return Table(name, cells, row_word, separator == ";", notes)
+    if row_word == "row":
+        for column in [column for column, dtype in cells.dtypes.items() if _may_hold_anything(dtype)]:
+            cells[column] = pd.Series(map(_decoded, cells[column]), cells.index, dtype=object)
+    return Table(name, cells, row_word, separator, notes)
+
+
+def _may_hold_anything(dtype: Any) -> bool:
+    return pd.api.types.is_object_dtype(dtype) or (isinstance(dtype, pd.ArrowDtype) and dtype.kind in "OS")
+
+
+def _decoded(cell: Any) -> Any:
+    return plain_value(cell) if isinstance(cell, bytes) else cell
 
 
 def is_parquet(path: Path) -> bool:

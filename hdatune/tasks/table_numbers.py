@@ -25,18 +25,23 @@ class Numbers:
     columns: list[str]
     values: np.ndarray
     is_text: np.ndarray
+    shows_commas: bool
 
     @classmethod
     def read(cls, table: Table, columns: Sequence[str], decimal: str | None) -> "Numbers":
         cells = table.cells[list(columns)]
-        is_typed = np.array([dtype.kind in "biuf" for dtype in cells.dtypes], dtype=bool)
+        is_typed = np.array(
+            [dtype.kind in "biuf" or _has_numbers(cells, name, dtype) for name, dtype in cells.dtypes.items()],
+            dtype=bool,
+        )
         written = np.flatnonzero(~is_typed).tolist()
         texts = [_texts(table, columns[number]) for number in written]
         try:
-            values = read_numbers(texts, decimal, table.doubtful_points).reshape(len(texts), len(cells))
+            values, shows_commas = read_numbers(texts, decimal, table.separator)
         except AmbiguousNumber as doubt:
             place = table.place(doubt.row, columns[written[doubt.column]])
             raise InputError(doubt.explain(texts[doubt.column][doubt.row].as_py(), f"in {place}")) from None
+        values = values.reshape(len(texts), len(cells))
         is_text = np.zeros(cells.shape[::-1], dtype=bool)
         for number, text, lacking in zip(written, texts, np.isnan(values), strict=True):
             if lacking.any():
@@ -44,7 +49,7 @@ class Numbers:
         if is_typed.any():
             values, parsed = np.empty(is_text.shape), values
             values[is_typed], values[written] = cells.loc[:, is_typed].to_numpy(float, na_value=np.nan).T, parsed
-        return cls(table, list(columns), values, is_text)
+        return cls(table, list(columns), values, is_text, shows_commas)
 
     def matrix(self, columns: Sequence[str], remedy: str = "") -> np.ndarray:
         """Return these columns as a matrix, and refuse any cell of theirs that is neither a number nor missing."""
@@ -61,6 +66,12 @@ class Numbers:
                 complaint += " If this is a row of units, remove it." * bool(row == 0 and bad[:, 0].sum() > 1)
             raise InputError(f"{self.table.place(int(row), columns[column])}{others}: {complaint}")
         return np.ascontiguousarray(values.T)
+
+
+def _has_numbers(cells: pd.DataFrame, column: str, dtype: object) -> bool:
+    """Python's own numbers, such as decimals, must not be read as if they were typed."""
+    kind = pd.api.types.infer_dtype(cells[column]) if pd.api.types.is_object_dtype(dtype) else None
+    return kind in ("decimal", "floating", "mixed-integer-float")
 
 
 def check_single_values(table: Table, column: str) -> None:

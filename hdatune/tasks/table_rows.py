@@ -19,6 +19,7 @@ from hdatune.tasks.reading import Reading
 from hdatune.tasks.svmlight import is_svmlight, read_svmlight
 from hdatune.tasks.table_columns import read_features
 from hdatune.tasks.table_file import Table, open_table
+from hdatune.tasks.table_numbers import check_single_values
 
 OUTPUT_COLUMNS = ("prediction", "confidence")
 
@@ -30,7 +31,7 @@ class TableRows:
     matrix: Matrix
     label_values: dict[str, Any]
     index: pd.Index | None = None
-    ids: dict[str, np.ndarray] = field(default_factory=dict)
+    ids: dict[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.matrix.shape[0]
@@ -39,19 +40,22 @@ class TableRows:
         return self.matrix[rows]
 
     def identify(self, rows: np.ndarray) -> pd.DataFrame:
-        return pd.DataFrame({"row": rows + 1, **{name: own[rows] for name, own in self.ids.items()}})
+        ids = {name + " (id)" * (name in ("row", "label")): own[rows] for name, own in self.ids.items()}
+        return pd.DataFrame({"row": rows + 1, **ids})
 
     def present(self, predictions: np.ndarray, confidence: np.ndarray) -> pd.DataFrame:
         values = [self.label_values.get(name, name) for name in predictions]
         return pd.DataFrame({**self.ids, "prediction": values, "confidence": confidence}, index=self.index)
 
 
-def carried(table: Table, names: Sequence[str]) -> dict[str, np.ndarray]:
+def carried(table: Table, names: Sequence[str]) -> dict[str, Any]:
     """Return the id columns of these names, as they are written."""
     columns = [table.column(name, "id-column") for name in names]
     if taken := [column for column in columns if column in OUTPUT_COLUMNS]:
         raise InputError(f"The predictions have a column '{taken[0]}' of their own. Rename it in {table.name}.")
-    return {column: table.cells[column].to_numpy() for column in columns}
+    for column in columns:
+        check_single_values(table, column)
+    return {column: table.cells[column].array for column in columns}
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class TableSchema:
     """``columns`` is None for a model fitted on an array. ``label_values`` holds the labels that were not text.
 
     ``first_index`` is the number of the first column in the svmlight file that it was fitted on, if any.
-    ``id_columns`` and ``decimal`` are the search's options.
+    ``decimal`` is the mark that the target showed, or else the search's option.
     """
 
     width: int

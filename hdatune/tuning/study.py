@@ -64,8 +64,10 @@ class Study:
 
 
 def prepare(options: Options, request: Request, progress: bool) -> Study:
-    counts = (options.provider, options.endpoint, options.contact, options.cache, options.offline, options.counting)
-    comparer = Comparer.of(options.similarity, options.encoder, *counts, progress)
+    counts = {
+        name: getattr(options, name) for name in ("provider", "endpoint", "contact", "cache", "offline", "counting")
+    }
+    comparer = Comparer.of(given=options.similarity, encoder=options.encoder, progress=progress, **counts)
     task = _read_task(options, comparer.encoder, progress)
     stored = describe(options, task) | {"files": checksums(options), "earlier_candidates": []}
     stored["comparing"] = comparing(options, comparer.counter.provider)
