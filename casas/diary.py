@@ -12,14 +12,18 @@ from casas.files import NO_CONTENT, File, open_text
 
 CLOCK = r"(?:\d\d?(?:[:.h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\b\.?)?|h| ?[ap]\.?m\b\.?)|noon|midnight)"
 CLOCK_PARTS = re.compile(r"(\d+)[:.h]?(\d\d)?(:[\d.]+)? ?(?:([ap])\.?m\.?)?")
-ENTRY = re.compile(
-    rf"[-*•\s]*(?:(?P<date>{DATE})[\s,;|T]+)?(?P<start>(?>{CLOCK}))(?:\s*(?:[-–—,;|]|to|until)\s*|\s+)"
-    rf"(?:(?P<end_date>{DATE})[\s,;|T]+)?(?P<end>(?>{CLOCK}))[-–—\s,;|:]+(?P<label>[^\s,;|].*)",
-    re.IGNORECASE,
+SPAN = (
+    rf"(?:(?P<date>{DATE})[\s,;|T]+)?(?P<start>(?>{CLOCK})|\d\d?(?= ?(?:[-–—]|to)))(?:\s*(?:[-–—,;|]|to|until)\s*|\s+)"
+    rf"(?:(?P<end_date>{DATE})[\s,;|T]+)?(?P<end>(?>{CLOCK}))"
 )
+ENTRIES = [
+    re.compile(rf"[-*•\s]*{form}", re.IGNORECASE)
+    for form in (rf"{SPAN}[-–—\s,;|:]+(?P<label>[^\s,;|].*)", rf"(?P<label>[^\W\d]\D*?)[\s,;|:]+(?:from )?{SPAN}")
+]
 HEADING = re.compile(rf"(?<!\w){DATE}(?!\w)", re.IGNORECASE)
 WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b"
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+YEARLESS = re.compile(rf"\b(?:\d\d?[a-z.]{{0,2}} {MONTH}|{MONTH} \d\d?[a-z]{{0,2}})(?=\W*$)", re.IGNORECASE)
 PART_OF_A_DATE = re.compile(
     rf"\W*(?:{WEEKDAY}|day \d|next day|\d\d?\w* {MONTH}\W*$|{MONTH} \d|\d\d?[/.]\d\d?\W*$)", re.IGNORECASE
 )
@@ -31,18 +35,23 @@ def has_entries(opening: list[str]) -> bool:
 
 
 def _entry(line: str) -> re.Match[str] | None:
-    return ENTRY.fullmatch(" ".join(line[:LONGEST_ENTRY].replace('"', "").split()).rstrip(",;| "))
+    text = " ".join(line[:LONGEST_ENTRY].replace('"', "").split()).rstrip(",;| ")
+    return next(filter(None, (form.fullmatch(text) for form in ENTRIES)), None)
 
 
-def read_entries(file: File, faults: Faults) -> pd.DataFrame:
-    """Read lines such as `7:00-7:30 Breakfast`, each under the last date before it, as a table of intervals."""
+def read_entries(file: File, year: int | None, faults: Faults) -> pd.DataFrame:
+    """Read lines such as `7:00-7:30 Breakfast`, each under the last date before it, as a table of intervals.
+
+    A date with a month's name may leave out the ``year``, if one is given.
+    """
     rows, skipped, date = [], [], ""
     with open_text(file) as text:
         for number, line in enumerate(text, 1):
             if entry := _entry(line):
                 date = entry["date"] or date
-                rows.append((number, date, entry["start"], _joined(entry["end_date"], entry["end"]), entry["label"]))
-            elif heading := _heading(line[:LONGEST_ENTRY], bool(rows), f"Line {number} of {file}"):
+                start = entry["start"] + ":00" * entry["start"].isdigit()
+                rows.append((number, date, start, _joined(entry["end_date"], entry["end"]), entry["label"]))
+            elif heading := _heading(line[:LONGEST_ENTRY], year, bool(rows), f"Line {number} of {file}"):
                 date = heading
                 skipped += [number] * bool(re.search(r"\d:\d\d", line))
             elif not NO_CONTENT.match(line):
@@ -52,8 +61,9 @@ def read_entries(file: File, faults: Faults) -> pd.DataFrame:
     return table.assign(label=map_distinct(table["label"], tidy_name))
 
 
-def _heading(line: str, is_among_entries: bool, place: str) -> str | None:
+def _heading(line: str, year: int | None, is_among_entries: bool, place: str) -> str | None:
     """Return the date that a line announces. Skipping one that is unclear would put its entries on the day before."""
+    line = YEARLESS.sub(rf"\g<0> {year}", line) if year and not HEADING.search(line) else line
     date = HEADING.search(line)
     words = re.findall(r"[^\W\d]+", line.replace(date[0], "")) if date else []
     if is_among_entries and (len(words) > 1 if date else PART_OF_A_DATE.match(line)):
@@ -93,7 +103,7 @@ def with_dates(table: pd.DataFrame, file: File) -> tuple[pd.Series, pd.Series, n
     if (undated := dates.isna() & is_bare["start"]).any():
         raise LogError(
             f"Line {table['line'][undated].iloc[0]} of {file} has a time of day, but no date. "
-            "Add a column 'date', or write the start in full, as in 2011-06-15 07:30."
+            "Put one, with its year, above the first time or in a column 'date'."
         )
     clocks = {bound: table[bound].where(bare, "0:00").map(_plain_clock) for bound, bare in is_bare.items()}
     clocks = pd.DataFrame(map(_with_halves, clocks["start"], clocks["end"]), table.index, list(is_bare))

@@ -26,13 +26,15 @@ def read_activities(file: File, events: pd.DataFrame, notation: Notation, faults
     file = choose_sheet(file, lambda lines: activities_header(lines) or has_entries(lines))
     count_lines(file)
     opening, times = opening_lines(file), events["timestamp"].to_numpy()
+    period = times.min(), times.max()
     if header := activities_header(opening):
         table = read_table(file, header, faults)
     elif has_entries(opening):
-        table = read_entries(file, faults)
+        first, last = (pd.Timestamp(moment).year for moment in period)
+        table = read_entries(file, first if first == last else None, faults)
     else:
         raise _unknown_activities(file)
-    bounds = read_bounds(table, DateReader(file, notation.dates, (times.min(), times.max())), faults)
+    bounds = read_bounds(table, DateReader(file, notation.dates, period), faults)
     faults.add("spans without an activity, skipped", bounds["line"][bounds["label"] == ""])
     return bounds[bounds["label"] != ""]
 

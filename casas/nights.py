@@ -36,8 +36,8 @@ def settle_nights(times: np.ndarray, bare: np.ndarray, lines: np.ndarray, faults
             last += 1
             times[last] += DAY
 
-    steps_back = (days[1:] == days[:-1]) & (np.diff(starts) < -LONGEST_PAUSE) & ((starts - days)[:-1] < AFTERNOON)
-    what = "times that step back to the early morning, kept; in the afternoon write 13:00 or 1pm"
+    steps_back = (days[1:] == days[:-1]) & (np.diff(starts) < -LONGEST_PAUSE)
+    what = "times that step back, kept on their date; write 1pm or 13:00, and after midnight the new date"
     faults.add(what, lines[1:][steps_back & bare[1:, 0]])
     limits = np.column_stack([days - DAY * np.isin(days - DAY, days), days + DAY + DAY * np.isin(days + DAY, days)])
     kept = np.where(bare, times.clip(limits[:, :1], limits[:, 1:]), times)

@@ -36,7 +36,7 @@ def search(
     max_concurrent: int | None = None,
     candidate_timeout: float | None = None,
     metric: str | None = None,
-    label_column: str = "label",
+    label_column: str | Sequence[str] = "label",
     id_column: str | Sequence[str] | None = None,
     category: str | Sequence[str] | None = None,
     dates: str | None = None,

@@ -50,7 +50,7 @@ CONSTRAINTS = {
     "timezone": optional(_ZONE),
     "source_timezone": optional(_ZONE),
     "mapping": Constraint("a path or a list of paths", lambda value: all(map(_PATH.allows, as_list(value)))),
-    "label_column": Constraint("the name of a column", lambda value: isinstance(value, str)),
+    "label_column": _COLUMNS,
     "id_column": _COLUMNS,
     "category": _COLUMNS,
     "causal": FLAG,
@@ -77,7 +77,7 @@ class Options:
     seed: int = 0
     data_dir: PathLike | None = None
     metric: str | None = None
-    label_column: str = "label"
+    label_column: str | Sequence[str] = "label"
     id_column: str | Sequence[str] | None = None
     category: str | Sequence[str] | None = None
     dates: str | None = None
@@ -115,7 +115,13 @@ class Options:
 
     @property
     def reading(self) -> Reading:
-        return Reading(self.label_column, as_list(self.id_column), as_list(self.category), self.dates, self.decimal)
+        return Reading(
+            as_list(self.label_column) or ["label"],
+            as_list(self.id_column),
+            as_list(self.category),
+            self.dates,
+            self.decimal,
+        )
 
 
 @dataclass(frozen=True)

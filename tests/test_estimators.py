@@ -72,7 +72,7 @@ def test_text_labels_may_stand_beside_unlabelled_rows(estimator, convert):
         (SCP(code="ecoc"), [0, 1], None, "code must be one of ova, exhaustive, random"),
         (LSDHTLWIA(lambda_=-1), [0, 1], None, "lambda_ must be a number above 0"),
         (SCP(), [0, -1], None, "one class"),
-        (SCP(), ["a", None], None, "mark an unlabelled row with -1"),
+        (SCP(), ["a", None], None, "one class"),
         (SCP(), [0, 1], Domain([[1]], [-1]), "source has no labelled row"),
         (SCP(), [0, 1], ([[1]], [0]), r"Domain\(X_source, y_source\)"),
     ],
@@ -111,3 +111,12 @@ def test_few_labels_mean_fewer_folds():
     assert cross_val_score(LSDHTLWIA(), X, y, cv=LabelledKFold(5)).tolist() == [1, 1]
     with pytest.raises(ValueError, match="No fold is possible"):
         list(LabelledKFold().split(X[:2], [0, 1]))
+
+
+@pytest.mark.parametrize("dtype", [None, object, "str", "string", "category"])
+@pytest.mark.parametrize(("names", "missing"), [(["a", "b"], np.nan), (["a", "b"], ""), ([3, 4], None)])
+def test_a_missing_label_marks_an_unlabelled_row(names, missing, dtype):
+    X, y = np.arange(12.0)[:, None] % 2, [*names * 4, *[missing] * 4]
+    y = y if dtype is None else pd.Series(y, dtype="Int64" if names[0] == 3 and dtype != "category" else dtype)
+    grid = GridSearchCV(SCP(), {"gamma": [1]}, cv=LabelledKFold(2), error_score="raise")
+    assert grid.fit(X, y, source=Domain(X, y)).classes_.tolist() == names

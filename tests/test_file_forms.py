@@ -23,7 +23,7 @@ SVMLIGHT = "1 1:1.5 3:-2\n2 2:300\n-1 3:7\n"
 
 
 def read(path, label_column="label"):
-    return read_labelled(Path(path), "target", Reading(label_column))
+    return read_labelled(Path(path), "target", Reading([label_column]))
 
 
 def read_svmlight(text, name="table.svm"):

@@ -107,15 +107,19 @@ def test_the_report_of_a_home_has_its_matches_and_its_days(visit, cli):
     night = page.locator("[aria-label=labelled] path", has_text=HOSTILE[0]).get_attribute("d")
     assert night == f"M{60 * start.hour + start.minute} 0h{(end - start).seconds // 60}"
     named = [each["day"] for each in json.loads(Path("run/result.json").read_text())["label_next"]]
-    assert sorted(named) == page.locator("mark").all_inner_texts()
+    assert sorted(named, reverse=True) == page.locator("mark").all_inner_texts()
     assert ", ".join(named) in done.out
 
 
-def test_a_run_without_a_source_or_folds_has_a_report(visit):
-    search(target=simulated.table(0, 1, 3), method="lda", out="run", progress=False)
+def test_a_run_without_a_source_or_folds_has_a_report_that_a_notebook_shows(visit):
+    run = search(target=simulated.table(0, 1, 3), method="lda", out="run", progress=False)
     page = visit("run")
     assert "no verdict on transfer" in page.inner_text(".verdict")
     assert "came from Python" in page.inner_text("#repeat")
+    notebook = page.context.browser.new_page()
+    notebook.set_content(run._repr_html_())
+    notebook.frame_locator("iframe").locator("nav a").last.click()
+    assert "no verdict on transfer" in notebook.frame_locator("iframe").locator(".verdict").inner_text()
 
 
 def test_a_hundred_thousand_candidates_give_a_small_report(visit, cli, tables):

@@ -200,6 +200,10 @@ def test_a_typed_list_of_activities(text):
     [
         ("23:00-7:00 A/7:10-8:00 B", ["02 00:00-02 07:00", "02 07:10-02 08:00"]),
         ("7:00pm-7:30 A/20:00-midnight B", ["02 19:00-02 19:30", "02 20:00-03 00:00"]),
+        (
+            "1-2pm A/Tea: 16-16:30/Friday 3 January/11-1pm B",
+            ["02 13:00-02 14:00", "02 16:00-02 16:30", "03 11:00-03 13:00"],
+        ),
         ("7:00-midnight A/12:30-1:15 B", ["02 07:00-03 00:00"]),
         (
             "9:00-9:30 A/22:00-0:30 B/0:30-7:00 C/## Friday, 3 January 2020/8:00-9:00 D",
@@ -212,7 +216,7 @@ def test_times_of_day_fall_on_the_day_that_is_meant(entries, spans):
     assert [f"{start[:8]}-{end[:8]}" for start, end, _ in spans_of(home)] == spans
 
 
-@pytest.mark.parametrize("heading", ["## Friday 3 January", "Friday", "Jan 3", "# copied from that of 4 March 2020"])
+@pytest.mark.parametrize("heading", ["## Day 2", "Friday", "3/1", "# copied from that of 4 March 2020"])
 def test_an_unclear_heading_is_refused(heading):
     with pytest.raises(LogError, match="Line 3 of diary may begin a new day"):
         read_home(write("log", EVENTS), write("diary", f"2020-01-02\n7:00-8:00 A\n{heading}\n7:00-8:00 B\n"))
@@ -246,7 +250,7 @@ def test_no_row_is_taken_for_the_header_and_a_heading_may_have_two_lines(form):
     frame = pd.DataFrame({"age": [1, 2, 3], "Weight\n(kg)": [4, 5, 6], "spam": ["ham", "spam", "ham"]})
     for index in (True, False):
         (frame.to_csv if form == "csv" else frame.to_excel)(f"table.{form}", index=index)
-        table = read_labelled(Path(f"table.{form}"), "target", Reading("spam"))
+        table = read_labelled(Path(f"table.{form}"), "target", Reading(["spam"]))
         assert table.features.tolist() == [[1, 4], [2, 5], [3, 6]]
     rows = TableSchema(3, ["0", "1", "2"], {}).read(write("new", "0,1,2\n1,1,1\n0,1,2\n"))
     assert rows.matrix.tolist() == [[1, 1, 1], [0, 1, 2]]
@@ -293,7 +297,7 @@ def test_a_sheet_is_named_where_several_could_be_meant(cli, without_ray, quick_c
     )
     assert_one_message(cli("search", "--target", "book.xlsx/newer"), "has no sheet 'newer'")
     data = ["--source", "book.xlsx/old", "--target", "book.xlsx/new", "--test-fraction", 0.4]
-    assert "old-new: " in cli("search", *data, "--method", "scp-ova", "--candidates", 1, "--out", "run").out
+    assert "book old-book new: " in cli("search", *data, "--method", "scp-ova", "--candidates", 1, "--out", "run").out
     assert cli("predict", "run", "book.xlsx/new", "--out", "out.csv").status == 0
     assert_one_message(cli("search", "--target", write("broken.xlsx", "x,label")), "as a workbook")
 

@@ -40,7 +40,7 @@ def test_each_category_is_a_feature_however_it_is_spelt():
     table = read("c,x,label\nred,1,a\nNA,2,b\nred,3,a\nNA,4,b\n,5,a\nRed.,6,b\nblue,7,a\n")
     assert table.schema.categories == {"c": ["NA", "red"]}
     assert table.features[:, 1:].tolist() == [[0, 1], [1, 0], [0, 1], [1, 0], [0, 0], [0, 1], [0, 0]]
-    with pytest.warns(UserWarning, match="does not know these categories: green in c"):
+    with pytest.warns(UserWarning, match="does not know these categories: 'green' in c"):
         rows = table.schema.read(pd.DataFrame({"X": [9, 8], "C ": ["RED", "green"]}))
     assert rows.matrix.tolist() == [[9, 0, 1], [8, 0, 0]]
 
@@ -120,3 +120,13 @@ def test_ids_of_any_type_come_out_as_they_went_in():
         for reading in (Reading(), Reading(id_columns=["key"])):
             with pytest.raises(InputError, match="several values"):
                 read_labelled(frame.assign(key=lists), "target", reading)
+
+
+def test_each_table_may_have_its_own_label_column_and_notes_come_first(cli, without_ray, quick_controls):
+    simulated.table(0, 9, 30).rename(columns={"label": "Diagnosis"}).assign(empty=None).to_csv("old.csv")
+    simulated.table(1, 5, 20).rename(columns={"label": "Outcome"}).to_csv("new.csv")
+    command = ["search", "--source", "old.csv", "--target", "new.csv", "--label-column", "Diagnosis"]
+    assert_one_message(cli(*command), "x19, Outcome and 9 more. Name it with --label-column, for each source and")
+    assert_one_message(cli(*command, *["--label-column", "Outcome"] * 2), "once for each source")
+    done = cli(*command, "--label-column", "Outcome", "--method", "lda", "--candidates", 1)
+    assert (done.status, done.err.splitlines()[0]) == (0, "Note: old.csv: left out, as empty: empty.")

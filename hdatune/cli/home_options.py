@@ -8,7 +8,11 @@ from typer import Option
 PANEL = "Homes"
 
 Activities = Annotated[
-    Path | None, Option(help="A file of start,end,activity with the new home's labels.", rich_help_panel=PANEL)
+    Path | None,
+    Option(
+        help="The new home's labels: start,end,activity, or lines such as 7:00-7:30 Eat under a date.",
+        rich_help_panel=PANEL,
+    ),
 ]
 Timezone = Annotated[
     str | None, Option(help="The new home's time zone, such as Europe/Amsterdam.", rich_help_panel=PANEL)

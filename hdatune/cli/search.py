@@ -25,7 +25,13 @@ def search(
         list[Path] | None, Option(help="A table or home with many labels. May be repeated.", rich_help_panel=DATA)
     ] = None,
     target: Annotated[Path | None, Option(help="The table or home to build a model for.", rich_help_panel=DATA)] = None,
-    label_column: Annotated[str, Option(help="The tables' column of labels.", rich_help_panel=FILES)] = "label",
+    label_column: Annotated[
+        list[str] | None,
+        Option(
+            help="The column of labels, by default 'label'. Repeat it if they differ: sources first, then the target.",
+            rich_help_panel=FILES,
+        ),
+    ] = None,
     id_column: IdColumns = None,
     category: Annotated[
         list[str] | None, Option(help="A column whose numbers are codes. May be repeated.", rich_help_panel=FILES)

@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hdatune.methods.constraints import Constraint
-from hdatune.methods.domain import UNLABELLED, Domain, Matrix, encode_labels
+from hdatune.methods.domain import UNLABELLED, Domain, Matrix, encode_labels, mark_missing
 
 
 class SubsampleWarning(UserWarning):
@@ -25,7 +25,7 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
         """Fit on the target's rows (-1 in ``y`` marks an unlabelled one) and, if given, on ``source``."""
         if source is not None and not isinstance(source, Domain):
             raise TypeError(f"source must be Domain(X_source, y_source) or None, not {type(source).__name__}.")
-        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
+        X, y = validate_data(self, X, mark_missing(y), accept_sparse="csr", dtype=np.float64)
         return self.fit_domains(Domain.from_codes(X, *encode_labels(y)), source)
 
     def fit_domains(self, target: Domain, source: Domain | None) -> Self:

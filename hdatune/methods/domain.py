@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
@@ -27,14 +28,23 @@ def narrow_indices(X: Any) -> sparse.csr_array:
     return X
 
 
+def mark_missing(y: Any) -> Any:
+    """Put -1 for a label that is None, NaN or empty, as pandas users leave it. Any other ``y`` stays as it is."""
+    cells = np.asarray(y, dtype=object)
+    if cells.ndim != 1 or not 0 < (is_missing := pd.Series(cells).replace("", None).isna().to_numpy()).sum() < len(
+        cells
+    ):
+        return y
+    is_text = isinstance(cells[~is_missing][0], str)
+    return np.array(np.where(is_missing, "-1" if is_text else UNLABELLED, cells).tolist(), object if is_text else None)
+
+
 def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted classes and each row's index into them, which is -1 for an unlabelled row."""
-    labels = column_or_1d(y, warn=True)
+    labels = column_or_1d(mark_missing(y), warn=True)
     # Among text labels, NumPy and pandas turn -1 into "-1".
     labelled = ~np.isin(labels.astype(str), ("-1", "-1.0")) if labels.dtype.kind in "OU" else labels != UNLABELLED
     known = labels[labelled]
-    if any(label is None or label != label for label in known.tolist()):
-        raise ValueError("y contains NaN or None; mark an unlabelled row with -1.")
     if len(known):
         check_classification_targets(known)
     codes = np.full(len(labels), UNLABELLED)
@@ -43,7 +53,7 @@ def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Domain:
-    """Features ``X`` (dense or sparse) and labels ``y``, in which -1 marks an unlabelled row.
+    """Features ``X`` (dense or sparse) and labels ``y``, in which -1 or a missing value marks an unlabelled row.
 
     A Domain has no length or shape, so that ``GridSearchCV`` and ``cross_validate`` hand it to ``fit``
     whole. It copies ``X``, and remembers the factorisations that fits on it have in common.

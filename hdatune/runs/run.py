@@ -1,5 +1,6 @@
 """A finished run, read from its folder."""
 
+import html
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,6 +14,7 @@ from hdatune.errors import InputError
 from hdatune.models.saving import load_model
 from hdatune.models.workbench import Model
 from hdatune.runs.layout import CANDIDATES, FORMAT_VERSION, JOB, RESULT
+from hdatune.runs.report import render_report
 from hdatune.stored import read_versioned
 from hdatune.tasks.reading import Reading, existing_file
 from hdatune.tasks.task import Schema
@@ -56,6 +58,11 @@ class Run:
         data = existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data
         rows = schema.read(data, Reading(id_columns=ids, dates=dates, decimal=decimal))
         return rows.present(*predictor.predict(rows, np.arange(len(rows))))
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the report, in a frame that keeps its styles to itself."""
+        page = html.escape(render_report(self.path).replace("<head>", '<head><base href="about:srcdoc">', 1))
+        return f'<iframe sandbox srcdoc="{page}" style="width: 100%; height: 40rem; border: 0"></iframe>'
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"

@@ -63,7 +63,10 @@ def summarise(result: dict[str, Any]) -> Summary:
         else "chosen on validation, whose best scores are optimistic."
     )
     if result["validation"] is not None and result["margin"] and METHODS[result["method"]].head_start:
-        model += " Validation on so few days is noisy, so the home model has a head start."
+        lead = f"{100 * result['margin']:.0f} points"
+        model += (
+            f" On so few days that is noisy, so the home model's defaults stay unless others lead by {lead} or more."
+        )
     if result["test"] is not None:
         mean = f", the mean of {n_folds} folds that each chose their own model" if n_folds > 1 else ""
         model += f" Test {metric} is {percent(result['test'])}% and error {percent(result['test_error'])}%{mean}."
@@ -79,11 +82,12 @@ def _label_next(result: dict[str, Any]) -> str:
     if not (wanted := result["label_next"]):
         return ""
     if result["kind"] == "homes":
-        return f"The days that would teach the model most, best first: {', '.join(each['day'] for each in wanted)}."
+        days = ", ".join(each["day"] for each in wanted)
+        return f"The days that would teach the model most, best first: {days}. Label one, and search again."
     *_, key = list(wanted[0])[:-2][:2]
     names = listing((each[key] for each in wanted), len(wanted))
     by = "counting the target's rows of data from 1" if key == "row" else f"by {key}"
-    return f"The rows that would teach the model most, {by}: {names}."
+    return f"The rows that would teach the model most, {by}: {names}. Label them, and search again."
 
 
 def _next_rows(wanted: list[dict[str, Any]]) -> Table:

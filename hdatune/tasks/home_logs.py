@@ -9,6 +9,7 @@ import numpy as np
 from casas import OTHER_ACTIVITY, Home
 from casas.files import File
 from casas.spans import local_days
+from casas.workbooks import workbook_of
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import UNLABELLED
 from hdatune.tasks.home_schema import HomeSchema, open_home
@@ -73,6 +74,8 @@ class SourceHome:
 
 
 def home_name(file: File) -> str:
+    if (book := workbook_of(file)) and book != file:
+        return f"{book.stem} {file.name}"
     return (file.resolve() if isinstance(file, Path) else file).name.partition(".")[0]
 
 
@@ -95,7 +98,8 @@ def read_log(
         )
     if len(labels.classes) > 1:
         labels.check(str(file))
-    notes = [f"{file.name}: {each}." for each in (*home.faults, *_spill_notes(home))]
+    prefix = "" if activities else f"{file.name}: "  # of two files, each fault names its own
+    notes = [f"{prefix}{each}." for each in (*home.faults, *_spill_notes(home))]
     return Log(home_name(file), str(file), schema, minutes, labels, notes)
 
 

@@ -114,7 +114,8 @@ def measured_similarity(task: Task, counter: Counter, counting: str | None) -> L
     distances = measurement.frame(rows, columns)
     distances = distances.mask(_told_apart(rows, columns) & (distances < TOLD_APART), TOLD_APART)
     matrices = {conversion: distances.map(similarity, conversion=conversion) for conversion in CONVERSIONS}
-    notes = [f"No document of {counter.source} has these words of the labels: {listing(measurement.unseen)}."]
+    unseen = listing(measurement.unseen)
+    notes = [f"No document of {counter.source} has these words of the labels: {unseen}. They count as unrelated."]
     return LabelSimilarity(matrices, measurement.origin, measurement.described(), notes if measurement.unseen else [])
 
 

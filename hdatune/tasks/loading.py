@@ -37,7 +37,7 @@ def named_task(
 
 
 def own_task(sources: Sequence[Any], target: Any, test_fraction: float | None, seed: int, options: FileOptions) -> Task:
-    inputs = [*(_resolve(source, "source") for source in sources), _resolve(target, "target")]
+    inputs: list[Any] = [*(_resolve(source, "source") for source in sources), _resolve(target, "target")]
     identities = [data.resolve() if isinstance(data, Path) else id(data) for data in inputs]
     if identities[-1] in identities[:-1]:
         raise InputError("The same data is both source and target, so its held-out labels would be trained on.")
@@ -45,13 +45,13 @@ def own_task(sources: Sequence[Any], target: Any, test_fraction: float | None, s
     name = "-".join(
         home_name(data) if isinstance(data, Path) else role for data, role in zip(inputs, roles, strict=True)
     )
-    texts = [data for data in inputs if isinstance(data, Path) and not _is_binary(data)]
-    logs = [path for path in texts if is_log(path, options.reading.label_column)]
+    readings = options.reading.for_each(len(inputs))
+    logs = [data for data, reading in zip(inputs, readings, strict=True) if _is_home(data, reading.label_column)]
     if len(logs) == len(inputs):
         return own_homes_task(name, logs[:-1], logs[-1], test_fraction, options)
     if logs:
         raise InputError(f"{logs[0]} is an event log, but another input is a table. Give only logs, or only tables.")
-    tables = [read_labelled(*each, options.reading) for each in zip(inputs, roles, strict=True)]
+    tables = [read_labelled(*each) for each in zip(inputs, roles, readings, strict=True)]
     _check_named(options.reading.id_columns, "id-column", [name for table in tables for name in table.ids])
     _check_named(options.reading.category_columns, "category", [name for t in tables for name in t.schema.categories])
     return table_task(name, tables[:-1], tables[-1], test_fraction, seed)
@@ -63,8 +63,8 @@ def _check_named(wanted: Sequence[str], flag: str, found: list[str]) -> None:
             raise InputError(f"--{flag} {name} is no column that can serve as one, in any table. Check its spelling.")
 
 
-def _is_binary(path: Path) -> bool:
-    return is_array_file(path) or is_parquet(path)
+def _is_home(data: Any, label_column: str) -> bool:
+    return isinstance(data, Path) and not is_array_file(data) and not is_parquet(data) and is_log(data, label_column)
 
 
 def _resolve(data: Any, role: str) -> TableInput:

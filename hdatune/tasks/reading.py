@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from itertools import cycle, islice
 from pathlib import Path
 
 from casas import LogError, is_log
@@ -25,7 +26,9 @@ def input_errors() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Reading:
-    label_column: str = "label"
+    """``label_columns`` has one name for all tables, or one for each source and then the target."""
+
+    label_columns: Sequence[str] = ("label",)
     id_columns: Sequence[str] = ()
     category_columns: Sequence[str] = ()
     dates: str | None = None
@@ -34,6 +37,15 @@ class Reading:
     def __post_init__(self) -> None:
         with input_errors():
             Notation(self.dates, self.decimal)
+
+    @property
+    def label_column(self) -> str:
+        return self.label_columns[-1]
+
+    def for_each(self, n_tables: int) -> list["Reading"]:
+        if len(self.label_columns) not in (1, n_tables):
+            raise InputError("Give --label-column once, or once for each source and then for the target.")
+        return [replace(self, label_columns=[name]) for name in islice(cycle(self.label_columns), n_tables)]
 
 
 @input_errors()

@@ -119,6 +119,6 @@ def _joined(table: Table, numbers: np.ndarray, categories: dict[str, list[str]])
     for column, known in categories.items():
         codes, texts = pd.factorize(_category_texts(table, column))
         found = find_names(texts, known)
-        unseen += [f"{text} in {column}" for text, match in zip(texts, found, strict=True) if match is None]
+        unseen += [f"{text[:30]!r} in {column}" for text, match in zip(texts, found, strict=True) if match is None]
         blocks.append(pd.Index(known).get_indexer([*found, None])[codes][:, None] == np.arange(len(known)))
     return np.hstack(blocks, dtype=float) if categories else numbers, unseen

@@ -35,8 +35,13 @@ class Table:
         """Return the column that an option names."""
         (found,) = self.find([wanted])
         if found is None:
-            error = unknown(flag.replace("-", " "), wanted, self.cells.columns, f" in {self.name}")
-            raise InputError(f"{error} Name it with --{flag}.")
+            # Such a column is seldom in the middle, and the message has room for a dozen.
+            names = self.cells.columns.tolist()
+            error = unknown(
+                flag.replace("-", " "), wanted, dict.fromkeys(names[:6] + names[-6:] + names), f" in {self.name}"
+            )
+            each = ", for each source and then the target if they differ" * (flag == "label-column")
+            raise InputError(f"{error} Name it with --{flag}{each}.")
         return found
 
     def place(self, row: int, column: str) -> str:

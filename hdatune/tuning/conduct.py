@@ -51,6 +51,7 @@ def conduct(study: Study, folder: RunFolder, resources: Resources, watch: Watch)
     """Ctrl-C saves the best model so far, and is then raised again. A second one ends that too."""
     usage = Usage()
     begin(study, folder)
+    watch.warn(study.task.notes)
     with watch:
         try:
             _search(study, folder, resources, watch, usage)

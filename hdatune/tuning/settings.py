@@ -37,7 +37,7 @@ def describe(options: Options, task: Task) -> dict[str, Any]:
         "seed": int(options.seed),
         "data_dir": _name(options.data_dir),
         "metric": task.metric,
-        "label_column": options.label_column,
+        "label_column": options.reading.label_columns,
         "id_column": as_list(options.id_column),
         "category": as_list(options.category),
         "dates": options.dates,

@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable
 from typing import Any, Self
 
 from rich.progress import MofNCompleteColumn
+from rich.text import Text
 
 from hdatune.models.candidate import SHUFFLED_SOURCE, Record, ranked
+from hdatune.printable import printable
 from hdatune.progress import progress_bar
 
 
@@ -31,6 +33,11 @@ class Watch:
         self._last_split, self.total = settings["splits"] - 1, settings["planned"]
         self._eligible = [each["method"] for each in settings["plan"] if each["eligible"]]
         self._bar.update(self._line, total=self.total)
+
+    def warn(self, notes: list[str]) -> None:
+        """Tell of the input at once, while a search on misread files can still be stopped."""
+        for note in notes:
+            self._bar.console.print(Text(printable(f"Note: {note}")), soft_wrap=True)
 
     def ready(self) -> None:
         self.say("Starting workers")

@@ -6,7 +6,7 @@ from typing import Any
 # With the default of each, where that is not empty.
 OPTIONS: dict[str, Any] = {
     **dict.fromkeys(["task", "source", "target", "data_dir", "activities", "mapping", "timezone", "source_timezone"]),
-    "label_column": "label",
+    "label_column": ["label"],
     **dict.fromkeys(["id_column", "category", "dates", "decimal", "test_fraction", "labelled_days", "causal"]),
     "space": "default",
     **dict.fromkeys(["method", "candidates", "time_limit", "average", "metric", "encoder", "seed"]),

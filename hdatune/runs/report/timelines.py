@@ -57,5 +57,5 @@ def calendar(days: list[dict[str, Any]], label_next: list[dict[str, Any]]) -> Ca
     ]
     legend = [*colours.items(), *[(RARER, RARER_COLOUR)] * (len(commonest) > len(COLOURS))]
     labelled = sorted((day for day in drawn if "labelled" in day.strips), key=lambda day: -len(day.strips))
-    unlabelled = sorted((day for day in drawn if "labelled" not in day.strips), key=lambda day: not day.is_next)
+    unlabelled = sorted((day for day in drawn[::-1] if "labelled" not in day.strips), key=lambda day: not day.is_next)
     return Calendar(legend, labelled, unlabelled)
