@@ -113,6 +113,7 @@ def test_nothing_is_counted_for_a_method_that_compares_no_labels(cli, count_serv
     [
         MATRIX,
         MATRIX.upper(),
+        "\n".join(",".join(line.split(",")[::-1]) for line in MATRIX.splitlines()),
         "\ufeffMy matrix\r\n" + MATRIX.replace("source", "").replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
         ",jog,spare,Sleep,Cook_Dinner\nrun,1,x,0,0\nspare,x,x,x,x\n nap ,0,x,0.8,0\nMeal_Preparation,0.1,x,0,0.9\n",
     ],

@@ -11,7 +11,7 @@ import pandas as pd
 
 from hdatune.errors import InputError, listing
 from hdatune.tasks.csv_cells import read_cells
-from hdatune.tasks.names import fold_name
+from hdatune.tasks.names import find_names, fold_name
 from hdatune.tasks.reading import existing_file
 from hdatune.tasks.table_file import Table
 from hdatune.tasks.table_numbers import Numbers
@@ -124,7 +124,12 @@ def given_similarity(task: Task, data: Path | pd.DataFrame) -> LabelSimilarity:
     rows, columns = _labels(task)
     if isinstance(data, Path):
         cells = read_cells(data, columns).frame
-        name, cells = str(data), cells.iloc[:, 1:].set_axis(cells.iloc[:, 0], axis=0)
+        # The source's labels stand in the one column whose heading is no label of the target.
+        place = next((at for at, match in enumerate(find_names(cells.columns, columns)) if match is None), 0)
+        name, cells = (
+            str(data),
+            cells.iloc[:, np.arange(cells.shape[1]) != place].set_axis(cells.iloc[:, place], axis=0),
+        )
     else:
         name, cells = "The similarity data frame", data
     for axis, side, domain, labels in ((0, "row", "source", rows), (1, "column", "target", columns)):
