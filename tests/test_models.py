@@ -14,7 +14,7 @@ from hdatune.models.predictor import Predictor, fit_temperature
 from hdatune.models.registry import METHODS
 from hdatune.models.saving import load_model, save_model
 from hdatune.models.scaling import SCALINGS, Scaler
-from hdatune.models.verdict import Gain, compare, verdict
+from hdatune.models.verdict import Gain, compare, interval, verdict
 from hdatune.tasks.table_rows import TableRows, TableSchema
 from hdatune.tasks.task import HeldOut
 from tests.conftest import TABLE_METHODS
@@ -117,3 +117,10 @@ def test_a_source_helped_only_if_its_labels_mattered():
     up, flat, down = Gain(0.1, 0.05, 0.15), Gain(0.02, -0.01, 0.05), Gain(-0.1, -0.15, -0.05)
     outcomes = [verdict(*gains) for gains in [(up, up), (up, flat), (flat, up), (down, up)]]
     assert outcomes == ["helped", "no_difference", "no_difference", "hurt"]
+
+
+@pytest.mark.parametrize(("n_units", "low"), [(1200, 0.9968), (12, 0.7575)])
+def test_a_faultless_score_is_only_as_sure_as_its_units_are_many(n_units, low):
+    rows, labels = np.arange(1200), np.array(["a", "b"] * 600, dtype=object)
+    found = interval("macro_f1", [HeldOut(rows, labels, rows * n_units // 1200)], [labels], seed=0)
+    assert found == pytest.approx((low, 1), abs=1e-4)

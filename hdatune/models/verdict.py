@@ -32,7 +32,8 @@ class Interval(NamedTuple):
 def interval(metric: str, parts: Sequence[HeldOut], guesses: Sequence[np.ndarray], seed: int) -> Interval:
     """Return a 95% interval for one model's mean score over the ``parts``, by the Bayesian bootstrap of their units.
 
-    That has no width at a score of 1, so it is widened to Wilson's interval for as many independent rows.
+    That is too narrow at a score of 1, and where a class lies in few units, as in a day of a home. So it is widened
+    to Wilson's interval for as many trials as there are units.
     """
     random, scores = np.random.default_rng(seed), np.zeros(SWAPS + 1)
     for part, guess in zip(parts, guesses, strict=True):
@@ -40,7 +41,7 @@ def interval(metric: str, parts: Sequence[HeldOut], guesses: Sequence[np.ndarray
         weights = random.exponential(size=(SWAPS + 1, len(counts)))
         weights[0] = 1  # what was observed
         scores += from_tally(metric, np.tensordot(weights, counts, axes=1)) / len(parts)
-    observed, slack = scores[0].clip(0, 1), NORMAL_QUANTILE**2 / sum(len(part.rows) for part in parts)
+    observed, slack = scores[0].clip(0, 1), NORMAL_QUANTILE**2 / sum(len(set(part.units)) for part in parts)
     reach = np.sqrt(slack * observed * (1 - observed) + slack**2 / 4)
     ends = [*np.quantile(scores, [0.025, 0.975]), *(observed + slack / 2 + np.array([-reach, reach])) / (1 + slack)]
     return Interval(*np.round([min(ends), max(ends)], 12).clip(0, 1).tolist())
