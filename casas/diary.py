@@ -96,8 +96,9 @@ def date_alone(texts: pd.Series) -> pd.Series:
 def with_dates(table: pd.DataFrame, file: File) -> tuple[pd.Series, pd.Series, np.ndarray]:
     """Return the starts and ends as full times, and which of each had no date. A date holds until the next one."""
     is_bare = {bound: table[bound].str.fullmatch(CLOCK, case=False) for bound in ("start", "end")}
-    if not (is_bare["start"] | is_bare["end"]).any():
-        return table["start"], table["end"], pd.DataFrame(is_bare).to_numpy(bool)
+    had_no_date = pd.DataFrame(is_bare).to_numpy(bool)
+    if not had_no_date.any():
+        return table["start"], table["end"], had_no_date
     dates = date_alone(table["start"].mask(is_bare["start"], table.get("date", "")))
     dates = dates.mask(dates == "").ffill()
     if (undated := dates.isna() & is_bare["start"]).any():
@@ -108,4 +109,4 @@ def with_dates(table: pd.DataFrame, file: File) -> tuple[pd.Series, pd.Series, n
     clocks = {bound: table[bound].where(bare, "0:00").map(_plain_clock) for bound, bare in is_bare.items()}
     clocks = pd.DataFrame(map(_with_halves, clocks["start"], clocks["end"]), table.index, list(is_bare))
     start, end = (table[bound].mask(bare, dates.fillna("") + " " + clocks[bound]) for bound, bare in is_bare.items())
-    return start, end, pd.DataFrame(is_bare).to_numpy(bool)
+    return start, end, had_no_date

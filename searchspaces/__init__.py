@@ -2,7 +2,6 @@
 
 from searchspaces.loader import (
     BUILT_IN,
-    MOST_POINTS,
     SpaceError,
     amendments,
     fixed_space_text,
@@ -13,7 +12,6 @@ from searchspaces.space import Choice, Dimension, MethodSpace, Range, Space
 
 __all__ = [
     "BUILT_IN",
-    "MOST_POINTS",
     "Choice",
     "Dimension",
     "MethodSpace",

@@ -14,14 +14,14 @@ from typing import Annotated, Any, Literal
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
 
-from searchspaces.space import Choice, Dimension, MethodSpace, Range, Space
+from searchspaces.space import MOST_POINTS, Choice, Dimension, MethodSpace, Range, Space
 from searchspaces.yaml_file import YamlError, compose, explained
 
 FORMAT_VERSION = 1
 FOLDER = Path(__file__).parent
 BUILT_IN = ("default", "self-trained", "plain", "paper")
 KINDS = ("grid", "choice", "uniform", "loguniform", "integer")
-MOST_POINTS, MOST_PARAMETERS = 1_000_000, 100
+MOST_PARAMETERS = 100
 
 Value = bool | int | FiniteFloat | str | None
 Values = Annotated[list[Value], Field(min_length=1)]
@@ -187,7 +187,7 @@ def _method_space(method: str, written: dict[str, _Parameter]) -> MethodSpace:
         raise SpaceError(f"parameters of {method} depend on one another: {' -> '.join(error.args[1])}.") from None
     independent = {name: each for name, each in dimensions.items() if not each.when}
     space = MethodSpace(independent | {name: dimensions[name] for name in order})
-    if space.is_finite and space.count(MOST_POINTS) > MOST_POINTS:
+    if space.is_too_large:
         raise SpaceError(f"the grid of {method} is past the limit of {MOST_POINTS:,} points. Use fewer, or ranges.")
     return space
 

@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+MOST_POINTS = 1_000_000
+
 Params: TypeAlias = dict[str, Any]
 
 
@@ -98,6 +100,10 @@ class MethodSpace:
     @property
     def is_finite(self) -> bool:
         return all(isinstance(dimension.values, Choice) for dimension in self.dimensions.values())
+
+    @property
+    def is_too_large(self) -> bool:
+        return self.is_finite and self.count(MOST_POINTS) > MOST_POINTS
 
     @property
     def is_grid(self) -> bool:

@@ -31,9 +31,10 @@ def narrow_indices(X: Any) -> sparse.csr_array:
 def mark_missing(y: Any) -> Any:
     """Put -1 for a label that is None, NaN or empty, as pandas users leave it. Any other ``y`` stays as it is."""
     cells = np.asarray(y, dtype=object)
-    if cells.ndim != 1 or not 0 < (is_missing := pd.Series(cells).replace("", None).isna().to_numpy()).sum() < len(
-        cells
-    ):
+    if cells.ndim != 1:
+        return y
+    is_missing = pd.Series(cells).replace("", None).isna().to_numpy()
+    if is_missing.all() or not is_missing.any():
         return y
     is_text = isinstance(cells[~is_missing][0], str)
     return np.array(np.where(is_missing, "-1" if is_text else UNLABELLED, cells).tolist(), object if is_text else None)

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from casas.limits import UNPACKED_BYTES
 from casas.workbooks import unpacked_size
 from hdatune.errors import InputError
 from hdatune.models.average import Average
@@ -104,7 +103,7 @@ def save_model(folder: Path, model: Model, schema: Schema) -> None:
 def load_model(folder: Path) -> tuple[Model, Schema]:
     description = read_versioned(folder / DESCRIPTION, FORMAT_VERSION)
     try:
-        limits.check(folder / ARRAYS, unpacked_size(folder / ARRAYS), UNPACKED_BYTES, "bytes unpacked", "")
+        limits.check_unpacked(folder / ARRAYS, unpacked_size(folder / ARRAYS), "")
         with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
             model = _restore(description, dict(arrays))
         return model, SCHEMAS[description["input"].pop("kind")](**description["input"])

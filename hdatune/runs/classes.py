@@ -34,6 +34,11 @@ class Judged(NamedTuple):
         return sorted((*pair, count) for pair, count in Counter(zip(self.truth, self.guess, strict=True)).items())
 
 
+def winning_sources(final: Finalists) -> list[dict[str, Any]]:
+    winner = final.winning_model
+    return winner.sources if isinstance(winner, HomePredictor) else []
+
+
 def class_results(task: Task, final: Finalists, judged: Judged) -> dict[str, Any]:
     actual, guessed = Counter(judged.truth), Counter(judged.guess)
     hits, shown = Counter(judged.truth[judged.truth == judged.guess]), set(task.splits[-1].problem.labels.classes)
@@ -47,5 +52,5 @@ def class_results(task: Task, final: Finalists, judged: Judged) -> dict[str, Any
         "per_class": [{"label": name, **scores(name), "rows": actual[name]} for name in names],
         "per_class_basis": judged.basis,
         "borrowed": [name for name in sorted(final.model.classes) if name not in shown],
-        "sources": winner.sources if isinstance(winner := final.winning_model, HomePredictor) else [],
+        "sources": winning_sources(final),
     }

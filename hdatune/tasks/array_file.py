@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse
 from scipy.io import loadmat, whosmat
 
-from casas.limits import UNPACKED_BYTES
 from casas.workbooks import unpacked_size
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import Matrix
@@ -86,7 +85,7 @@ class ArrayFile:
 
 
 def _read_npz(path: Path) -> dict[str, Any]:
-    limits.check(path, unpacked_size(path), UNPACKED_BYTES, "bytes unpacked", "Use a part of it.")
+    limits.check_unpacked(path, unpacked_size(path), "Use a part of it.")
     with path.open("rb") as packed, np.lib.npyio.NpzFile(packed, allow_pickle=False) as file:
         try:
             arrays = {name: np.asarray(array) for name, array in file.items()}
@@ -107,7 +106,7 @@ def _read_npz(path: Path) -> dict[str, Any]:
 def _read_matlab(path: Path) -> dict[str, Any]:
     try:
         cells = sum(math.prod(shape) for _, shape, kind in whosmat(path) if kind != "sparse")
-        limits.check(path, 8 * cells, UNPACKED_BYTES, "bytes unpacked", "Save only the features and the labels.")
+        limits.check_unpacked(path, 8 * cells, "Save only the features and the labels.")
         return {name: array for name, array in loadmat(path).items() if not name.startswith("__")}
     except NotImplementedError:
         raise InputError(f"{path} is in MATLAB's format 7.3, which is not read. Save it with -v7.") from None

@@ -1,6 +1,6 @@
 """How large a table may be. casas/limits.py has the limits of any file, and of a home."""
 
-from casas.limits import check_limit
+from casas.limits import UNPACKED_BYTES, check_limit
 from hdatune.tasks.reading import input_errors
 
 ROWS = 5_000_000
@@ -13,6 +13,10 @@ CLASSES = 1000
 LARGEST_VALUE = 3.4e38
 
 check = input_errors()(check_limit)
+
+
+def check_unpacked(name: object, size: int, remedy: str) -> None:
+    check(name, size, UNPACKED_BYTES, "bytes unpacked", remedy)
 
 
 def check_shape(name: object, shape: tuple[int, ...], is_sparse: bool = False) -> None:

@@ -10,7 +10,6 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from casas.limits import UNPACKED_BYTES
 from hdatune.cache_folder import cache_folder
 from hdatune.errors import InputError, listing
 from hdatune.tasks import limits
@@ -96,7 +95,7 @@ def _archive_files(path: Path, wanted: list[str]) -> dict[str, bytes]:
     with tarfile.open(path) as bundle:
         for member in bundle:
             size += member.size
-            limits.check(path, size, UNPACKED_BYTES, "bytes unpacked", f"Is it {NAME}?")
+            limits.check_unpacked(path, size, f"Is it {NAME}?")
             parts = PurePosixPath(member.name).parts
             # A translation's path ends like an original's: de/books/trans/en/books/test.processed.
             is_wanted = member.isfile() and "trans" not in parts and "/".join(parts[-3:]) in wanted

@@ -16,7 +16,7 @@ from hdatune.models.next_labels import survey
 from hdatune.models.standings import Standings
 from hdatune.models.workbench import Workbench
 from hdatune.options import Resources
-from hdatune.runs.classes import Judged
+from hdatune.runs.classes import Judged, winning_sources
 from hdatune.runs.details import build_details
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.outputs import write_inputs, write_outputs
@@ -105,7 +105,8 @@ def _search(study: Study, folder: RunFolder, resources: Resources, watch: Watch,
 
 def conclude(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> None:
     """Choose among the recorded candidates, refit, and write the result."""
-    task, eligible, bench, seed = study.task, study.eligible, Workbench(study.material), study.material.seed
+    task, eligible, bench = study.task, study.eligible, Workbench(study.material)
+    seed = bench.material.seed
     standings = [Standings(folder.records(split)) for split in range(folder.n_splits)]
     tried = sum(each.n_candidates for each in standings)
     interrupted = was_stopped and tried < study.n_candidates
@@ -118,7 +119,9 @@ def conclude(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -
             choose(task, bench, split, found.notable, eligible, control_id(study.plan), study.average)
             for split, found in enumerate(standings)
         ]
-        outlook, matches = survey(task, finalists[-1].model, seed), bench.matches()
+        outlook = survey(task, finalists[-1].model, seed)
+        # A winner that uses source homes describes its own matches.
+        matches = [] if winning_sources(finalists[-1]) else bench.matches()
     for split, outcome in enumerate(finalists):
         if outcome.control and not interrupted and outcome.control.id not in standings[split].controls:
             folder.append(split, [outcome.control])
@@ -127,7 +130,7 @@ def conclude(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -
     judged = Judged.of(task, finalists)
     result = build_result(task, standings, finalists, judged, seed)
     result["label_next"] = outlook.to_label
-    details = build_details(task, judged, outlook, [] if result["sources"] else matches)
+    details = build_details(task, judged, outlook, matches)
     if tried < study.n_candidates:
         cause = "An interruption" if interrupted else "The time limit"
         result["notes"].append(f"{cause} ended the search after {tried:,} of {study.n_candidates:,} candidates.")

@@ -13,7 +13,7 @@ from hdatune.models.method import Default, Method
 from hdatune.models.registry import METHODS, method_named
 from hdatune.tasks.task import Task
 from hdatune.tuning.request import Request, compares, self_training_rounds
-from searchspaces import MOST_POINTS, Choice, Dimension, MethodSpace, Space
+from searchspaces import Choice, Dimension, MethodSpace, Space
 
 # Estimated seconds that a method may take over all splits, and its fewest and most candidates.
 FULL_BUDGET = (8.0, 4, 96)
@@ -57,7 +57,7 @@ class Allotment:
     def restore(cls, described: dict[str, Any]) -> "Allotment":
         space, ids = MethodSpace.restore(described["space"]), tuple(range(*each) for each in described["ids"])
         method_named(described["method"]).check(space)
-        if space.is_finite and space.count(MOST_POINTS) > MOST_POINTS:
+        if space.is_too_large:
             raise TypeError("a grid is past its limit")
         return cls(**{**described, "space": space, "ids": ids})
 

@@ -59,9 +59,9 @@ class Tried:
                 self._best[record.method] = ranked([self._best.get(record.method, record), record])[0]
                 self._timed[record.role].extend((record.elapsed_seconds, record.score))
                 sample = self._samples.setdefault(record.method, [])
-                (heapq.heappush if len(sample) < SAMPLE else heapq.heappushpop)(
-                    sample, (_hash(record), record.id, record)
-                )
+                heapq.heappush(sample, (_hash(record), record.id, record))
+                if len(sample) > SAMPLE:
+                    heapq.heappop(sample)
 
     def _drawn(self, method: str) -> list[Record]:
         """The best comes last."""
