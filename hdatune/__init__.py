@@ -6,23 +6,23 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hdatune.api import load_run, resume, search
     from hdatune.errors import InputError, SearchError
-    from hdatune.methods.brf import BRF
-    from hdatune.methods.cdspp import CDSPP
-    from hdatune.methods.cohtl import CoHTL
-    from hdatune.methods.dama import DAMA
+    from hdatune.methods.baselines.brf import BRF
+    from hdatune.methods.baselines.svm_ecoc import SVMECOC
+    from hdatune.methods.baselines.tb import TB
     from hdatune.methods.domain import Domain
     from hdatune.methods.folds import LabelledKFold
-    from hdatune.methods.hemap import HeMap
-    from hdatune.methods.hfa import HFA
-    from hdatune.methods.lsdhtl import LSDHTLWIA
-    from hdatune.methods.mmdt import MMDT
-    from hdatune.methods.scp import SCP
-    from hdatune.methods.shda_rf import SHDARF
-    from hdatune.methods.shfa import SHFA
-    from hdatune.methods.shfr_ecoc import SHFRECOC
-    from hdatune.methods.shfr_rf import SHFRRF
-    from hdatune.methods.svm_ecoc import SVMECOC
-    from hdatune.methods.tb import TB
+    from hdatune.methods.transfer.cdspp import CDSPP
+    from hdatune.methods.transfer.cohtl import CoHTL
+    from hdatune.methods.transfer.dama import DAMA
+    from hdatune.methods.transfer.hemap import HeMap
+    from hdatune.methods.transfer.hfa import HFA
+    from hdatune.methods.transfer.lsdhtl import LSDHTLWIA
+    from hdatune.methods.transfer.mmdt import MMDT
+    from hdatune.methods.transfer.scp import SCP
+    from hdatune.methods.transfer.shda_rf import SHDARF
+    from hdatune.methods.transfer.shfa import SHFA
+    from hdatune.methods.transfer.shfr_ecoc import SHFRECOC
+    from hdatune.methods.transfer.shfr_rf import SHFRRF
     from hdatune.runs.run import Run
     from hdatune.webdistance.frame import label_similarity
     from hdatune.webdistance.providers.base import CountProvider
@@ -58,27 +58,27 @@ __all__ = [
 
 # Names load on first use, so that `import hdatune` and `hdatune --help` stay instant.
 _MODULES = {
-    "BRF": "methods.brf",
-    "CDSPP": "methods.cdspp",
-    "CoHTL": "methods.cohtl",
+    "BRF": "methods.baselines.brf",
+    "CDSPP": "methods.transfer.cdspp",
+    "CoHTL": "methods.transfer.cohtl",
     "CountProvider": "webdistance.providers.base",
-    "DAMA": "methods.dama",
+    "DAMA": "methods.transfer.dama",
     "Domain": "methods.domain",
-    "HFA": "methods.hfa",
-    "HeMap": "methods.hemap",
+    "HFA": "methods.transfer.hfa",
+    "HeMap": "methods.transfer.hemap",
     "InputError": "errors",
-    "LSDHTLWIA": "methods.lsdhtl",
+    "LSDHTLWIA": "methods.transfer.lsdhtl",
     "LabelledKFold": "methods.folds",
-    "MMDT": "methods.mmdt",
+    "MMDT": "methods.transfer.mmdt",
     "Run": "runs.run",
-    "SCP": "methods.scp",
-    "SHDARF": "methods.shda_rf",
-    "SHFA": "methods.shfa",
-    "SHFRECOC": "methods.shfr_ecoc",
-    "SHFRRF": "methods.shfr_rf",
-    "SVMECOC": "methods.svm_ecoc",
+    "SCP": "methods.transfer.scp",
+    "SHDARF": "methods.transfer.shda_rf",
+    "SHFA": "methods.transfer.shfa",
+    "SHFRECOC": "methods.transfer.shfr_ecoc",
+    "SHFRRF": "methods.transfer.shfr_rf",
+    "SVMECOC": "methods.baselines.svm_ecoc",
     "SearchError": "errors",
-    "TB": "methods.tb",
+    "TB": "methods.baselines.tb",
     "label_similarity": "webdistance.frame",
     "load_run": "api",
     "resume": "api",

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from hdatune.errors import InputError
+from hdatune.executors.ray_tune.executor import check_resources
 from hdatune.jobs.client import detach, settle
 from hdatune.options import Options, PathLike, Resources, as_list, check_changes, pick
 from hdatune.runs.folder import RunFolder, check_destination
 from hdatune.runs.run import Run
-from hdatune.tuning.conduct import conduct
-from hdatune.tuning.launch import check_resources
-from hdatune.tuning.request import read_request
-from hdatune.tuning.study import prepare, restore
-from hdatune.tuning.watch import Watch
+from hdatune.studies.optimize import conduct
+from hdatune.studies.progress import ProgressReporter
+from hdatune.studies.study import prepare, restore
+from hdatune.tuning.search_space import read_request
 from hdatune.webdistance.providers.base import CountProvider
 
 
@@ -75,7 +75,7 @@ def search(
     check_resources(resources)
     study = prepare(options, request, progress)
     with RunFolder.create(destination, overwrite, study.task.name) as folder:
-        return conduct(study, folder, resources, Watch(progress))
+        return conduct(study, folder, resources, ProgressReporter(progress))
 
 
 def resume(
@@ -108,7 +108,7 @@ def resume(
             raise InputError(f"The data of {run} is on a cluster. Give --dashboard, or a --source and --target here.")
         study = restore(folder, changes, progress)
         detach(folder)
-        return conduct(study, folder, resources, Watch(progress))
+        return conduct(study, folder, resources, ProgressReporter(progress))
 
 
 def load_run(path: PathLike) -> Run:

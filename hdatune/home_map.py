@@ -5,15 +5,15 @@ from typing import Any
 
 from casas import is_log
 from hdatune.errors import InputError
+from hdatune.evaluation.cross_validation import Workbench
 from hdatune.models.material import Material
-from hdatune.models.workbench import Workbench
-from hdatune.tasks.home_logs import FileOptions
-from hdatune.tasks.label_similarity import Comparer
+from hdatune.tasks.homes.logs import FileOptions
+from hdatune.tasks.label_similarity import LabelComparer
 from hdatune.tasks.loading import own_task
 from hdatune.tasks.reading import existing_file
 
 
-def map_homes(source: Path, target: Path, options: FileOptions, comparer: Comparer, seed: int) -> dict[str, Any]:
+def map_homes(source: Path, target: Path, options: FileOptions, comparer: LabelComparer, seed: int) -> dict[str, Any]:
     for path, role in ((source, "source"), (target, "target")):
         if not is_log(existing_file(path, role)):
             raise InputError(f"The {role} {path} is not the log of a home. `hdatune homes inspect` says why.")

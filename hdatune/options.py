@@ -11,8 +11,8 @@ import pandas as pd
 
 from hdatune.errors import InputError, unknown
 from hdatune.methods.constraints import COUNT, FLAG, POSITIVE, SHARE, Constraint, optional
+from hdatune.metrics import METRIC_NAMES
 from hdatune.models.average import MOST_MEMBERS
-from hdatune.models.metrics import METRIC_NAMES
 from hdatune.tasks.reading import Reading
 
 PathLike: TypeAlias = str | os.PathLike[str]

@@ -15,15 +15,15 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from hdatune.evaluation.cross_validation import Workbench
+from hdatune.metrics import score
 from hdatune.models.candidate import TARGET_ONLY, TRANSFER, Candidate
 from hdatune.models.material import Material
-from hdatune.models.metrics import score
 from hdatune.models.registry import METHODS
-from hdatune.models.workbench import Workbench
-from hdatune.tasks.home_logs import FileOptions, Log, read_homes
-from hdatune.tasks.homes import Part, split_of
-from hdatune.tasks.label_similarity import Comparer
-from hdatune.tasks.minutes import DAY_MINUTES
+from hdatune.tasks.homes.logs import FileOptions, Log, read_homes
+from hdatune.tasks.homes.minutes import DAY_MINUTES
+from hdatune.tasks.homes.splits import Part, split_of
+from hdatune.tasks.label_similarity import LabelComparer
 from hdatune.tasks.task import Task
 from scripts.calibration import calibration
 from searchspaces import load_space
@@ -54,7 +54,7 @@ def whole_days(log: Log) -> list[np.ndarray]:
     return [day for day in days if len(day) == DAY_MINUTES and len(set(log.labels.codes[day])) >= LEAST_ACTIVITIES]
 
 
-def bench_for(sources: list[Any], log: Log, shown: list[np.ndarray], comparer: Comparer, seed: int) -> Workbench:
+def bench_for(sources: list[Any], log: Log, shown: list[np.ndarray], comparer: LabelComparer, seed: int) -> Workbench:
     """It has a split for each set of minutes whose labels are ``shown``."""
     splits = [split_of(log, Part(labelled, tuned=False)) for labelled in shown]
     labels = comparer.compare(Task(log.name, "macro_f1", "none", sources, splits, log.minutes, log.schema, []))
@@ -66,7 +66,7 @@ def bench_for(sources: list[Any], log: Log, shown: list[np.ndarray], comparer: C
 def predictions(pair: str, draws: int, encoder: str | None) -> Iterator[pd.DataFrame]:
     """Yield the scored minutes of each draw and variant."""
     source, target = map(Path, pair.split(":"))
-    comparer = Comparer.of(encoder=encoder)
+    comparer = LabelComparer.of(encoder=encoder)
     sources, log, _ = read_homes([source], target, FileOptions(encoder=comparer.encoder))
     days, spaces = whole_days(log), load_space("default").methods
     for seed, number in enumerate(np.random.default_rng(0).permutation(len(days))[:draws]):

@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdatune.runs import layout, ledger
+from hdatune.runs import journal, layout
 from hdatune.runs.report import render_report
-from hdatune.tasks.labelled_table import read_labelled
+from hdatune.tasks.tables.labelled import read_labelled
 from tests import simulated
 
 STORED_RUN = Path(__file__).parents[1].absolute() / "tests" / "stored" / "v1" / "table-run"
@@ -59,7 +59,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for name in TABLES:
             write(name)
-        ledger.append(shutil.copytree(STORED_RUN, Path("run")) / layout.CANDIDATES, simulated.records(100_000))
+        journal.append(shutil.copytree(STORED_RUN, Path("run")) / layout.CANDIDATES, simulated.records(100_000))
         for work, name in [*((read, name) for name in TABLES), (report, "run")]:
             process = multiprocessing.get_context("spawn").Process(target=measure, args=(work, name))
             process.start()

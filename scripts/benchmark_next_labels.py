@@ -17,12 +17,12 @@ import numpy as np
 import pandas as pd
 
 import hdatune
+from hdatune.evaluation.next_labels import ROWS, next_days
+from hdatune.metrics import score
 from hdatune.models.candidate import TRANSFER, Candidate
-from hdatune.models.metrics import score
-from hdatune.models.next_labels import ROWS, next_days
-from hdatune.tasks.home_logs import FileOptions, read_homes
-from hdatune.tasks.label_similarity import Comparer
-from hdatune.tasks.labelled_table import read_labelled
+from hdatune.tasks.homes.logs import FileOptions, read_homes
+from hdatune.tasks.label_similarity import LabelComparer
+from hdatune.tasks.tables.labelled import read_labelled
 from scripts.benchmark_home_variants import bench_for, whole_days
 from scripts.in_process import without_ray
 from searchspaces import load_space
@@ -40,7 +40,7 @@ def home_draws(pair: str, draws: int) -> Iterator[tuple[float, float, float]]:
         )
         size = min(POOL_DAYS, len(others) // 2)
         pool, test = sorted(others[:size], key=min), np.sort(np.concatenate(others[size:][:TEST_DAYS]))
-        bench = bench_for(sources, log, [np.union1d(first, day) for day in (first, *pool)], Comparer.of(), seed)
+        bench = bench_for(sources, log, [np.union1d(first, day) for day in (first, *pool)], LabelComparer.of(), seed)
         models = [bench.fit(candidate, split) for split in range(1 + len(pool))]
         before, *after = (
             score("macro_f1", log.labels.names(test), each.predict(log.minutes, test)[0]) for each in models

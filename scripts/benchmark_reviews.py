@@ -15,7 +15,7 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 from hdatune import SCP, Domain
-from hdatune.tasks.reviews import TASKS, reviews_task
+from hdatune.tasks.datasets.reviews import TASKS, reviews_task
 
 MOST_RATIO = 20
 MOST_GIGABYTES = 1.5

@@ -16,8 +16,8 @@ from threadpoolctl import threadpool_limits
 
 from hdatune import SCP, Domain
 from hdatune.benchmarks.paper_solver import conjugate_gradient_scp
-from hdatune.methods.lsdhtl_solver import Pull, compress, minimise
-from hdatune.tasks.digits import FOLDER
+from hdatune.methods.solvers.lsdhtl import Pull, compress, minimise
+from hdatune.tasks.datasets.digits import FOLDER
 
 REFERENCE_SETTINGS: list[dict[str, Any]] = [
     {"code": "exhaustive", "alpha_s": 1, "alpha_t": 1, "beta": 1, "gamma": 10, "eta": 0.1},

@@ -13,8 +13,8 @@ from scipy.io import loadmat
 from sklearn.preprocessing import normalize
 
 from hdatune.methods.domain import UNLABELLED, Domain
-from hdatune.methods.hfa import HFA
-from hdatune.methods.shfa import SHFA
+from hdatune.methods.transfer.hfa import HFA
+from hdatune.methods.transfer.shfa import SHFA
 
 FILES = ("data_amazon.mat", "data_dslr_600.mat", "rand_indices.mat")
 PUBLISHED_HFA_ROWS, PUBLISHED_SHFA_ACCURACY = 230, 0.5728

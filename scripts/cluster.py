@@ -26,7 +26,7 @@ from pathlib import Path
 
 import psutil
 
-from hdatune.tuning.ray_setup import QUIET_ENVIRONMENT
+from hdatune.executors.ray_tune.startup import QUIET_ENVIRONMENT
 
 STATE_FILE = "cluster.json"
 START_SECONDS = 120

@@ -11,9 +11,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import hdatune
-from hdatune.models.workbench import Workbench
-from hdatune.tuning import conduct
-from hdatune.tuning.job import Job, Results
+from hdatune.evaluation.cross_validation import Workbench
+from hdatune.executors.base import Job, Results
+from hdatune.studies import optimize
 
 
 def run_in_process(job: Job, workers: int = 1) -> Generator[Results, None, None]:
@@ -29,7 +29,7 @@ def run_in_process(job: Job, workers: int = 1) -> Generator[Results, None, None]
 
 @contextmanager
 def without_ray() -> Iterator[None]:
-    with patch.object(conduct, "run_job", run_in_process), threadpool_limits(1):
+    with patch.object(optimize, "run_job", run_in_process), threadpool_limits(1):
         yield
 
 

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from hdatune.cli import main
 from hdatune.models.method import Default
 from hdatune.models.registry import METHODS
-from hdatune.tuning import conduct
+from hdatune.studies import optimize
 from scripts.in_process import run_in_process
 from tests import simulated
 from tests.count_server import CountServer
@@ -67,12 +67,12 @@ def outside_data():
 
 @pytest.fixture
 def without_ray(monkeypatch):
-    monkeypatch.setattr(conduct, "run_job", run_in_process)
+    monkeypatch.setattr(optimize, "run_job", run_in_process)
 
 
 @pytest.fixture
 def ray_must_not_start(monkeypatch):
-    monkeypatch.setattr(conduct, "run_job", lambda job: pytest.fail("the search began"))
+    monkeypatch.setattr(optimize, "run_job", lambda job: pytest.fail("the search began"))
 
 
 @pytest.fixture

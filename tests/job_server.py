@@ -8,24 +8,27 @@ import sys
 import zipfile
 from pathlib import Path
 
-from hdatune.tuning import versions
+from hdatune.utils import versions
 
 TOKEN = "0123abcd"
 RUNNER = """
 import sys
-from hdatune.jobs import entry
-from hdatune.tuning import conduct, job, plan, versions
+from hdatune.jobs import entrypoint
+from hdatune.tuning import plan
+from hdatune.studies import optimize
+from hdatune.executors import base
+from hdatune.utils import versions
 
 def run_job(work):
-    yield job.Ready()
-    schedule, bench = work.schedule(), conduct.Workbench(work.material)
+    yield base.Ready()
+    schedule, bench = work.schedule(), optimize.Workbench(work.material)
     while batch := schedule.next_batch(4):
         schedule.record(batch, records := batch.run(bench))
-        yield job.Results(batch.split, records, "there", 0)
+        yield base.Results(batch.split, records, "there", 0)
 
-conduct.run_job, plan.DEAREST_SECONDS = run_job, 0
+optimize.run_job, plan.DEAREST_SECONDS = run_job, 0
 {prelude}
-sys.exit(entry.main())
+sys.exit(entrypoint.main())
 """
 
 

@@ -4,8 +4,8 @@ import os
 import signal
 from pathlib import Path
 
+from hdatune.evaluation.cross_validation import Workbench
 from hdatune.models.material import Material
-from hdatune.models.workbench import Workbench
 
 CRASH, HANG, CRASH_ONCE = 11, 12, 13
 

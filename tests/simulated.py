@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from hdatune.models.candidate import Record
+from hdatune.models.candidate import Trial
 from searchspaces import load_space
 
 ANIMALS = ("ant", "bee", "cat")
@@ -121,6 +121,6 @@ def records(count):
     }
     methods, scores = random.choice(list(points), count).tolist(), (0.9 * random.random(count)).tolist()
     for id_, (method, score) in enumerate(zip(methods, scores, strict=True), 1000):
-        yield Record(
+        yield Trial(
             id_, "transfer", method, points[method][id_ % 1000], "ok", score, [score] * 5, None, 0.01, id_ / 100
         )

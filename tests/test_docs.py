@@ -10,7 +10,7 @@ import yaml
 
 from casas import read_home
 from hdatune import __version__
-from hdatune.tuning.request import read_request
+from hdatune.tuning.search_space import read_request
 from tests import simulated
 from tests.conftest import ROOT
 

@@ -14,8 +14,8 @@ from hdatune import InputError, label_similarity, load_run, resume
 from hdatune.models import saving
 from hdatune.models.heads import HEADS
 from hdatune.runs import layout
-from hdatune.tasks import mapping_file
-from hdatune.tuning.request import read_request
+from hdatune.tasks.homes import mapping_file
+from hdatune.tuning.search_space import read_request
 from hdatune.webdistance import cache, exchange, index
 from searchspaces import loader
 from tests.conftest import ROOT, assert_one_message, read_candidates

@@ -13,12 +13,12 @@ from sklearn.linear_model import RidgeClassifier
 from threadpoolctl import threadpool_limits
 
 from hdatune.benchmarks.paper_solver import conjugate_gradient_scp
-from hdatune.models.estimators import Prepared
+from hdatune.evaluation.cross_validation import Workbench
+from hdatune.executors.base import Job
+from hdatune.executors.ray_tune.plain_tuner import time_trials
+from hdatune.models.estimators import ScaledDomain
 from hdatune.models.material import Material
-from hdatune.models.workbench import Workbench
 from hdatune.tuning.batch import Batch
-from hdatune.tuning.job import Job
-from hdatune.tuning.plain import time_trials
 
 SCALING = "scale"
 
@@ -36,7 +36,7 @@ def _folds(material: Material) -> list[Fold]:
     (problem,), folds = material.problems, []
     for fold in problem.folds:
         X, codes = problem.features, problem.labels.codes
-        prepared = Prepared.of(
+        prepared = ScaledDomain.of(
             SCALING, X[fold.training], problem.labels.classes, codes[fold.training], X[fold.validation]
         )
         folds.append(
@@ -71,7 +71,7 @@ def _validate_by_paper(X_s: np.ndarray, y_s: np.ndarray, folds: list[Fold], para
 def paper_seconds_each(material: Material, sample: list[dict[str, Any]], cpus: int) -> float:
     """Return the paper's solver's seconds for a setting, as if all ``cpus`` were always busy and Tune cost nothing."""
     source = material.sources[0]
-    X_s = Prepared.of(SCALING, source.X, source.classes, source.codes).domain.X
+    X_s = ScaledDomain.of(SCALING, source.X, source.classes, source.codes).domain.X
     trials = time_trials(partial(_validate_by_paper, np.asarray(X_s), source.codes, _folds(material)), sample, cpus)
     return float(np.mean([ended - began for began, ended in trials])) / cpus
 

@@ -15,11 +15,11 @@ from hdatune.errors import InputError, listing, unknown
 from hdatune.methods.constraints import COUNT
 from hdatune.models.registry import method_named
 from hdatune.options import Resources, check_options
-from hdatune.printable import printable
 from hdatune.runs import layout
 from hdatune.runs.spreadsheet import write_csv
-from hdatune.stored import read_versioned, write_json, write_text
-from hdatune.tasks.catalogue import find_homes
+from hdatune.tasks.datasets.catalogue import find_homes
+from hdatune.utils.printable import printable
+from hdatune.utils.storage import read_versioned, write_json, write_text
 from searchspaces import load_space
 
 FORMAT_VERSION = 1

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hdatune.benchmarks.sweeps import FIXED_CODES, PARAMETERS
-from hdatune.stored import write_bytes
+from hdatune.utils.storage import write_bytes
 
 SYMBOLS = {"eta": "η", "beta": "β", "gamma": "γ", "alpha_s": "α_s", "alpha_t": "α_t"}
 

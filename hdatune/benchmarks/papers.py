@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hdatune.tasks import catalogue, digits, reviews
+from hdatune.tasks.datasets import catalogue, digits, reviews
 
 SCP_METHODS = ("tb", "hemap", "dama", "mmdt", "shfa", "scp-ova", "scp-ecoc")
 LSDHTL_METHODS = ("brf", "svm-ecoc", "shfr-ecoc", "hfa", "hemap", "shda-rf", "shfr-rf", "co-htl", "lsdhtl-wia")

@@ -13,11 +13,11 @@ import numpy as np
 
 from hdatune.benchmarks import baselines, timing
 from hdatune.errors import InputError
+from hdatune.executors.base import Job
 from hdatune.options import Options, Resources
-from hdatune.tuning.job import Job
-from hdatune.tuning.request import read_request
-from hdatune.tuning.stream import BATCH_SECONDS
-from hdatune.tuning.study import prepare
+from hdatune.studies.study import prepare
+from hdatune.tuning.search_space import read_request
+from hdatune.tuning.trial_queue import BATCH_SECONDS
 from searchspaces.loader import FOLDER
 
 TASK, METHOD, WORKERS = "zer-fac", "scp-ecoc", 2
@@ -54,7 +54,7 @@ def measure(size: Size) -> Iterator[Figure]:
     if joblib.cpu_count() < WORKERS:
         raise InputError(f"This benchmark compares one worker with {WORKERS}, so it needs {WORKERS} CPUs.")
     study = prepare(Options(TASK, method=METHOD, space="paper"), read_request("paper", [METHOD]), progress=False)
-    grid = [allotment for allotment in study.plan if allotment.method == METHOD]
+    grid = [budget_ for budget_ in study.plan if budget_.method == METHOD]
     job = Job(study.material, grid, [{}], math.inf, Resources(max_concurrent=WORKERS))
     yield Figure(
         "`hdatune --help`, s", statistics.median(timing.help_seconds() for _ in range(5)), "median of 5", most=0.5

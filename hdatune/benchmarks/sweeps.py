@@ -8,13 +8,13 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from hdatune.benchmarks.papers import Sweep
+from hdatune.evaluation.cross_validation import Workbench
+from hdatune.metrics import score
 from hdatune.models.candidate import TRANSFER, Candidate
-from hdatune.models.metrics import score
-from hdatune.models.workbench import Workbench
 from hdatune.options import Options
-from hdatune.stored import read_versioned, write_json
-from hdatune.tuning.request import read_request
-from hdatune.tuning.study import prepare
+from hdatune.studies.study import prepare
+from hdatune.tuning.search_space import read_request
+from hdatune.utils.storage import read_versioned, write_json
 from searchspaces import load_space
 
 FORMAT_VERSION = 1

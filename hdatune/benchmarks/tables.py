@@ -9,7 +9,7 @@ import pandas as pd
 
 from hdatune.benchmarks.papers import Paper, published
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY
-from hdatune.printable import printable
+from hdatune.utils.printable import printable
 
 CONTROLS = {TARGET_ONLY: "best target-only", SHUFFLED_SOURCE: "shuffled source"}
 _SPELT = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater", "|": "bar"}

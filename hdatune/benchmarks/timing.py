@@ -11,9 +11,9 @@ from typing import NamedTuple
 import psutil
 
 from hdatune.errors import SearchError
-from hdatune.runs import layout, ledger
-from hdatune.tuning.job import Job, Results
-from hdatune.tuning.launch import run_job
+from hdatune.executors.base import Job, Results
+from hdatune.executors.ray_tune.executor import run_job
+from hdatune.runs import journal, layout
 
 HDATUNE = [sys.executable, "-m", "hdatune"]
 SAMPLE_SECONDS = 0.1
@@ -65,10 +65,14 @@ def time_flow(job: Job) -> Flow:
     workers: set[int | None] = set()
     with tempfile.TemporaryDirectory() as folder, closing(run_job(job)) as events:
         for results in (event for event in events if isinstance(event, Results)):
-            ledger.append(Path(folder, layout.CANDIDATES), results.records)
+            journal.append(Path(folder, layout.CANDIDATES), results.records)
             if results.process not in workers:
                 workers.add(results.process)
-                (driver,) = (each for each in psutil.Process().children() if "hdatune.tuning.driver" in each.cmdline())
+                (driver,) = (
+                    each
+                    for each in psutil.Process().children()
+                    if "hdatune.executors.ray_tune.driver" in each.cmdline()
+                )
                 began, cpu_before, sizes = time.perf_counter(), sum(driver.cpu_times()[:2]), []
             else:
                 sizes.append(len(results.records))

@@ -27,7 +27,7 @@ from hdatune.cli import (
     submit,
 )
 from hdatune.errors import InputError, SearchError
-from hdatune.printable import printable
+from hdatune.utils.printable import printable
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(search.search)

@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option, Typer
 from hdatune.cli.resource_options import Address, MaxConcurrent
 from hdatune.cli.terminal import print_table
 from hdatune.errors import InputError
-from hdatune.printable import printable
+from hdatune.utils.printable import printable
 
 app = Typer(
     no_args_is_help=True,

@@ -17,13 +17,13 @@ def list_data() -> None:
 
     Example: hdatune data list
     """
-    from hdatune.tasks import archive, review_files
+    from hdatune.tasks.datasets import casas_homes, review_files
 
-    path, reviews = archive.cached_path(), review_files.cached_path()
-    state = "fetched" if path.is_file() else f"not fetched ({archive.MEGABYTES} MB)"
+    path, reviews = casas_homes.cached_path(), review_files.cached_path()
+    state = "fetched" if path.is_file() else f"not fetched ({casas_homes.MEGABYTES} MB)"
     rows = [
         ["digits", "zer-fac, fac-zer", "installed", "UCI Multiple Features (Duin), CC BY 4.0"],
-        ["casas", "hh102-hh113, ...", state, archive.CREDIT],
+        ["casas", "hh102-hh113, ...", state, casas_homes.CREDIT],
         ["reviews", "en-fr, ..., jp-de", "fetched" if reviews.is_file() else "not fetched", review_files.CREDIT],
     ]
     print_table(["Name", "Tasks", "State", "Credit"], rows)
@@ -38,8 +38,8 @@ def fetch(name: Annotated[str, typer.Argument(help="casas or reviews, or a home 
 
     Example: hdatune data fetch casas
     """
-    from hdatune.tasks import review_files
-    from hdatune.tasks.catalogue import fetch_data
+    from hdatune.tasks.datasets import review_files
+    from hdatune.tasks.datasets.catalogue import fetch_data
 
     path = fetch_data(name)
     print_paragraph(str(path))

@@ -37,16 +37,16 @@ def map_(
     Example: hdatune homes map old-home new-home --out mapping.yaml
     """
     from hdatune.home_map import map_homes
-    from hdatune.tasks.home_logs import FileOptions
-    from hdatune.tasks.label_similarity import Comparer
-    from hdatune.tasks.mapping_file import check_replaceable, write_mapping
+    from hdatune.tasks.homes.logs import FileOptions
+    from hdatune.tasks.homes.mapping_file import check_replaceable, write_mapping
+    from hdatune.tasks.label_similarity import LabelComparer
     from hdatune.tasks.reading import Reading
 
     if out.exists():
         if not overwrite:
             raise InputError(f"{out} exists, and may hold corrections. Choose another with --out, or add --overwrite.")
         check_replaceable(out)
-    comparer = Comparer.of(
+    comparer = LabelComparer.of(
         encoder=encoder,
         provider=provider,
         endpoint=endpoint,

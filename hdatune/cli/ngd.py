@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from hdatune.cli.count_options import CacheFile, Contact, Counting, Endpoint, Offline, Provider
 from hdatune.errors import InputError, listing
-from hdatune.printable import printable
+from hdatune.utils.printable import printable
 
 
 def ngd(

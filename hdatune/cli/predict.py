@@ -22,8 +22,8 @@ def predict(
 
     Example: hdatune predict run new_rows.csv --out predictions.csv
     """
-    from casas.folders import belongs_to_home
-    from casas.workbooks import SUFFIXES
+    from casas.fileio import SUFFIXES
+    from casas.readers import belongs_to_home
     from hdatune.runs.layout import belongs_to_run
     from hdatune.runs.run import Run
     from hdatune.runs.spreadsheet import write_csv

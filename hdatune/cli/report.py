@@ -20,7 +20,7 @@ def report(
     from hdatune.runs.layout import REPORT
     from hdatune.runs.report import render_report
     from hdatune.runs.run import Run
-    from hdatune.stored import write_text
+    from hdatune.utils.storage import write_text
 
     if out is not None and out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out {out} must be a file whose name ends in .html.")

@@ -115,7 +115,7 @@ def search(
     Example: hdatune search --source old.csv --target new.csv --out run
     """
     arguments = {name: value for name, value in locals().items() if name != "as_json"}
-    from hdatune.tuning.process import standby
+    from hdatune.executors.ray_tune.process import standby
 
     with standby(private=address is None):
         from hdatune import api

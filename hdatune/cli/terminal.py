@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from hdatune.printable import printable
+from hdatune.utils.printable import printable
 
 # A pipe has no width, and 80 columns would fold most rows.
 PIPE_WIDTH = 120

@@ -9,16 +9,16 @@ from typing import Any
 from hdatune.errors import InputError, SearchError
 from hdatune.jobs.dashboard import ENDED, Dashboard, DashboardError, Unreachable
 from hdatune.jobs.handle import Handle
+from hdatune.jobs.log_reader import LogReader
 from hdatune.jobs.messages import heard
-from hdatune.jobs.mirror import Mirror
-from hdatune.models.candidate import Record
-from hdatune.runs import layout, ledger
+from hdatune.models.candidate import Trial
+from hdatune.runs import journal, layout
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.run import Run
-from hdatune.stored import read_versioned
-from hdatune.tuning.conduct import Usage, begin, conclude
-from hdatune.tuning.study import restore
-from hdatune.tuning.watch import Watch
+from hdatune.studies.optimize import Usage, begin, conclude
+from hdatune.studies.progress import ProgressReporter
+from hdatune.studies.study import restore
+from hdatune.utils.storage import read_versioned
 
 POLL_SECONDS = 0.5
 # The API gives only the whole log, so a long one is asked for less often.
@@ -26,7 +26,7 @@ POLL_PAUSE_FACTOR = 10
 OUTAGE_SECONDS, PENDING_SECONDS, STOP_SECONDS = 60.0, 30.0, 60.0
 
 
-def _look(folder: RunFolder, handle: Handle, dashboard: Dashboard, mirror: Mirror) -> str:
+def _look(folder: RunFolder, handle: Handle, dashboard: Dashboard, mirror: LogReader) -> str:
     """Copy the log, and return the status that the job had just before, so that an ended job's log is whole."""
     status = dashboard.status(handle.id)
     mirror.read(dashboard.log(handle.id))
@@ -40,9 +40,9 @@ def follow(folder: RunFolder, handle: Handle, dashboard: Dashboard, wait: bool) 
     """Copy the job's work into the run until it ends, or without ``wait`` until it has passed its checks."""
     answered = began = time.monotonic()
     try:
-        with Watch(shown=True) as watch:
+        with ProgressReporter(shown=True) as watch:
             watch.say("Starting the job")
-            mirror, status = Mirror(folder, watch), ""
+            mirror, status = LogReader(folder, watch), ""
             while status not in ENDED and (wait or not mirror.is_ready):
                 asked = time.monotonic()
                 try:
@@ -98,7 +98,7 @@ def settle(folder: RunFolder, new_url: str | None = None) -> bool:
         return bool(handle and handle.data_on_cluster)
     for url in dict.fromkeys([new_url, None]):
         try:
-            status = _look(folder, handle, handle.connect(url), Mirror(folder, Watch(shown=False)))
+            status = _look(folder, handle, handle.connect(url), LogReader(folder, ProgressReporter(shown=False)))
         except DashboardError as error:
             cause = str(error).partition(". ")[0]
             continue
@@ -130,7 +130,7 @@ def stop(run: Path, url: str | None) -> str:
 
 def describe(run: Path, url: str | None) -> dict[str, Any]:
     """Say how far the job is. Nothing is written, so this works beside a process that follows it."""
-    handle, work, watch = Handle.of(run), layout.working_folder(run), Watch(shown=False)
+    handle, work, watch = Handle.of(run), layout.working_folder(run), ProgressReporter(shown=False)
     status, said = handle.collected, []
     if status is None:
         dashboard = handle.connect(url)
@@ -139,8 +139,8 @@ def describe(run: Path, url: str | None) -> dict[str, Any]:
         settings = read_versioned(work / layout.SETTINGS, layout.FORMAT_VERSION)
         watch.follow(settings)
         for split in range(settings["splits"]):
-            here = ledger.read(layout.candidates_file(work, split, settings["splits"]))
-            there = (Record(**each) for one in said if one.get("split") == split for each in one["records"])
+            here = journal.read(layout.candidates_file(work, split, settings["splits"]))
+            there = (Trial(**each) for one in said if one.get("split") == split for each in one["records"])
             watch.add(split, {record.id: record for record in (*here, *there)}.values())
     best = watch.leader and {"method": watch.leader.method, "validation": watch.leader.score}
     last_word = next((each["text"] for each in reversed(said[-1:]) if "text" in each), None)

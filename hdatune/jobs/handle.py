@@ -7,7 +7,7 @@ from typing import Self
 from hdatune.errors import InputError
 from hdatune.jobs.dashboard import Dashboard
 from hdatune.runs import layout
-from hdatune.stored import read_versioned, write_json
+from hdatune.utils.storage import read_versioned, write_json
 
 
 @dataclass(frozen=True)

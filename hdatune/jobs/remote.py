@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from hdatune.jobs.messages import pack, say
-from hdatune.jobs.parcel import ORDER_FILE, RUN_FOLDER, Order
-from hdatune.models.candidate import Record
+from hdatune.jobs.package import ORDER_FILE, RUN_FOLDER, JobSpec
+from hdatune.models.candidate import Trial
 from hdatune.runs.folder import RunFolder, Writer
-from hdatune.tuning.conduct import conduct
-from hdatune.tuning.scratch import scratch_folder
-from hdatune.tuning.study import prepare, restore
-from hdatune.tuning.watch import Watch
+from hdatune.studies.optimize import conduct
+from hdatune.studies.progress import ProgressReporter
+from hdatune.studies.study import prepare, restore
+from hdatune.utils.scratch import scratch_folder
 
 
 def _echoed(kind: str, write: Writer) -> Writer:
@@ -24,11 +24,11 @@ def _echoed(kind: str, write: Writer) -> Writer:
     return write_and_say
 
 
-class EchoingFolder(RunFolder):
+class LoggingFolder(RunFolder):
     def begin(self, write_inputs: Writer) -> None:
         super().begin(_echoed("inputs", write_inputs))
 
-    def append(self, split: int, records: list[Record]) -> None:
+    def append(self, split: int, records: list[Trial]) -> None:
         super().append(split, records)
         say("records", split=split, records=[vars(record) for record in records])
 
@@ -36,19 +36,19 @@ class EchoingFolder(RunFolder):
         super().publish(_echoed("outputs", write_outputs), is_final)
 
 
-class EchoingWatch(Watch):
+class LoggingReporter(ProgressReporter):
     def ready(self) -> None:
         say("ready")
 
 
 def run_order(parcel: Path) -> None:
-    order: Order = pickle.loads((parcel / ORDER_FILE).read_bytes())
+    order: JobSpec = pickle.loads((parcel / ORDER_FILE).read_bytes())
     with scratch_folder() as scratch:
         run = scratch / RUN_FOLDER
         run.mkdir()
         if (parcel / RUN_FOLDER).exists():
             shutil.copytree(parcel / RUN_FOLDER, run, dirs_exist_ok=True)
-        with EchoingFolder(run) as folder:
+        with LoggingFolder(run) as folder:
             if order.study is not None:
                 study = order.study
             elif order.options is not None and order.request is not None:
@@ -56,4 +56,4 @@ def run_order(parcel: Path) -> None:
             else:
                 study = restore(folder, order.changes, progress=False)
             resources = replace(order.resources, address=os.environ.get("RAY_ADDRESS", "auto"))
-            conduct(study, folder, resources, EchoingWatch(shown=False))
+            conduct(study, folder, resources, LoggingReporter(shown=False))

@@ -9,16 +9,16 @@ from hdatune.errors import InputError
 from hdatune.jobs.client import follow, settle
 from hdatune.jobs.dashboard import Dashboard, Unreachable
 from hdatune.jobs.handle import Handle
-from hdatune.jobs.parcel import Order, wrap
+from hdatune.jobs.package import JobSpec, wrap
 from hdatune.options import Options, Resources, as_list, check_changes
 from hdatune.runs.folder import RunFolder, check_destination
 from hdatune.runs.run import Run
-from hdatune.tuning import versions
-from hdatune.tuning.request import read_request
-from hdatune.tuning.study import prepare, restore
+from hdatune.studies.study import prepare, restore
+from hdatune.tuning.search_space import read_request
+from hdatune.utils import versions
 from hdatune.webdistance.encoder import HUB_NAME
 
-COMMAND = "python -m hdatune.jobs.entry"
+COMMAND = "python -m hdatune.jobs.entrypoint"
 FILE_OPTIONS = ("source", "target", "data_dir", "activities", "mapping", "similarity", "cache")
 
 
@@ -31,9 +31,9 @@ def submit(
     if data_on_cluster:
         _check_absolute({name: getattr(options, name) for name in FILE_OPTIONS})
         _check_absolute({"encoder": None if options.encoder == HUB_NAME else options.encoder})
-        order = Order(resources, options=options, request=request)
+        order = JobSpec(resources, options=options, request=request)
     else:
-        order = Order(resources, study=prepare(options, request, progress=True))
+        order = JobSpec(resources, study=prepare(options, request, progress=True))
     uploaded = _upload(dashboard, wrap(order))
     with RunFolder.create(out, overwrite, "") as folder:
         return _start(dashboard, uploaded, folder, data_on_cluster, wait)
@@ -48,9 +48,9 @@ def resubmit(url: str, run: Path, changes: dict[str, Any], resources: Resources,
             return Run(run)
         if data_on_cluster:
             _check_absolute({name: changes[name] for name in ("source", "target")})
-            order = Order(resources, changes=changes)
+            order = JobSpec(resources, changes=changes)
         else:
-            order = Order(resources, study=restore(folder, changes, progress=True))
+            order = JobSpec(resources, study=restore(folder, changes, progress=True))
         return _start(dashboard, _upload(dashboard, wrap(order, folder.work)), folder, data_on_cluster, wait)
 
 

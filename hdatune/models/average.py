@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from hdatune.models.candidate import Record, ranked, standard_error
+from hdatune.models.candidate import Trial, ranked, standard_error
 from hdatune.models.home.predictor import HomePredictor
 from hdatune.models.predictor import Predictor, decide_by_parts
 from hdatune.tasks.task import chunks
@@ -45,7 +45,7 @@ class Average:
         return decide_by_parts(self, rows, [which] if is_whole else chunks(which))
 
 
-def companions(winner: Record, records: list[Record], eligible: Collection[str], most: int) -> list[Record]:
+def companions(winner: Trial, records: list[Trial], eligible: Collection[str], most: int) -> list[Trial]:
     """Return those to average with the winner: of all that validation cannot tell from it, each method's best first."""
     bar = (winner.score or 0) - FURTHEST_BEHIND * standard_error(winner.fold_scores)
     near = [each for each in ranked(records) if each.method in eligible and (each.score or 0) >= bar]

@@ -18,7 +18,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Record(Candidate):
+class Trial(Candidate):
     """``score`` is the mean of the folds, and is None unless there are folds and all of them were scored.
 
     It took ``seconds``, and was recorded after ``elapsed_seconds`` of searching.
@@ -32,11 +32,11 @@ class Record(Candidate):
     elapsed_seconds: float = 0.0
 
     @classmethod
-    def of(cls, candidate: Candidate, status: str, **outcome: Any) -> "Record":
+    def of(cls, candidate: Candidate, status: str, **outcome: Any) -> "Trial":
         return cls(candidate.id, candidate.role, candidate.method, candidate.params, status, **outcome)
 
 
-def ranked(records: Iterable[Record]) -> list[Record]:
+def ranked(records: Iterable[Trial]) -> list[Trial]:
     """Return the finished records, best first. Ties go to the lower id."""
     finished = [record for record in records if record.status == OK]
     return sorted(finished, key=lambda record: (-(record.score or 0), record.id))

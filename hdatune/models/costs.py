@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from hdatune.methods.baselines.kernel_ridge import KernelRidge
 from hdatune.methods.domain import UNLABELLED, WIDE
-from hdatune.methods.hfa import HFA
-from hdatune.methods.kernel_ridge import KernelRidge
-from hdatune.methods.shfa import SHFA
+from hdatune.methods.transfer.hfa import HFA
+from hdatune.methods.transfer.shfa import SHFA
 from hdatune.models.home.sample import TABLE_ROWS, UNLABELLED_ROWS
 from hdatune.models.self_training import MOST_ROWS
-from hdatune.tasks.minutes import Minutes
+from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.task import Labels, Task
 
 

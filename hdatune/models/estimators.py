@@ -18,7 +18,7 @@ from hdatune.models.self_training import self_train
 
 
 @dataclass(frozen=True)
-class Prepared:
+class ScaledDomain:
     """A domain's scaled training rows, and the ``validation`` rows of its fold, if any."""
 
     scaler: Scaler
@@ -28,7 +28,7 @@ class Prepared:
     @classmethod
     def of(
         cls, scaling: str, features: Matrix, classes: np.ndarray, codes: np.ndarray, validation: Matrix | None = None
-    ) -> "Prepared":
+    ) -> "ScaledDomain":
         scaler = Scaler.fit(scaling, features)
         domain = Domain.from_codes(scaler.transform(features), classes, codes)
         return cls(scaler, domain, None if validation is None else scaler.transform(validation))
@@ -41,7 +41,7 @@ def shuffled(codes: np.ndarray, seed: int) -> np.ndarray:
 
 
 def fit_estimator(
-    candidate: Candidate, material: Material, target: Prepared, source: Callable[[], Domain]
+    candidate: Candidate, material: Material, target: ScaledDomain, source: Callable[[], Domain]
 ) -> Predictor:
     method = METHODS[candidate.method]
     params = method.own(candidate.params)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from hdatune.tasks.minutes import Minutes
+from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.task import Problem
 
 

@@ -11,7 +11,7 @@ from scipy.special import softmax
 from hdatune.methods.domain import Matrix
 from hdatune.models.heads import Head
 from hdatune.models.scaling import Scaler
-from hdatune.tasks.minutes import View
+from hdatune.tasks.homes.minutes import FeatureSet
 from hdatune.tasks.task import Rows, chunks
 
 
@@ -27,7 +27,7 @@ class Predictor:
     offsets: np.ndarray
     classes: np.ndarray
     temperature: float = 1.0
-    view: View | None = None
+    view: FeatureSet | None = None
     remarks: tuple[str, ...] = ()
 
     def scaled_scores(self, X: Matrix) -> np.ndarray:

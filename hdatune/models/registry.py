@@ -6,25 +6,25 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 
 from hdatune.errors import unknown
-from hdatune.methods.brf import BRF
-from hdatune.methods.cdspp import CDSPP
-from hdatune.methods.cohtl import CoHTL
+from hdatune.methods.baselines.brf import BRF
+from hdatune.methods.baselines.kernel_ridge import KernelRidge
+from hdatune.methods.baselines.lda import ShrinkageLDA
+from hdatune.methods.baselines.svm_ecoc import SVMECOC
+from hdatune.methods.baselines.tb import TB
 from hdatune.methods.constraints import COUNT, FLAG, POSITIVE, SHARE, one_of, optional
-from hdatune.methods.dama import DAMA
-from hdatune.methods.guided_lda import GuidedLDA
-from hdatune.methods.hemap import HeMap
-from hdatune.methods.hfa import HFA
-from hdatune.methods.kernel_ridge import KernelRidge
-from hdatune.methods.lda import ShrinkageLDA
-from hdatune.methods.lsdhtl import LSDHTLWIA
-from hdatune.methods.mmdt import MMDT
-from hdatune.methods.scp import SCP
-from hdatune.methods.shda_rf import SHDARF
-from hdatune.methods.shfa import SHFA
-from hdatune.methods.shfr_ecoc import SHFRECOC
-from hdatune.methods.shfr_rf import SHFRRF
-from hdatune.methods.svm_ecoc import SVMECOC
-from hdatune.methods.tb import TB
+from hdatune.methods.transfer.cdspp import CDSPP
+from hdatune.methods.transfer.cohtl import CoHTL
+from hdatune.methods.transfer.dama import DAMA
+from hdatune.methods.transfer.guided_lda import GuidedLDA
+from hdatune.methods.transfer.hemap import HeMap
+from hdatune.methods.transfer.hfa import HFA
+from hdatune.methods.transfer.lsdhtl import LSDHTLWIA
+from hdatune.methods.transfer.mmdt import MMDT
+from hdatune.methods.transfer.scp import SCP
+from hdatune.methods.transfer.shda_rf import SHDARF
+from hdatune.methods.transfer.shfa import SHFA
+from hdatune.methods.transfer.shfr_ecoc import SHFRECOC
+from hdatune.methods.transfer.shfr_rf import SHFRRF
 from hdatune.models import costs
 from hdatune.models.home.model import HomeModel
 from hdatune.models.method import Default, Method, build_estimator, parameters_of

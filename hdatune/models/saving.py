@@ -8,22 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from casas.workbooks import unpacked_size
+from casas.fileio import unpacked_size
 from hdatune.errors import InputError
+from hdatune.evaluation.cross_validation import Model
 from hdatune.models.average import Average
 from hdatune.models.heads import HEADS, Head
 from hdatune.models.heads.forest import Forest
 from hdatune.models.home.predictor import HomePredictor, Member
 from hdatune.models.predictor import Predictor
 from hdatune.models.scaling import Scaler
-from hdatune.models.workbench import Model
-from hdatune.stored import read_versioned, write_json
 from hdatune.tasks import limits
-from hdatune.tasks.home_schema import HomeSchema
-from hdatune.tasks.minutes import View
-from hdatune.tasks.review_rows import ReviewSchema
-from hdatune.tasks.table_rows import TableSchema
+from hdatune.tasks.datasets.review_schema import ReviewSchema
+from hdatune.tasks.homes.minutes import FeatureSet
+from hdatune.tasks.homes.schema import HomeSchema
+from hdatune.tasks.tables.schema import TableSchema
 from hdatune.tasks.task import Schema
+from hdatune.utils.storage import read_versioned, write_json
 
 FORMAT_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "model.npz"
@@ -78,7 +78,7 @@ def _restore(description: dict[str, Any], arrays: Arrays) -> Model:
 
 
 def _restore_one(description: dict[str, Any], arrays: Arrays) -> Predictor | HomePredictor:
-    view = description["view"] and View(**description["view"])
+    view = description["view"] and FeatureSet(**description["view"])
     common = {"classes": np.array(description["classes"], dtype=object), "temperature": description["temperature"]}
     if description["head"] != HOME_HEAD:
         scaler = Scaler(row_length=description["row_length"], **_parts("scaler", arrays))

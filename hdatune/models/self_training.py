@@ -9,7 +9,7 @@ from sklearn import config_context
 from sklearn.neighbors import kneighbors_graph
 
 from hdatune.methods.domain import UNLABELLED, WIDE, Domain, Matrix
-from hdatune.methods.pseudo_labels import most_confident
+from hdatune.methods.shared.pseudo_labels import most_confident
 from hdatune.models.heads import Head
 
 PRIORS = ("estimated", "labelled", "uniform")

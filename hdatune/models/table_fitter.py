@@ -6,7 +6,7 @@ import numpy as np
 
 from hdatune.methods.domain import Domain
 from hdatune.models.candidate import SHUFFLED_SOURCE, Candidate
-from hdatune.models.estimators import Prepared, fit_estimator, shuffled
+from hdatune.models.estimators import ScaledDomain, fit_estimator, shuffled
 from hdatune.models.material import Material
 from hdatune.models.predictor import Predictor
 from hdatune.models.scaling import DEFAULT_SCALING
@@ -22,16 +22,16 @@ class TableFitter:
         self._target = lru_cache(max(most_folds, CACHE_BYTES // (16 * largest + 1), 1))(self._prepare_target)
         self._source = lru_cache(8)(self._prepare_source)
 
-    def _prepare_target(self, split: int, fold: int | None, scaling: str) -> Prepared:
+    def _prepare_target(self, split: int, fold: int | None, scaling: str) -> ScaledDomain:
         problem = self.material.problems[split]
         rows, labels = problem.training_rows(fold), problem.labels
         validation = None if fold is None else problem.features[problem.folds[fold].validation]
-        return Prepared.of(scaling, problem.features[rows], labels.classes, labels.codes[rows], validation)
+        return ScaledDomain.of(scaling, problem.features[rows], labels.classes, labels.codes[rows], validation)
 
     def _prepare_source(self, number: int, scaling: str, shuffle: bool) -> Domain:
         source = self.material.sources[number - 1]
         codes = shuffled(source.codes, self.material.seed) if shuffle else source.codes
-        return Prepared.of(scaling, source.X, source.classes, codes).domain
+        return ScaledDomain.of(scaling, source.X, source.classes, codes).domain
 
     def fit(self, candidate: Candidate, split: int, fold: int | None) -> Predictor:
         scaling, number = candidate.params.get("scaling", DEFAULT_SCALING), candidate.params.get("source", 1)

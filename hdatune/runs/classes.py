@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hdatune.models.finalists import Finalists
+from hdatune.evaluation.finalists import Finalists
 from hdatune.models.home.predictor import HomePredictor
 from hdatune.tasks.task import Task
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from hdatune.evaluation.next_labels import Outlook
 from hdatune.methods.domain import UNLABELLED
-from hdatune.models.next_labels import Outlook
 from hdatune.runs.classes import Judged
-from hdatune.tasks.minutes import Minutes
+from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.task import Task
 
 MOST_LABELLED_DAYS = 60

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from hdatune.errors import InputError
-from hdatune.models.candidate import Record
-from hdatune.models.standings import Standings
-from hdatune.runs import layout, ledger
+from hdatune.evaluation.leaderboard import Leaderboard
+from hdatune.models.candidate import Trial
+from hdatune.runs import journal, layout
 from hdatune.runs.layout import CANDIDATES, FOLDS, JOB, LOCK, REPLACEMENT, RESULT, SETTINGS, STAGE
-from hdatune.stored import read_versioned
+from hdatune.utils.storage import read_versioned
 
 Writer = Callable[[Path], None]
 
@@ -135,7 +135,7 @@ class RunFolder:
         if self.work != self.path or not result or not settings or result.get("tried") != settings.get("planned"):
             return False
         self.n_splits = settings["splits"]
-        return sum(Standings(self.records(split)).n_candidates for split in range(self.n_splits)) == result["tried"]
+        return sum(Leaderboard(self.records(split)).n_candidates for split in range(self.n_splits)) == result["tried"]
 
     def _ledgers(self, folder: Path) -> list[Path]:
         return [layout.candidates_file(folder, split, self.n_splits) for split in range(self.n_splits)]
@@ -148,15 +148,15 @@ class RunFolder:
             self.n_splits = settings["splits"]
             for ours, staged in zip(self._ledgers(self.work), self._ledgers(stage), strict=True):
                 # The control depends on the winner, which may yet change.
-                ledger.write_sorted(ours, staged, without_id=settings["control_id"])
+                journal.write_sorted(ours, staged, without_id=settings["control_id"])
             _move(stage, self.work)
 
-    def records(self, split: int) -> Iterator[Record]:
-        return ledger.read(self._ledgers(self.work)[split])
+    def records(self, split: int) -> Iterator[Trial]:
+        return journal.read(self._ledgers(self.work)[split])
 
-    def append(self, split: int, records: list[Record]) -> None:
+    def append(self, split: int, records: list[Trial]) -> None:
         with self._writing():
-            ledger.append(layout.candidates_file(self.work, split, self.n_splits), records)
+            journal.append(layout.candidates_file(self.work, split, self.n_splits), records)
 
     def publish(self, write_outputs: Writer, is_final: bool) -> None:
         """Put the model and the result in place. Until it ``is_final``, a run replaces no other."""
@@ -164,7 +164,7 @@ class RunFolder:
         with self._stage() as stage:
             write_outputs(stage)
             for ours, staged in zip(self._ledgers(self.work), self._ledgers(stage), strict=True):
-                ledger.write_sorted(ours, staged)
+                journal.write_sorted(ours, staged)
             if destination != self.work:
                 for name in (*layout.INPUTS, JOB):
                     with suppress(FileNotFoundError):

@@ -4,14 +4,14 @@ import json
 from pathlib import Path
 from typing import Any
 
+from hdatune.evaluation.finalists import Finalists
 from hdatune.models import saving
-from hdatune.models.finalists import Finalists
 from hdatune.runs import layout
 from hdatune.runs.report import render_report
 from hdatune.runs.spreadsheet import write_csv
-from hdatune.stored import write_json, write_text
 from hdatune.tasks.label_similarity import LabelSimilarity
 from hdatune.tasks.task import Task
+from hdatune.utils.storage import write_json, write_text
 from searchspaces import fixed_space_text
 
 VERSIONED = {"format_version": layout.FORMAT_VERSION}

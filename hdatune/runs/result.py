@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Record
-from hdatune.models.finalists import Finalist, Finalists
-from hdatune.models.metrics import score
-from hdatune.models.standings import Standings
-from hdatune.models.verdict import compare, interval, verdict
+from hdatune.evaluation.finalists import Finalist, Finalists
+from hdatune.evaluation.leaderboard import Leaderboard
+from hdatune.evaluation.verdict import compare, interval, verdict
+from hdatune.metrics import score
+from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Trial
 from hdatune.runs.classes import Judged, class_results
 from hdatune.runs.wording import failure_notes, label_notes, verdict_sentence, why_unknown
 from hdatune.tasks.task import HeldOut, Task
@@ -18,7 +18,7 @@ ROLES = (TRANSFER, TARGET_ONLY, SHUFFLED_SOURCE)
 
 
 def build_result(
-    task: Task, standings: list[Standings], finalists: list[Finalists], judged: Judged, seed: int
+    task: Task, standings: list[Leaderboard], finalists: list[Finalists], judged: Judged, seed: int
 ) -> dict[str, Any]:
     pairs = zip(task.splits, finalists, strict=True)
     tested = [(split, split.held_out, outcome) for split, outcome in pairs if split.held_out is not None]
@@ -87,7 +87,7 @@ def _score(metric: str, part: HeldOut, finalist: Finalist | None) -> float | Non
     return None if finalist is None else score(metric, part.labels, finalist.guess)
 
 
-def _describe(record: Record) -> dict[str, Any]:
+def _describe(record: Trial) -> dict[str, Any]:
     return {"method": record.method, "role": record.role, "params": record.params, "validation": record.score}
 
 

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from hdatune.errors import InputError
+from hdatune.evaluation.cross_validation import Model
 from hdatune.models.saving import load_model
-from hdatune.models.workbench import Model
 from hdatune.runs.layout import CANDIDATES, FORMAT_VERSION, JOB, RESULT
 from hdatune.runs.report import render_report
-from hdatune.stored import read_versioned
 from hdatune.tasks.reading import Reading, existing_file
 from hdatune.tasks.task import Schema
+from hdatune.utils.storage import read_versioned
 
 
 class Run:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hdatune.errors import listing
-from hdatune.models.metrics import METRIC_NAMES
+from hdatune.metrics import METRIC_NAMES
 from hdatune.models.registry import METHODS
 
 ROLE_NAMES = {"transfer": "transfer", "target_only": "target-only", "shuffled_source": "shuffled source"}

@@ -1,12 +1,12 @@
 """The sentences of a result: its verdict and its notes."""
 
 from hdatune.errors import listing
+from hdatune.evaluation.finalists import Finalists
+from hdatune.evaluation.leaderboard import Leaderboard
+from hdatune.evaluation.verdict import Gain, verdict
+from hdatune.metrics import METRIC_NAMES
 from hdatune.models.candidate import FAILED, SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER
-from hdatune.models.finalists import Finalists
 from hdatune.models.home.predictor import HomePredictor
-from hdatune.models.metrics import METRIC_NAMES
-from hdatune.models.standings import Standings
-from hdatune.models.verdict import Gain, verdict
 from hdatune.tasks.task import Task
 
 
@@ -32,7 +32,7 @@ def verdict_sentence(task: Task, gains: dict[str, Gain]) -> str:
     return f"The source made no measurable difference: {measured}."
 
 
-def why_unknown(task: Task, standings: Standings) -> str:
+def why_unknown(task: Task, standings: Leaderboard) -> str:
     if not task.sources:
         return "No source was given, so this is a target-only model and there is no verdict on transfer."
     if not standings.roles[TRANSFER]:
@@ -90,7 +90,7 @@ def _home_notes(model: HomePredictor, shown: list[str]) -> list[str]:
     return notes
 
 
-def failure_notes(standings: list[Standings]) -> list[str]:
+def failure_notes(standings: list[Leaderboard]) -> list[str]:
     failed = [record for split in standings for record in split.notable if record.status == FAILED]
     if not failed:
         return []

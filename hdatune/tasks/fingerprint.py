@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from casas.zones import instants
-from hdatune.tasks.home_logs import SourceHome
-from hdatune.tasks.minutes import Minutes
+from casas.cleaning import instants
+from hdatune.tasks.homes.logs import SourceHome
+from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.task import Task
 
 

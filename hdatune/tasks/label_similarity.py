@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from casas.fileio import find_names, fold_name
 from hdatune.errors import InputError, listing
-from hdatune.tasks.csv_cells import read_cells
-from hdatune.tasks.names import find_names, fold_name
 from hdatune.tasks.reading import existing_file
-from hdatune.tasks.table_file import Table
-from hdatune.tasks.table_numbers import Numbers
+from hdatune.tasks.tables.csv_cells import read_cells
+from hdatune.tasks.tables.numbers import Numbers
+from hdatune.tasks.tables.table import Table
 from hdatune.tasks.task import Task
 from hdatune.webdistance.counting import Counter
 from hdatune.webdistance.distance import CONVERSIONS, similarity
@@ -49,7 +49,7 @@ class LabelSimilarity:
 
 
 @dataclass(frozen=True)
-class Comparer:
+class LabelComparer:
     """Labels are compared by the ``given`` matrix, or else by counts, unless ``by_encoder``."""
 
     given: Any
@@ -71,7 +71,7 @@ class Comparer:
         offline: bool = False,
         counting: str | None = None,
         progress: bool = True,
-    ) -> "Comparer":
+    ) -> "LabelComparer":
         counter = Counter(make_provider(provider, endpoint, contact), cache, offline, progress)
         model = None if encoder is None else Encoder(encoder, offline)
         return cls(given, counter, counting, model, by_encoder=provider is None and counting is None)

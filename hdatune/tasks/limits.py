@@ -1,6 +1,6 @@
 """How large a table may be. casas/limits.py has the limits of any file, and of a home."""
 
-from casas.limits import UNPACKED_BYTES, check_limit
+from casas.fileio import UNPACKED_BYTES, check_limit
 from hdatune.tasks.reading import input_errors
 
 ROWS = 5_000_000

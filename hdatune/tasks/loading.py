@@ -8,18 +8,18 @@ from typing import Any
 import pandas as pd
 
 from casas import is_log
+from casas.fileio import find_names
 from hdatune.errors import InputError
 from hdatune.methods.domain import Domain
-from hdatune.tasks import digits, reviews
-from hdatune.tasks.array_file import is_array_file
-from hdatune.tasks.catalogue import find_homes
-from hdatune.tasks.home_logs import FileOptions, home_name
-from hdatune.tasks.homes import benchmark_task, own_homes_task
-from hdatune.tasks.labelled_table import TableInput, read_labelled
-from hdatune.tasks.names import find_names
+from hdatune.tasks.datasets import digits, reviews
+from hdatune.tasks.datasets.catalogue import find_homes
+from hdatune.tasks.homes.logs import FileOptions, home_name
+from hdatune.tasks.homes.splits import benchmark_task, own_homes_task
 from hdatune.tasks.reading import existing_file
-from hdatune.tasks.table_file import is_parquet
-from hdatune.tasks.tables import table_task
+from hdatune.tasks.tables.arrays import is_array_file
+from hdatune.tasks.tables.labelled import TableInput, read_labelled
+from hdatune.tasks.tables.splits import table_task
+from hdatune.tasks.tables.table import is_parquet
 from hdatune.tasks.task import Task
 
 

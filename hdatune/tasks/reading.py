@@ -9,9 +9,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from casas import LogError, is_log
-from casas.files import count_lines, open_text
-from casas.notation import Notation
-from casas.workbooks import workbook_of
+from casas.fileio import Notation, count_lines, open_text, workbook_of
 from hdatune.errors import InputError
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import UNLABELLED, Matrix
 from hdatune.tasks import limits
-from hdatune.tasks.minutes import Minutes
+from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.reading import Reading
 
 CHUNK_ROWS = 20_000

@@ -1,1 +1,1 @@
-"""Which candidate runs where. Only this package imports Ray, and only in processes of its own."""
+"""Which candidate comes next. Nothing here knows where it will run."""

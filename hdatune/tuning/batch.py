@@ -4,12 +4,12 @@ import time
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from hdatune.models.candidate import Candidate, Record
-from hdatune.models.workbench import Workbench
-from hdatune.tuning.tpe import Guide
+from hdatune.evaluation.cross_validation import Workbench
+from hdatune.models.candidate import Candidate, Trial
+from hdatune.tuning.samplers.tpe import TPESampler
 
 
-class Ticket(NamedTuple):
+class PendingTrial(NamedTuple):
     """The candidate at ``place`` among its method's. With a ``guide``, its parameters are yet to be proposed.
 
     ``deaths`` counts the workers that died while it ran alone.
@@ -17,7 +17,7 @@ class Ticket(NamedTuple):
 
     place: int
     candidate: Candidate
-    guide: Guide | None = None
+    guide: TPESampler | None = None
     deaths: float = 0
 
     def resolved(self) -> Candidate:
@@ -32,12 +32,12 @@ class Batch:
     """
 
     split: int
-    tickets: list[Ticket]
+    tickets: list[PendingTrial]
     bars: list[float]
     seconds_left: float
     seconds: float
 
-    def run(self, bench: Workbench) -> list[Record]:
+    def run(self, bench: Workbench) -> list[Trial]:
         deadline = time.monotonic() + self.seconds_left
         wanted = (ticket for ticket in self.tickets if ticket.place == 0 or time.monotonic() < deadline)
         return [bench.validate(ticket.resolved(), self.split, self.bars) for ticket in wanted]

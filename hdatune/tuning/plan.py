@@ -12,7 +12,7 @@ from hdatune.models.costs import Size, self_training
 from hdatune.models.method import Default, Method
 from hdatune.models.registry import METHODS, method_named
 from hdatune.tasks.task import Task
-from hdatune.tuning.request import Request, compares, self_training_rounds
+from hdatune.tuning.search_space import Request, compares, self_training_rounds
 from searchspaces import Choice, Dimension, MethodSpace, Space
 
 # Estimated seconds that a method may take over all splits, and its fewest and most candidates.
@@ -28,7 +28,7 @@ SMALLEST_OPENING, LARGEST_OPENING = 3, 24
 
 
 @dataclass(frozen=True)
-class Allotment:
+class Budget:
     """One method's share of every split's search. ``seconds`` is the estimate for one fit.
 
     Its candidates have the ``ids`` in turn. Each extension of the search adds a range, so that no id ever changes.
@@ -54,7 +54,7 @@ class Allotment:
         return {**vars(self), "space": self.space.describe(), "ids": ids}
 
     @classmethod
-    def restore(cls, described: dict[str, Any]) -> "Allotment":
+    def restore(cls, described: dict[str, Any]) -> "Budget":
         space, ids = MethodSpace.restore(described["space"]), tuple(range(*each) for each in described["ids"])
         method_named(described["method"]).check(space)
         if space.is_too_large:
@@ -62,7 +62,7 @@ class Allotment:
         return cls(**{**described, "space": space, "ids": ids})
 
 
-def make_plan(request: Request, task: Task, candidates: int | None) -> list[Allotment]:
+def make_plan(request: Request, task: Task, candidates: int | None) -> list[Budget]:
     """Share ``candidates`` among the searched methods, equally if they are named, and give each control a small search.
 
     The ``request`` is one that `suit` has returned.
@@ -93,7 +93,7 @@ def make_plan(request: Request, task: Task, candidates: int | None) -> list[Allo
     return _numbered(sorted(plan, key=lambda each: list(METHODS).index(each.method)), 0)
 
 
-def _affordable(plan: list[Allotment], task: Task) -> list[Allotment]:
+def _affordable(plan: list[Budget], task: Task) -> list[Budget]:
     """The cheapest method always runs, as do the home models, SCP and LSDHTL-WIA."""
 
     def is_promised(method: Method) -> bool:
@@ -103,7 +103,7 @@ def _affordable(plan: list[Allotment], task: Task) -> list[Allotment]:
     return [each for each in plan if each.seconds <= bound or is_promised(METHODS[each.method])]
 
 
-def extend_plan(plan: list[Allotment], task: Task, candidates: int) -> list[Allotment]:
+def extend_plan(plan: list[Budget], task: Task, candidates: int) -> list[Budget]:
     """Raise the number of searched candidates to ``candidates``. The controls stay as they are."""
     searched = [each for each in plan if not each.is_control]
     present = sum(each.count for each in searched)
@@ -118,21 +118,21 @@ def extend_plan(plan: list[Allotment], task: Task, candidates: int) -> list[Allo
     return _numbered([grown.get(each.method, each) for each in plan], control_id(plan) + 1)
 
 
-def control_id(plan: list[Allotment]) -> int:
+def control_id(plan: list[Budget]) -> int:
     """The shuffled-source control follows the last candidate."""
     return max(each.ids[-1].stop for each in plan)
 
 
-def planned(plan: list[Allotment], folds: list[int]) -> int:
+def planned(plan: list[Budget], folds: list[int]) -> int:
     """Count the candidates of all splits. One without folds has only each method's defaults."""
-    return sum(allotment.count if n_folds else 1 for allotment in plan for n_folds in folds)
+    return sum(budget_.count if n_folds else 1 for budget_ in plan for n_folds in folds)
 
 
-def _numbered(plan: list[Allotment], next_id: int) -> list[Allotment]:
+def _numbered(plan: list[Budget], next_id: int) -> list[Budget]:
     numbered = []
-    for allotment in plan:
-        new = range(next_id, next_id + allotment.count - sum(map(len, allotment.ids)))
-        numbered.append(replace(allotment, ids=(*allotment.ids, new)) if new else allotment)
+    for budget_ in plan:
+        new = range(next_id, next_id + budget_.count - sum(map(len, budget_.ids)))
+        numbered.append(replace(budget_, ids=(*budget_.ids, new)) if new else budget_)
         next_id = new.stop
     return numbered
 
@@ -141,9 +141,7 @@ def _folds(task: Task) -> int:
     return sum(len(split.problem.folds) for split in task.splits)
 
 
-def _allot(
-    spaces: Space, task: Task, size: Size, name: str, budget: tuple[float, int, int], eligible: bool
-) -> Allotment:
+def _allot(spaces: Space, task: Task, size: Size, name: str, budget: tuple[float, int, int], eligible: bool) -> Budget:
     method, space = METHODS[name], spaces.methods[name]
     role = TRANSFER if method.transfers and task.sources else TARGET_ONLY
     if role == TRANSFER and not method.for_homes:
@@ -158,7 +156,7 @@ def _allot(
         affordable = allowance / (seconds * _folds(task))
         usual = min(max(affordable, min(fewest, LARGEST_OVERRUN * affordable)), most)
         count = int(min(max(task.effort * usual, FEWEST_ON_HOMES if task.is_homes else 1), space.count()))
-    return Allotment(name, role, space, spaces.sampler == "tpe" and not space.is_finite, eligible, count, seconds)
+    return Budget(name, role, space, spaces.sampler == "tpe" and not space.is_finite, eligible, count, seconds)
 
 
 def _with_sources(method: str, space: MethodSpace, n_sources: int) -> MethodSpace:
@@ -174,10 +172,10 @@ def _with_sources(method: str, space: MethodSpace, n_sources: int) -> MethodSpac
     )
 
 
-def _share(plan: list[Allotment], counts: list[int], candidates: int) -> list[Allotment]:
+def _share(plan: list[Budget], counts: list[int], candidates: int) -> list[Budget]:
     """Raise ``counts`` to a sum of ``candidates``: one each, then in the plan's proportions, as far as spaces go."""
-    limits = [allotment.space.count() for allotment in plan]
+    limits = [budget_.space.count() for budget_ in plan]
     for _ in range(int(min(candidates, sum(limits))) - sum(counts)):
         unfilled = (index for index, limit in enumerate(limits) if counts[index] < limit)
         counts[min(unfilled, key=lambda index: counts[index] / plan[index].count)] += 1
-    return [replace(allotment, count=count) for allotment, count in zip(plan, counts, strict=True)]
+    return [replace(budget_, count=count) for budget_, count in zip(plan, counts, strict=True)]

@@ -4,7 +4,7 @@ import statistics
 from dataclasses import dataclass
 
 from hdatune.models.candidate import standard_error
-from hdatune.tuning.stream import Stream
+from hdatune.tuning.trial_queue import TrialQueue
 
 # A search would overrun its budget if many cheap candidates became dear ones.
 DEAREST_HEIR = 2.0
@@ -18,7 +18,7 @@ class Race:
     best method that keeps up, has a range left to explore, and costs little more. Failing that, it keeps them.
     """
 
-    streams: list[Stream]
+    streams: list[TrialQueue]
 
     @property
     def is_due(self) -> bool:
@@ -33,7 +33,7 @@ class Race:
             ahead = [stream for stream in scored if statistics.mean(stream.best) >= bar]
             for stream in (stream for stream in self.streams if stream not in ahead):
                 affordable = (each for each in ahead if each.seconds <= DEAREST_HEIR * stream.seconds)
-                if heir := next((each for each in affordable if each.allotment.adaptive), None):
+                if heir := next((each for each in affordable if each.budget_.adaptive), None):
                     heir.inherit(stream)
         for stream in self.streams:
             stream.go_on()

@@ -9,9 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hdatune.cache_folder import cache_folder
 from hdatune.errors import InputError
-from hdatune.stored import check_version
+from hdatune.utils.storage import cache_folder, check_version
 from hdatune.webdistance.providers.base import Query
 
 FORMAT_VERSION = 1

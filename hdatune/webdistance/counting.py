@@ -84,7 +84,7 @@ class Counter:
             return
         from rich.progress import MofNCompleteColumn
 
-        from hdatune.progress import progress_bar
+        from hdatune.utils.progress import progress_bar
 
         minutes = len(queries) * self.provider.pause / 60
         duration = f", about {minutes:.0f} min at its rate limit" if minutes >= 1 else ""

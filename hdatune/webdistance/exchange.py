@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from hdatune.errors import InputError
-from hdatune.stored import read_versioned, write_json
+from hdatune.utils.storage import read_versioned, write_json
 from hdatune.webdistance.cache import Cache, Snapshot, Source, timestamp
 
 FORMAT_VERSION = 1

@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hdatune.errors import InputError, unknown
-from hdatune.stored import check_version, write_bytes
+from hdatune.utils.storage import check_version, write_bytes
 from hdatune.webdistance.words import FUNCTION_WORDS, tokens
 
 FORMAT_VERSION = 1

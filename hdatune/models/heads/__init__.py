@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from hdatune.methods.base import linear_by_class
-from hdatune.methods.brf import BRF
-from hdatune.methods.kernel import KernelClassifier
-from hdatune.methods.lsdhtl import LSDHTLWIA
-from hdatune.methods.svm_ecoc import SVMECOC
+from hdatune.methods.baselines.brf import BRF
+from hdatune.methods.baselines.svm_ecoc import SVMECOC
+from hdatune.methods.shared.kernel import KernelClassifier
+from hdatune.methods.transfer.lsdhtl import LSDHTLWIA
 from hdatune.models.heads.code import HingeCode
 from hdatune.models.heads.forest import Forest, join_forests
 from hdatune.models.heads.kernel import KernelExpansion

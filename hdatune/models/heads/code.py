@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdatune.methods.codes import hinge_scores
 from hdatune.methods.domain import Matrix
+from hdatune.methods.shared.output_codes import hinge_scores
 
 
 @dataclass(frozen=True)

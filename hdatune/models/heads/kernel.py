@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from hdatune.methods.domain import Matrix
-from hdatune.methods.kernel import KernelClassifier, expand
+from hdatune.methods.shared.kernel import KernelClassifier, expand
 
 
 @dataclass(frozen=True)

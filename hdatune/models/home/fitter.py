@@ -7,9 +7,9 @@ import numpy as np
 
 from hdatune.methods.domain import UNLABELLED
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, Candidate
-from hdatune.models.estimators import Prepared, fit_estimator
-from hdatune.models.home.forests import Grower
-from hdatune.models.home.link import Link, guess_labels
+from hdatune.models.estimators import ScaledDomain, fit_estimator
+from hdatune.models.home.alignment import Alignment, guess_labels
+from hdatune.models.home.forests import ForestSettings
 from hdatune.models.home.model import own_member
 from hdatune.models.home.predictor import HomePredictor, Member
 from hdatune.models.home.sample import TABLE_ROWS, UNLABELLED_ROWS, Sample, draw
@@ -17,7 +17,7 @@ from hdatune.models.material import Material
 from hdatune.models.predictor import Predictor
 from hdatune.models.registry import METHODS
 from hdatune.models.scaling import DEFAULT_SCALING
-from hdatune.tasks.minutes import View
+from hdatune.tasks.homes.minutes import FeatureSet
 
 
 class HomeFitter:
@@ -39,27 +39,27 @@ class HomeFitter:
         sample = Sample(home.minutes, home.labels, np.flatnonzero(home.labels.codes != UNLABELLED))
         return sample.shuffled(self.material.seed) if shuffle else sample
 
-    def _link(self, split: int, fold: int | None, number: int, conversion: str, shuffle: bool) -> Link:
+    def _link(self, split: int, fold: int | None, number: int, conversion: str, shuffle: bool) -> Alignment:
         source, target = self._source(number, shuffle), self._target(split, fold)
         table = self.material.similarities.get(conversion)
         names = None if table is None else table.loc[source.classes, target.classes].to_numpy()
         home, guessed = self.material.sources[number], self._guessed(split, fold)
-        return Link.between(home, source, target, names, guessed, self.material.seed)
+        return Alignment.between(home, source, target, names, guessed, self.material.seed)
 
-    def _grow_own(self, split: int, fold: int | None, grower: Grower) -> Member | None:
+    def _grow_own(self, split: int, fold: int | None, grower: ForestSettings) -> Member | None:
         return own_member(self._target(split, fold), grower, self.material.seed)
 
-    def _prepare(self, sample: Sample, view: View, scaling: str) -> Prepared:
+    def _prepare(self, sample: Sample, view: FeatureSet, scaling: str) -> ScaledDomain:
         random, labels = np.random.default_rng(self.material.seed), sample.labels
         labelled = np.concatenate([draw(rows, random, TABLE_ROWS) for rows in sample.by_class.values()])
         others = random.permutation(np.setdiff1d(sample.rows, labelled, assume_unique=True))[:UNLABELLED_ROWS]
         codes = np.concatenate([labels.codes[labelled], np.full(len(others), UNLABELLED)])
         features = sample.minutes.features(np.concatenate([labelled, others]), view)
-        return Prepared.of(scaling, features, labels.classes, codes)
+        return ScaledDomain.of(scaling, features, labels.classes, codes)
 
     def fit(self, candidate: Candidate, split: int, fold: int | None) -> Predictor | HomePredictor:
         params, method = candidate.params, METHODS[candidate.method]
-        view = View(**{field.name: params[field.name] for field in fields(View) if field.name in params})
+        view = FeatureSet(**{field.name: params[field.name] for field in fields(FeatureSet) if field.name in params})
         numbers = [] if candidate.role == TARGET_ONLY else list(range(len(self.material.sources)))
         numbers = numbers if method.for_homes or not numbers else [params.get("source", 1) - 1]
         conversion, shuffle = params.get("conversion", "linear"), candidate.role == SHUFFLED_SOURCE
@@ -71,7 +71,7 @@ class HomeFitter:
         return model.fit(self._target(split, fold), own, links, view, self.material.seed)
 
     def _fit_on_table(
-        self, candidate: Candidate, split: int, fold: int | None, view: View, links: list[Link]
+        self, candidate: Candidate, split: int, fold: int | None, view: FeatureSet, links: list[Alignment]
     ) -> Predictor:
         scaling, source_view = candidate.params.get("scaling", DEFAULT_SCALING), view
         if links and candidate.params.get("alignment") == "mapped":

@@ -9,14 +9,14 @@ import sklearn
 from sklearn.ensemble import ExtraTreesClassifier
 
 from hdatune.models.home.sample import draw
-from hdatune.tasks.minutes import Minutes, View
+from hdatune.tasks.homes.minutes import FeatureSet, Minutes
 
 MOST_ROWS, LEAST_ROWS = 400, 30
 # One day shows each activity at one time, which other days will not keep to.
 JITTER_HOURS = 1.0
 
 
-class Lesson(NamedTuple):
+class TrainingSet(NamedTuple):
     """One home's rows by activity, the ``sensors`` to read (None for all), and its ``weight`` in a shared activity."""
 
     minutes: Minutes
@@ -26,12 +26,12 @@ class Lesson(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grower:
-    view: View
+class ForestSettings:
+    view: FeatureSet
     trees: int
     min_samples_leaf: int
 
-    def grow(self, lessons: list[Lesson], random: np.random.Generator) -> ExtraTreesClassifier:
+    def grow(self, lessons: list[TrainingSet], random: np.random.Generator) -> ExtraTreesClassifier:
         """Every activity weighs the same, as it does in macro-F1. The forest's classes are the sorted names."""
         totals: Counter[str] = Counter()
         for lesson in lessons:

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from casas import OTHER_ACTIVITY
+from casas.fileio import fold_name
 from hdatune.models.home.profiles import Evidence, compare_use
 from hdatune.models.home.sample import Sample
-from hdatune.tasks.home_logs import SourceHome
-from hdatune.tasks.names import fold_name
+from hdatune.tasks.homes.logs import SourceHome
 
 SENSOR_WEIGHTS = {"time of day": 1, "duration": 1, "rate": 1.5, "quiet around it": 1, "activities": 1.5, "coverage": 1}
 # A name is a bonus on top of behaviour, so that sensors without one are not at a loss.

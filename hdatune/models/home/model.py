@@ -7,12 +7,12 @@ import numpy as np
 
 from hdatune.methods.constraints import COUNT, NON_NEGATIVE, SHARE, Constraint
 from hdatune.models.heads.forest import join_forests
-from hdatune.models.home.forests import Grower, Lesson
-from hdatune.models.home.link import Link, weigh
+from hdatune.models.home.alignment import Alignment, weigh
+from hdatune.models.home.forests import ForestSettings, TrainingSet
 from hdatune.models.home.predictor import HomePredictor, Member
 from hdatune.models.home.profiles import by_hour
 from hdatune.models.home.sample import Sample
-from hdatune.tasks.minutes import View
+from hdatune.tasks.homes.minutes import FeatureSet
 
 FORESTS = 6
 # The matches are uncertain, so each joint forest gets its own, from strengths with this much noise.
@@ -23,12 +23,12 @@ SOURCE_SHARE_OF_HOURS = 0.6
 TEMPERATURE = 0.55
 
 
-def own_member(target: Sample, grower: Grower, seed: int) -> Member | None:
+def own_member(target: Sample, grower: ForestSettings, seed: int) -> Member | None:
     """Several small forests, each on its own draw of the minutes, see more of the long activities than one."""
     if not target.classes:
         return None
     random = np.random.default_rng([seed, 0])
-    forests = [grower.grow([Lesson(target.minutes, target.by_class)], random) for _ in range(FORESTS)]
+    forests = [grower.grow([TrainingSet(target.minutes, target.by_class)], random) for _ in range(FORESTS)]
     return Member(join_forests(forests), None, list(range(len(target.classes))), 1.0)
 
 
@@ -55,10 +55,12 @@ class HomeModel:
         "target_weight": Constraint("a number between 0 and 1", lambda value: SHARE.allows(value) and value < 1),
     }
 
-    def grower(self, view: View) -> Grower:
-        return Grower(view, -(-self.trees // FORESTS), self.min_samples_leaf)
+    def grower(self, view: FeatureSet) -> ForestSettings:
+        return ForestSettings(view, -(-self.trees // FORESTS), self.min_samples_leaf)
 
-    def fit(self, target: Sample, own: Member | None, links: list[Link], view: View, seed: int) -> HomePredictor:
+    def fit(
+        self, target: Sample, own: Member | None, links: list[Alignment], view: FeatureSet, seed: int
+    ) -> HomePredictor:
         counts = _forests_for(weigh(links))
         used = [link for link, count in zip(links, counts, strict=True) for _ in range(count)]
         if own is None and not used:
@@ -76,12 +78,12 @@ class HomeModel:
         return HomePredictor(view, names, own, joint, self.source_share, bias, self.smoothing, TEMPERATURE, described)
 
     def _joint_member(
-        self, link: Link, view: View, classes: list[str], weight: float, random: np.random.Generator
+        self, link: Alignment, view: FeatureSet, classes: list[str], weight: float, random: np.random.Generator
     ) -> Member:
         theirs, ours = link.columns(random.normal(0, MATCH_NOISE, link.sensors.strength.shape))
-        lessons = [Lesson(link.source.minutes, link.by_class, theirs, 1 - self.target_weight)]
+        lessons = [TrainingSet(link.source.minutes, link.by_class, theirs, 1 - self.target_weight)]
         if link.target.classes:
-            lessons.append(Lesson(link.target.minutes, link.target.by_class, ours, self.target_weight))
+            lessons.append(TrainingSet(link.target.minutes, link.target.by_class, ours, self.target_weight))
         forest = join_forests([self.grower(view).grow(lessons, random)])
         return Member(
             forest, ours, [classes.index(name) for name in sorted({*link.by_class, *link.target.classes})], weight
@@ -96,7 +98,7 @@ def _forests_for(weights: np.ndarray) -> list[int]:
     return counts.tolist()
 
 
-def _log_hours(target: Sample, links: list[Link], classes: list[str], trust: float) -> np.ndarray:
+def _log_hours(target: Sample, links: list[Alignment], classes: list[str], trust: float) -> np.ndarray:
     """Return log(P(hour | activity) + 0.01) as (24, classes), with the mean of the homes that show the activity."""
     homes = [(target.minutes, target.by_class, 1 - SOURCE_SHARE_OF_HOURS)]
     homes += [(link.source.minutes, link.by_class, trust * SOURCE_SHARE_OF_HOURS / len(links)) for link in links]

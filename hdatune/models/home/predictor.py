@@ -8,7 +8,7 @@ import pandas as pd
 
 from hdatune.models.heads.forest import VOTE_FLOOR, Forest
 from hdatune.models.predictor import decide
-from hdatune.tasks.minutes import Minutes, View
+from hdatune.tasks.homes.minutes import FeatureSet, Minutes
 from hdatune.tasks.task import chunks
 
 
@@ -31,7 +31,7 @@ class HomePredictor:
     The score is its logarithm plus ``bias[hour]``. ``sources`` describes the matches, and is not saved.
     """
 
-    view: View
+    view: FeatureSet
     classes: np.ndarray
     own: Member | None
     joint: list[Member]

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from casas.slices import Signals
+from casas.features import Signals
 
 HOUR_SPREAD = 1.5
 LOG_BINS, LOG_SPREAD = 12, 0.7

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from casas.slices import Signals
+from casas.features import Signals
 from hdatune.models.home.profiles import Habits, activity_habits, sensor_habits
-from hdatune.tasks.homes import some_days
-from hdatune.tasks.minutes import Minutes
+from hdatune.tasks.homes.minutes import Minutes
+from hdatune.tasks.homes.splits import some_days
 from hdatune.tasks.task import Labels
 
 PROFILED_DAYS = 28

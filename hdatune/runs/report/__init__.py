@@ -8,13 +8,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 from markupsafe import Markup
 
 from hdatune.errors import InputError
-from hdatune.models.metrics import METRIC_NAMES
-from hdatune.printable import printable
-from hdatune.runs import layout, ledger
+from hdatune.metrics import METRIC_NAMES
+from hdatune.runs import journal, layout
 from hdatune.runs.report import candidates, comparison, grids, timelines
 from hdatune.runs.report.repeat import commands
 from hdatune.runs.summary import BASIS_NAMES, percent, summarise
-from hdatune.stored import read_versioned
+from hdatune.utils.printable import printable
+from hdatune.utils.storage import read_versioned
 
 
 @cache
@@ -35,7 +35,7 @@ def render_report(run: Path, outputs: Path | None = None) -> str:
     settings = _read(run / layout.SETTINGS)
     similarity = _read(run / layout.SIMILARITY_ORIGIN) if (run / layout.SIMILARITY_ORIGIN).exists() else None
     try:
-        tried = candidates.Tried(ledger.read(run / layout.CANDIDATES))
+        tried = candidates.Tried(journal.read(run / layout.CANDIDATES))
         return (
             _environment()
             .get_template("page.html.j2")

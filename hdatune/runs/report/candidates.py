@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Record, ranked
+from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Trial, ranked
 from hdatune.runs.report.axes import Axis, Tick
 
 SAMPLE = 1000
@@ -39,7 +39,7 @@ class Chart(NamedTuple):
 
 
 class MethodCharts(NamedTuple):
-    best: Record
+    best: Trial
     scored: int
     drawn: int
     charts: list[Chart]
@@ -48,9 +48,9 @@ class MethodCharts(NamedTuple):
 class Tried:
     """Keeps each method's best candidate, and a sample that depends on the ids alone."""
 
-    def __init__(self, records: Iterable[Record]) -> None:
-        self._samples: dict[str, list[tuple[int, int, Record]]] = {}
-        self._best: dict[str, Record] = {}
+    def __init__(self, records: Iterable[Trial]) -> None:
+        self._samples: dict[str, list[tuple[int, int, Trial]]] = {}
+        self._best: dict[str, Trial] = {}
         self._counts: Counter[str] = Counter()
         self._timed = {role: array("d") for role in (TARGET_ONLY, TRANSFER)}
         for record in records:
@@ -63,7 +63,7 @@ class Tried:
                 if len(sample) > SAMPLE:
                     heapq.heappop(sample)
 
-    def _drawn(self, method: str) -> list[Record]:
+    def _drawn(self, method: str) -> list[Trial]:
         """The best comes last."""
         best = self._best[method]
         return [*(record for *_, record in sorted(self._samples[method]) if record.id != best.id), best]
@@ -97,7 +97,7 @@ class Tried:
         return [each for each in methods if each.charts]
 
 
-def _hash(record: Record) -> int:
+def _hash(record: Trial) -> int:
     return zlib.crc32(str(record.id).encode()) * 2654435761 % 2**32
 
 
@@ -109,7 +109,7 @@ def _dots(x: np.ndarray, y: np.ndarray) -> str:
     return "".join(dict.fromkeys(f"M{left:g} {100 - height:.0f}h.01" for left, height in zip(x, y, strict=True)))
 
 
-def _against(name: str, records: list[Record], y: Axis) -> Chart | None:
+def _against(name: str, records: list[Trial], y: Axis) -> Chart | None:
     """Return None for a parameter that is the same in all candidates."""
     having = [record for record in records if name in record.params]
     values = [record.params[name] for record in having]

@@ -1,0 +1,1 @@
+"""Scoring candidates, choosing among them, and judging whether the source helped."""

@@ -1,0 +1,80 @@
+"""Running a Job in a process of its own, which leaves the caller's Ray, environment, signals and terminal alone."""
+
+import pickle
+import socket
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+import joblib
+
+from hdatune.errors import InputError, SearchError
+from hdatune.executors.base import Event, Finished, Job, Notice
+from hdatune.executors.ray_tune.driver import JOB_FILE
+from hdatune.executors.ray_tune.process import LOG_FILE, driver_process
+from hdatune.options import Resources
+from hdatune.utils.storage import write_bytes
+
+CONNECT_SECONDS, JOIN_PATIENCE_SECONDS, JOIN_SECONDS = 5, 20, 90
+
+
+def check_resources(resources: Resources) -> None:
+    if resources.address is not None:
+        _check_address(resources.address)
+    elif resources.cpus_per_trial > joblib.cpu_count():
+        raise InputError(
+            f"--cpus-per-trial {resources.cpus_per_trial} is more than this machine's {joblib.cpu_count()} CPUs."
+        )
+
+
+def _check_address(address: str) -> None:
+    """Ray retries a dead address for minutes, so try it first."""
+    if address == "auto":
+        return
+    host, _, port = address.rpartition(":")
+    if "/" in address or not host or not port.isdecimal() or int(port) > 65535:
+        raise InputError(
+            f"--address takes the head node's HOST:PORT (usually port 6379) or 'auto', not '{address}'. "
+            "Run the search on a node of the cluster."
+        )
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), CONNECT_SECONDS).close()
+    except OSError as error:
+        raise InputError(
+            f"No Ray cluster answers at {address} ({error.strerror or error}). Start one, or leave out --address."
+        ) from None
+
+
+def run_job(job: Job) -> Generator[Event, None, None]:
+    """Yield what happens, up to `Finished`. Closing the generator ends the search."""
+    address, each = job.resources.address, job.resources.cpus_per_trial
+    workers = min(joblib.cpu_count() // each, job.resources.max_concurrent or job.useful_workers)
+    with driver_process(private=address is None) as (scratch, channel):
+        # A file, so that the driver can start Ray before it has the libraries to read the job.
+        write_bytes(scratch / JOB_FILE, pickle.dumps(job))
+        with suppress(OSError):  # a dead driver shows below
+            channel.send((address, workers * each))
+        if address is not None:
+            yield from _await_joining(address, channel)
+        event = None
+        while not isinstance(event, Finished):
+            try:
+                event = channel.recv()
+            except (EOFError, OSError):
+                last_words = "\n".join((scratch / LOG_FILE).read_text(errors="replace").splitlines()[-5:])
+                cause = "the machine may be out of memory" if address is None else "the cluster may be gone"
+                raise SearchError(
+                    f"The process that runs Ray died; {cause}. `hdatune resume` goes on.\n{last_words}".strip()
+                ) from None
+            if isinstance(event, Exception):
+                raise event
+            yield event
+
+
+def _await_joining(address: str, channel: Connection) -> Iterator[Notice]:
+    """Ray tries a port that answers, but is not its own, for many minutes."""
+    hint = "Is that the port of Ray's head, usually 6379? Its dashboard, usually 8265, is for `hdatune submit`."
+    if not channel.poll(JOIN_PATIENCE_SECONDS):
+        yield Notice(f"The cluster at {address} is slow to answer. {hint}")
+        if not channel.poll(JOIN_SECONDS - JOIN_PATIENCE_SECONDS):
+            raise InputError(f"Could not join the cluster at {address} in {JOIN_SECONDS} seconds. {hint}")

@@ -1,0 +1,1 @@
+"""Methods that learn from the target alone, one estimator a file."""

@@ -1,0 +1,83 @@
+"""Linear SVMs with an error-correcting output code (SVM-ECOC)."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.svm import LinearSVC
+from sklearn.utils import check_random_state
+
+from hdatune.methods.base import ScoringClassifier
+from hdatune.methods.constraints import COUNT, POSITIVE, Constraint, one_of, optional
+from hdatune.methods.domain import Domain, Matrix
+from hdatune.methods.shared.output_codes import CODES, code_matrix, hinge_scores
+
+
+def column_svms(X: Matrix, codewords: np.ndarray, C: float, seed: int) -> np.ndarray:
+    """Train an SVM on each column of the rows' ``codewords``. Return a row (w, b) for each."""
+    svms = (LinearSVC(C=C, random_state=seed).fit(X, signs) for signs in codewords.T)
+    return np.array([np.append(svm.coef_, svm.intercept_) for svm in svms])
+
+
+class SVMECOC(ScoringClassifier):
+    """One linear SVM for each column of a code M, on the labelled target rows. It ignores the source.
+
+    Column k gives a row of class c the sign y = M_ck, and its SVM f_k(x) = w·x + b minimises
+
+        ½ (‖w‖² + b²) + C Σ_i max(0, 1 − y_i f_k(x_i))².
+
+    A row x gets the class with the least hinge loss Σ_k max(0, 1 − M_ck f_k(x)). The LSDHTL-WIA paper gives no
+    settings for this baseline. The linear kernel and the decoding are an interpretation: they are SHFR's, so that
+    the two differ by the transfer alone. Input is not scaled.
+
+    Parameters
+    ----------
+    C : float
+        The weight above.
+    code : {"random", "exhaustive", "ova"}
+        The exhaustive code takes at most 12 classes.
+    code_length : int, optional
+        Columns drawn for a random code; ⌈10 log₂ L⌉ by default, for L classes. Repeats are dropped.
+    random_state
+        Seeds a random code and the solver.
+
+    Attributes
+    ----------
+    code_matrix_ : M, with a row for each of ``classes_``.
+    column_coef_, column_intercept_ : w and b for each column of M.
+
+    References
+    ----------
+    E. Allwein, R. Schapire and Y. Singer, "Reducing Multiclass to Binary", 2000.
+
+    Examples
+    --------
+    >>> model = SVMECOC().fit([[0, 0], [5, 0], [0, 5], [4, 1]], ["home", "east", "north", -1])
+    >>> model.predict([[6, 1], [1, 6]]).tolist()
+    ['east', 'north']
+    """
+
+    constraints: ClassVar[dict[str, Constraint]] = {
+        "C": POSITIVE,
+        "code": one_of(*CODES),
+        "code_length": optional(COUNT),
+    }
+
+    def __init__(
+        self, *, C: float = 1.0, code: str = "random", code_length: int | None = None, random_state: Any = 0
+    ) -> None:
+        self.C = C
+        self.code = code
+        self.code_length = code_length
+        self.random_state = random_state
+
+    def _fit(self, target: Domain, source: Domain | None) -> None:
+        seed = check_random_state(self.random_state).randint(2**31)
+        self.code_matrix_ = code_matrix(self.code, len(target.classes), self.code_length, seed)
+        weights = self._weights(target, source, seed)
+        self.column_coef_, self.column_intercept_ = weights[:, :-1], weights[:, -1]
+
+    def _weights(self, target: Domain, source: Domain | None, seed: int) -> np.ndarray:
+        return column_svms(target.X[target.labelled], self.code_matrix_[target.codes[target.labelled]], self.C, seed)
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return hinge_scores(self._checked(X) @ self.column_coef_.T + self.column_intercept_, self.code_matrix_)

@@ -1,0 +1,1 @@
+"""Parts that several estimators are built from."""

@@ -1,0 +1,1 @@
+"""Methods that learn from a source, one estimator a file."""

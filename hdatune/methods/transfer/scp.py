@@ -1,0 +1,170 @@
+"""Semi-supervised subspace co-projection (SCP)."""
+
+import warnings
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from hdatune.errors import listing
+from hdatune.methods.base import LinearTransferClassifier
+from hdatune.methods.constraints import COUNT, FLAG, NON_NEGATIVE, POSITIVE, Constraint, one_of, optional
+from hdatune.methods.domain import Domain
+from hdatune.methods.shared.output_codes import CODES, Code, output_code
+from hdatune.methods.solvers.scp import DiagonalProblem, minimise
+from hdatune.methods.solvers.spectrum import factorise
+
+
+class SCP(LinearTransferClassifier):
+    """Project two domains into one subspace, where they share a linear model of an output code.
+
+    With ℓ_s and ℓ_t labelled rows X_s and X_t, their codewords Φ_s and Φ_t, and the means μ_s and μ_t of all
+    rows, labelled or not, minimise over U_s (d_s × m), U_t (d_t × m) and W (m × K)
+
+        (‖X_s U_s W − Φ_s‖² + β ‖X_t U_t W − Φ_t‖²) / (ℓ_s + β ℓ_t)
+        + (α_s/2) ‖U_s‖² + (α_t/2) ‖U_t‖² + (γ/2) ‖W‖² + η ‖μ_s U_s − μ_t U_t‖².
+
+    A row x gets the class whose codeword is nearest to x U_t W. Without a source, its terms and η's vanish.
+    A class with no labelled target row shapes the subspace but is never predicted. Input is not scaled.
+
+    Parameters
+    ----------
+    alpha_s, alpha_t, beta, gamma, eta : float
+        The weights above. By default γ is K/10.
+    m : int, optional
+        Dimension of the subspace. None is large enough to limit nothing, which makes the problem convex.
+    code : {"exhaustive", "ova", "random"}
+    code_length : int, optional
+        K for a random code; ⌈10 log₂ L⌉ by default, for L classes.
+    gamma_per_bit : bool
+        Use γ = ``gamma`` · K. The loss grows with K, so this keeps one ``gamma`` apt for every code.
+    fit_intercept : bool
+        Append a constant feature to each domain.
+    max_iter, tol
+        Stop after this many sweeps, or when a sweep lowers the objective by less than this share.
+    random_state
+        Seeds a random code.
+
+    Attributes
+    ----------
+    objective_, objective_history_ : the objective at the end, and after each of the ``n_iter_`` sweeps.
+    source_projection_, target_projection_ : U_s and U_t. With an intercept, their last row is the constant's.
+    latent_coef_ : WMᵀ for the code M, with a column for each of ``code_classes_``, the classes of both domains.
+    coef_, intercept_ : for each of ``classes_``, the linear score x U_t W M_cᵀ / K, largest for the nearest codeword.
+
+    References
+    ----------
+    M. Xiao and Y. Guo, "Semi-supervised Subspace Co-Projection for Multi-class Heterogeneous Domain
+    Adaptation", equation 3.
+
+    Examples
+    --------
+    >>> source = Domain([[0, 0, 1], [0, 1, 1], [5, 5, 0], [5, 6, 0]], ["near", "near", "far", "far"])
+    >>> SCP().fit([[1], [9], [8]], ["near", "far", -1], source=source).predict([[0], [10]]).tolist()
+    ['near', 'far']
+    """
+
+    constraints: ClassVar[dict[str, Constraint]] = {
+        "alpha_s": POSITIVE,
+        "alpha_t": POSITIVE,
+        "beta": POSITIVE,
+        "gamma": optional(POSITIVE),
+        "eta": NON_NEGATIVE,
+        "m": optional(COUNT),
+        "code": one_of(*CODES),
+        "code_length": optional(COUNT),
+        "gamma_per_bit": FLAG,
+        "fit_intercept": FLAG,
+        "max_iter": COUNT,
+        "tol": NON_NEGATIVE,
+    }
+
+    def __init__(
+        self,
+        *,
+        alpha_s: float = 0.1,
+        alpha_t: float = 0.1,
+        beta: float = 1.0,
+        gamma: float | None = None,
+        eta: float = 0.1,
+        m: int | None = None,
+        code: str = "exhaustive",
+        code_length: int | None = None,
+        gamma_per_bit: bool = False,
+        fit_intercept: bool = True,
+        max_iter: int = 200,
+        tol: float = 1e-8,
+        random_state: Any = 0,
+    ) -> None:
+        self.alpha_s = alpha_s
+        self.alpha_t = alpha_t
+        self.beta = beta
+        self.gamma = gamma
+        self.eta = eta
+        self.m = m
+        self.code = code
+        self.code_length = code_length
+        self.gamma_per_bit = gamma_per_bit
+        self.fit_intercept = fit_intercept
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, source: Domain | None = None) -> Self:
+        """Fit on the target's rows (-1 in ``y`` marks an unlabelled one) and, if given, on ``source``."""
+        super().fit(X, y, source)
+        if unseen := self.code_classes_[len(self.classes_) :]:
+            warnings.warn(f"SCP never predicts a class with no labelled target row: {listing(unseen)}.", stacklevel=2)
+        return self
+
+    def _fit(self, target: Domain, source: Domain | None) -> None:
+        domains = [target] if source is None else [target, source]
+        self.code_classes_ = list(dict.fromkeys(name for domain in domains for name in domain.classes.tolist()))
+        code = self._code()
+        # The solver sees the objective divided by K, in which γ/K takes the place of γ.
+        problem = self._diagonal_problem(domains, code)
+        U, W, history = minimise(problem, self.m or code.factor.shape[1], self.max_iter, self.tol)
+
+        spectra = [domain.shared(factorise, self.fit_intercept) for domain in domains]
+        blocks = np.split(U, [len(spectra[0].mean)])
+        root_length = float(code.length) ** 0.5
+        projections = [spectrum.lift(block) * root_length for spectrum, block in zip(spectra, blocks, strict=False)]
+        self.target_projection_ = projections[0]
+        self.source_projection_ = None if source is None else projections[1]
+        self.latent_coef_ = W @ code.factor.T * root_length
+        self.objective_history_ = np.array(history) * float(code.length)
+        self.objective_, self.n_iter_ = float(self.objective_history_[-1]), len(history)
+
+        scores = self.target_projection_ @ self.latent_coef_[:, : len(target.classes)] / float(code.length)
+        self.coef_ = scores[: target.X.shape[1]].T
+        self.intercept_ = scores[-1] if self.fit_intercept else np.zeros(len(target.classes))
+
+    def _code(self) -> Code:
+        if self.code != "random":
+            return output_code(self.code, len(self.code_classes_))
+        seed = self.random_state
+        if not isinstance(seed, int):
+            seed = check_random_state(seed).randint(2**31)
+        return output_code("random", len(self.code_classes_), self.code_length, seed)
+
+    def _diagonal_problem(self, domains: list[Domain], code: Code) -> DiagonalProblem:
+        position = {name: index for index, name in enumerate(self.code_classes_)}
+        root_eta = (2 * self.eta) ** 0.5 if len(domains) == 2 else 0.0
+        roles = list(zip(domains, (self.beta, 1.0), (self.alpha_t, self.alpha_s), (-root_eta, root_eta), strict=False))
+        total = sum(weight * len(domain.labelled) for domain, weight, _, _ in roles)
+        curvature, linear, ridge, discrepancy = [], [], [], []
+        for domain, weight, alpha, signed_root_eta in roles:
+            spectrum = domain.shared(factorise, self.fit_intercept)
+            codewords = code.factor[[position[name] for name in domain.classes.tolist()]]
+            curvature.append(2 * weight / total * spectrum.eigenvalues)
+            linear.append(spectrum.class_sums @ (2 * weight / total * codewords))
+            ridge.append(np.full(len(spectrum.mean), float(alpha)))
+            discrepancy.append(signed_root_eta * spectrum.mean)
+        return DiagonalProblem(
+            constant=1.0,  # the loss of Θ = 0, as every codeword has squared length K
+            curvature=np.concatenate(curvature),
+            linear=np.concatenate(linear),
+            ridge=np.concatenate(ridge),
+            discrepancy=np.concatenate(discrepancy),
+            gamma=0.1 if self.gamma is None else self.gamma / (1 if self.gamma_per_bit else float(code.length)),
+        )

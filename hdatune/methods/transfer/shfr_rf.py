@@ -1,0 +1,91 @@
+"""Sparse heterogeneous feature representation with random forests (SHFR-RF)."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hdatune.methods.baselines.brf import ForestSettings
+from hdatune.methods.constraints import COUNT, Constraint
+from hdatune.methods.domain import Domain, Matrix
+from hdatune.methods.shared.common_classes import Classes, rows_of
+from hdatune.methods.shared.mapped_forest import MappedForest
+
+
+def class_importances(domain: Domain, classes: Classes, settings: ForestSettings) -> np.ndarray:
+    """Return a row for each class: the features' importances in a forest that tells it from the others."""
+    X, codes = rows_of(domain, classes)
+    return np.array([settings.grow(X, codes == code).feature_importances_ for code in range(len(classes))])
+
+
+class SHFRRF(MappedForest):
+    """Map source features to target features that matter to the same classes.
+
+    The LSDHTL-WIA paper reports a method of this name without defining or citing it. The whole of this one is
+    therefore an interpretation: SHFR with forests in place of its SVMs.
+
+    The pivots are the N classes that both domains have. In each domain a forest tells one of them from the others, and
+    the share of its decrease in Gini impurity that each feature brings makes that class's row of W_s or W_t. Minimise
+    over P ≥ 0 (d_s × d_t)
+
+        ‖W_t − W_s P‖² / N + λ Σ_ij P_ij,
+
+    and grow the final forest on the labelled target rows and the mapped source rows X_s P of those classes. Unlabelled
+    rows are not used, and input is not scaled. Without a source, or if P is zero, this is `BRF`.
+
+    Importances have no sign, so P suits counts. It reads at most the 500 most important source features, with a
+    `SubsampleWarning` if more have any importance.
+
+    Parameters
+    ----------
+    lambda_ : float
+        λ as a share of the least value that makes P zero.
+    pivot_trees : int
+        The trees in each of the 2N forests that give the importances.
+    match_scale : bool
+        Give each column of X_s P the root mean square that it has in the labelled target rows.
+    trees, min_samples_leaf, max_features, random_state
+        As in `BRF`. The first two are the final forest's alone.
+
+    Attributes
+    ----------
+    mapping_ : P as a sparse array, or None if nothing was mapped.
+    forest_ : the final forest, whose labels are indices into ``classes_``.
+
+    References
+    ----------
+    S. Sukhija, "Label Space Driven Heterogeneous Transfer Learning with Web Induced Alignment", table 1.
+
+    Examples
+    --------
+    >>> source = Domain([[0, 3], [1, 3], [5, 3], [6, 3]], ["near", "near", "far", "far"])
+    >>> model = SHFRRF(trees=10).fit([[1], [2], [8], [9]], ["near", "near", "far", "far"], source=source)
+    >>> model.predict([[0], [10]]).tolist()
+    ['near', 'far']
+    """
+
+    constraints: ClassVar[dict[str, Constraint]] = {**MappedForest.constraints, "pivot_trees": COUNT}
+
+    def __init__(
+        self,
+        *,
+        lambda_: float = 0.01,
+        pivot_trees: int = 20,
+        match_scale: bool = False,
+        trees: int = 100,
+        min_samples_leaf: int = 1,
+        max_features: float | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.lambda_ = lambda_
+        self.pivot_trees = pivot_trees
+        self.match_scale = match_scale
+        super().__init__(
+            trees=trees, min_samples_leaf=min_samples_leaf, max_features=max_features, random_state=random_state
+        )
+
+    def _pivots(
+        self, target: Domain, source: Domain, classes: Classes, settings: ForestSettings
+    ) -> tuple[Matrix, Matrix]:
+        settings = replace(settings, trees=self.pivot_trees, min_samples_leaf=1)
+        return source.shared(class_importances, classes, settings), target.shared(class_importances, classes, settings)

@@ -1,0 +1,1 @@
+"""The published data sets behind the built-in tasks."""

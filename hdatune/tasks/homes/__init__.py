@@ -1,0 +1,1 @@
+"""The logs of homes become a Task."""

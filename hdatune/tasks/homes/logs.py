@@ -1,0 +1,158 @@
+"""The homes of a task, read: the target, and each source with what ties it to the target."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from casas import OTHER_ACTIVITY, Home
+from casas.cleaning import local_days
+from casas.fileio import File, workbook_of
+from hdatune.errors import InputError, listing
+from hdatune.methods.domain import UNLABELLED
+from hdatune.tasks.homes.mapping_file import Mapping, read_mapping
+from hdatune.tasks.homes.minutes import Minutes
+from hdatune.tasks.homes.schema import HomeSchema, open_home
+from hdatune.tasks.homes.sensor_names import sensor_similarity
+from hdatune.tasks.reading import Reading
+from hdatune.tasks.task import Labels
+from hdatune.webdistance.encoder import Encoder
+
+FEW_DAYS = 7
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    """``activities`` and ``timezone`` are the target's. Tables need only the ``reading``."""
+
+    activities: Path | None = None
+    timezone: str | None = None
+    source_timezone: str | None = None
+    mappings: Sequence[Path] = ()
+    encoder: Encoder | None = None
+    reading: Reading = field(default_factory=Reading)
+
+
+@dataclass(frozen=True)
+class Log:
+    name: str
+    path: str
+    schema: HomeSchema
+    minutes: Minutes
+    labels: Labels
+    notes: list[str]
+
+    @property
+    def days(self) -> np.ndarray:
+        return self.minutes.slices.days
+
+    @property
+    def annotated(self) -> np.ndarray:
+        return np.flatnonzero(self.labels.codes != UNLABELLED)
+
+
+@dataclass(frozen=True)
+class SourceHome:
+    """``sensor_names`` is the similarity of its sensors' names (rows) to the target's.
+
+    A mapping file has renamed its ``labels``; ``fixed_activities`` are the names that it gave. ``fixed_sensors``
+    takes a sensor's number to one of the target's, or to None.
+    """
+
+    name: str
+    minutes: Minutes
+    labels: Labels
+    sensor_names: np.ndarray
+    fixed_sensors: dict[int, int | None] = field(default_factory=dict)
+    fixed_activities: frozenset[str] = frozenset()
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.labels.classes
+
+
+def home_name(file: File) -> str:
+    if (book := workbook_of(file)) and book != file:
+        return f"{book.stem} {file.name}"
+    return (file.resolve() if isinstance(file, Path) else file).name.partition(".")[0]
+
+
+def read_log(
+    file: File, activities: Path | None = None, timezone: str | None = None, reading: Reading = Reading()
+) -> Log:
+    home = open_home(file, activities, timezone, reading)
+    schema = HomeSchema.of(home, timezone, reading)
+    if not schema.sensors:
+        raise InputError(f"{file} has only battery levels and unavailable sensors. Give a log of motion or doors.")
+    minutes = schema.rows(home)
+    found = minutes.slices.activities(home).remove_unused_categories()
+    found = found.reorder_categories(sorted(found.categories))
+    labels = Labels(found.categories.to_numpy(dtype=object), found.codes.astype(np.int32))
+    if len(home.spans) and not set(labels.classes) - {OTHER_ACTIVITY}:
+        starts, spans = minutes.slices.starts, home.spans
+        raise InputError(
+            f"The activities of {file} ({spans['start'].min():%Y-%m-%d} to {spans['end'].max():%Y-%m-%d}) lie outside "
+            f"its events ({starts[0]:%Y-%m-%d} to {starts[-1]:%Y-%m-%d}). Check their dates."
+        )
+    if len(labels.classes) > 1:
+        labels.check(str(file))
+    prefix = "" if activities else f"{file.name}: "  # of two files, each fault names its own
+    notes = [f"{prefix}{each}." for each in (*home.faults, *_spill_notes(home))]
+    return Log(home_name(file), str(file), schema, minutes, labels, notes)
+
+
+def _spill_notes(home: Home) -> list[str]:
+    """A night that runs past midnight makes the whole of both days count as labelled."""
+    starts, lasts = local_days(home.spans["start"]), local_days(home.spans["end"] - np.timedelta64(1, "us"))
+    days = np.setdiff1d(np.union1d(starts, lasts), starts[starts == lasts])
+    # Among many labelled days, one more does little harm.
+    if not len(days) or len(home.labelled_days) > FEW_DAYS:
+        return []
+    return [
+        f"Only an activity that crosses midnight touches {listing(days)}, so the rest of that day is learnt as "
+        f"{OTHER_ACTIVITY}. If you did not label that day, cut the activity off at midnight"
+    ]
+
+
+def read_homes(sources: Sequence[File], target: File, options: FileOptions) -> tuple[list[SourceHome], Log, list[str]]:
+    """Return the sources, the target, and notes on all their files."""
+    mappings = _by_source([read_mapping(path) for path in options.mappings], [home_name(file) for file in sources])
+    log = read_log(target, options.activities, options.timezone, options.reading)
+    homes, notes = [], []
+    for number, file in enumerate(sources):
+        source = read_log(file, None, options.source_timezone, options.reading)
+        if not len(source.labels.classes):
+            raise InputError(f"The source {file} has no labels. Give a folder with events.csv and activities.csv.")
+        homes.append(_tie(source, log, mappings.get(number), options.encoder))
+        homes[-1].labels.check(f"The source {file}")
+        notes += source.notes
+    return homes, log, notes + log.notes
+
+
+def _by_source(mappings: list[Mapping], names: list[str]) -> dict[int, Mapping]:
+    found: dict[int, Mapping] = {}
+    for mapping in mappings:
+        numbers = [number for number, name in enumerate(names) if name == mapping.source or len(names) == 1]
+        if len(numbers) != 1:
+            raise InputError(
+                f"{mapping.path} is for the source '{mapping.source}', which must be the name of exactly one source. "
+                f"The sources are: {', '.join(names) or 'none'}."
+            )
+        if numbers[0] in found:
+            raise InputError(f"{mapping.path} and {found[numbers[0]].path} are for the same source. Give one of them.")
+        found[numbers[0]] = mapping
+    return found
+
+
+def _tie(source: Log, target: Log, mapping: Mapping | None, encoder: Encoder | None) -> SourceHome:
+    names = sensor_similarity(source.schema.sensors, target.schema.sensors, encoder)
+    if mapping is None:
+        return SourceHome(source.name, source.minutes, source.labels, names)
+    ours, theirs = source.minutes.sensors, target.minutes.sensors
+    mapping = mapping.spelt_as(ours, theirs, source.labels.classes.tolist())
+    sensors = {ours.index(a): None if b is None else theirs.index(b) for a, b in mapping.sensors.items()}
+    labels = source.labels.renamed([mapping.activities.get(name, name) for name in source.labels.classes])
+    return SourceHome(
+        source.name, source.minutes, labels, names, sensors, frozenset(filter(None, mapping.activities.values()))
+    )

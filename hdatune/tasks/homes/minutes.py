@@ -1,0 +1,96 @@
+"""A home's minutes as a model's input, and its predictions as a timeline."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from casas import EventWindows, Home, TimeSlices
+from casas.cleaning import instants
+from casas.features import DAY_SECONDS, Signals
+
+DAY_MINUTES = 1440
+MINUTE = np.timedelta64(1, "m")
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    """Which features a model reads. ``sensors`` lists columns of the home's sensors, and is None for all."""
+
+    features: str = "slices"
+    short_window: float = 3
+    long_window: float = 20
+    event_window: int = 30
+    look_ahead: bool = True
+    sensors: tuple[int, ...] | None = None
+
+    def matrix(self, signals: Signals) -> np.ndarray:
+        signals = signals if self.sensors is None else signals.of_sensors(list(self.sensors))
+        general = list(signals.general(not self.look_ahead).values())
+        blocks = signals.by_sensor((self.short_window, self.long_window), not self.look_ahead).values()
+        # The time of day stands twice, or among hundreds of columns a forest would seldom try it.
+        return np.vstack([*general, *general[:4], *(block.T for block in blocks)], dtype=np.float32).T
+
+
+class Minutes:
+    """A home without its labels. Every candidate is scored on these rows, whatever its features."""
+
+    def __init__(self, home: Home) -> None:
+        events = home.events[["timestamp", "sensor", "value", "level"]]
+        self.home = replace(home, events=events, spans=home.spans[:0].copy(), labelled_days=home.labelled_days[:0])
+        self.slices = TimeSlices(self.home)
+
+    def __len__(self) -> int:
+        return len(self.slices)
+
+    @property
+    def sensors(self) -> list[str]:
+        return self.slices.sensors
+
+    @cached_property
+    def _windows(self) -> dict[int, EventWindows]:
+        return {}
+
+    def features(self, rows: np.ndarray, view: FeatureSet = FeatureSet()) -> np.ndarray:
+        if view.features == "slices":
+            return view.matrix(self.slices.signals(rows)).astype(float, order="C")
+        return self._event_features(rows, view.event_window)
+
+    def _event_features(self, rows: np.ndarray, size: int) -> np.ndarray:
+        """Take the standard features of the last window by each minute's end, and make them fit for linear models."""
+        if size not in self._windows:
+            self._windows[size] = EventWindows(self.home, size)
+        windows = self._windows[size]
+        times, ends = instants(windows.events["timestamp"]), instants(self.slices.starts[rows]) + MINUTE
+        last = times.searchsorted(ends) - 1
+        table = windows.features(last.clip(0))
+        durations = [name for name in table if name == "window_seconds" or name.startswith("seconds_since")]
+        categories = table.select_dtypes("category")
+        waited = ((ends - times[last]) / np.timedelta64(1, "s")).clip(0, DAY_SECONDS)
+        angle = self.slices.hours[rows] * np.pi / 12
+        columns = [
+            table.drop(columns=[*durations, *categories]).to_numpy(dtype=float),
+            np.log1p(np.column_stack([table[durations].to_numpy(), waited])),
+            np.sin(angle),
+            np.cos(angle),
+            pd.get_dummies(categories).to_numpy(dtype=float),
+        ]
+        return np.column_stack(columns) * (last >= 0)[:, None]
+
+    def identify(self, rows: np.ndarray) -> pd.DataFrame:
+        return pd.DataFrame({"minute": self.slices.starts[rows]})
+
+    def present(self, predictions: np.ndarray, confidence: np.ndarray) -> pd.DataFrame:
+        """Join neighbouring minutes of one activity into a span, with their mean confidence."""
+        begins = (predictions[1:] != predictions[:-1]) | (np.diff(self.slices.numbers) > 1)
+        firsts = np.flatnonzero(np.append(True, begins))
+        stops = np.append(firsts[1:], len(self))
+        return pd.DataFrame(
+            {
+                "start": self.slices.starts[firsts],
+                "end": self.slices.starts[stops - 1] + MINUTE,
+                "activity": predictions[firsts],
+                "confidence": (np.add.reduceat(confidence.astype(float), firsts) / (stops - firsts)).round(4),
+            }
+        )

@@ -1,0 +1,1 @@
+"""A table in any form becomes a Task."""

@@ -1,0 +1,121 @@
+"""A table's rows as a model's input and output."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_array
+
+from hdatune.errors import InputError, listing
+from hdatune.methods.domain import Domain, Matrix
+from hdatune.tasks.reading import Reading
+from hdatune.tasks.tables.arrays import is_array_file, open_arrays
+from hdatune.tasks.tables.columns import read_features
+from hdatune.tasks.tables.numbers import check_single_values
+from hdatune.tasks.tables.svmlight import is_svmlight, read_svmlight
+from hdatune.tasks.tables.table import Table, open_table
+
+OUTPUT_COLUMNS = ("prediction", "confidence")
+
+
+@dataclass(frozen=True)
+class TableRows:
+    """``ids`` has the columns that are carried through, and ``index`` is that of a data frame."""
+
+    matrix: Matrix
+    label_values: dict[str, Any]
+    index: pd.Index | None = None
+    ids: dict[str, Any] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0]
+
+    def features(self, rows: np.ndarray) -> Matrix:
+        return self.matrix[rows]
+
+    def identify(self, rows: np.ndarray) -> pd.DataFrame:
+        ids = {name + " (id)" * (name in ("row", "label")): own[rows] for name, own in self.ids.items()}
+        return pd.DataFrame({"row": rows + 1, **ids})
+
+    def present(self, predictions: np.ndarray, confidence: np.ndarray) -> pd.DataFrame:
+        values = [self.label_values.get(name, name) for name in predictions]
+        return pd.DataFrame({**self.ids, "prediction": values, "confidence": confidence}, index=self.index)
+
+
+def carried(table: Table, names: Sequence[str]) -> dict[str, Any]:
+    """Return the id columns of these names, as they are written."""
+    columns = [table.column(name, "id-column") for name in names]
+    if taken := [column for column in columns if column in OUTPUT_COLUMNS]:
+        raise InputError(f"The predictions have a column '{taken[0]}' of their own. Rename it in {table.name}.")
+    for column in columns:
+        check_single_values(table, column)
+    return {column: table.cells[column].array for column in columns}
+
+
+@dataclass(frozen=True)
+class TableSchema:
+    """``columns`` is None for a model fitted on an array. ``label_values`` holds the labels that were not text.
+
+    ``first_index`` is the number of the first column in the svmlight file that it was fitted on, if any.
+    ``decimal`` is the mark that the target showed, or else the search's option.
+    """
+
+    width: int
+    columns: list[str] | None
+    label_values: dict[str, Any]
+    first_index: int | None = None
+    categories: dict[str, list[str]] = field(default_factory=dict)
+    id_columns: list[str] = field(default_factory=list)
+    decimal: str | None = None
+
+    def read(self, data: Any, reading: Reading = Reading()) -> TableRows:
+        index = data.index if isinstance(data, pd.DataFrame) else None
+        if isinstance(data, str | os.PathLike):
+            data = Path(data)
+        is_table = not (is_array_file(data) or is_svmlight(data)) if isinstance(data, Path) else index is not None
+        if is_table and self.columns is not None:
+            return replace(self._named(data, self.columns, reading), index=index)
+        if is_table and index is None:
+            raise InputError(
+                "This model was fitted on an array without column names. "
+                "Give it an svmlight, NPZ or MATLAB file, or an array from Python."
+            )
+        if reading.id_columns or self.categories:
+            needs = "--id-column" if reading.id_columns else "A model with categories"
+            raise InputError(f"{needs} needs a table with column names, both in the search and here.")
+        return TableRows(self._unnamed(data), self.label_values, index)
+
+    def _named(self, data: Path | pd.DataFrame, columns: list[str], reading: Reading) -> TableRows:
+        table = open_table(data, "input", columns)
+        found = table.find(columns)
+        if missing := [name for name, match in zip(columns, found, strict=True) if match is None]:
+            raise InputError(
+                f"{table.name} lacks {len(missing)} of the model's {len(columns)} columns: {listing(missing)}. "
+                f"It has: {listing(table.cells.columns)}. Give it the columns of the target that the search had."
+            )
+        ours = replace(table, cells=table.cells[found].set_axis(columns, axis=1))
+        features = read_features(ours, columns, self.categories, reading.decimal or self.decimal)
+        for note in table.notes + features.notes:
+            warnings.warn(note, stacklevel=4)
+        ids = carried(table, reading.id_columns or list(filter(None, table.find(self.id_columns))))
+        return TableRows(features.matrix, self.label_values, ids=ids)
+
+    def _unnamed(self, data: Any) -> Matrix:
+        name = str(data) if isinstance(data, Path) else "The input"
+        if isinstance(data, Path) and not is_array_file(data):
+            return read_svmlight(data).features_for(self.width, self.first_index)
+        data = open_arrays(data).features() if isinstance(data, Path) else data.X if isinstance(data, Domain) else data
+        try:
+            finite = True if sparse.issparse(data) else "allow-nan"
+            matrix = check_array(data, "csr", dtype=np.float64, ensure_all_finite=finite, input_name="input")
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The input is not a matrix of finite numbers: {error}") from None
+        if matrix.shape[1] != self.width:
+            raise InputError(f"{name} has {matrix.shape[1]} columns, but the model was fitted on {self.width}.")
+        return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix

@@ -1,0 +1,84 @@
+"""A task from the user's own tables: which rows train, choose and judge."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from casas.fileio import find_names
+from hdatune.errors import InputError, listing
+from hdatune.methods.domain import UNLABELLED, Matrix
+from hdatune.methods.folds import deal
+from hdatune.tasks.tables.labelled import MINUS_ONE_REMEDY, LabelledTable
+from hdatune.tasks.task import Fold, HeldOut, Labels, Problem, Split, Task
+
+INNER_FOLDS = 5
+OUTER_FOLDS = 4
+
+
+def table_split(features: Matrix, labels: Labels, training: np.ndarray, test: np.ndarray | None, seed: int) -> Split:
+    """Search on the ``training`` rows, by stratified folds of those that are labelled, and hold out ``test``."""
+    shown = labels.only(training)
+    parts = deal(shown.codes, INNER_FOLDS, np.random.RandomState(seed))
+    problem = Problem(features, shown, training, [Fold(np.setdiff1d(training, part), part) for part in parts])
+    return Split(problem, None if test is None else HeldOut(test, labels.names(test), units=test))
+
+
+def table_task(
+    name: str, sources: list[LabelledTable], target: LabelledTable, test_fraction: float | None, seed: int
+) -> Task:
+    """Hold out a test part if one is asked for. Otherwise train on every label, and judge by outer folds."""
+    tables = [*sources, target]
+    if any(each.minus_one_is_unlabelled for each in tables) and any("-1" in each.labels.classes for each in tables):
+        raise InputError(
+            f"The label -1 is a class in one file, and marks unlabelled rows in another. {MINUS_ONE_REMEDY}"
+        )
+    everything = np.arange(target.features.shape[0])
+    random = np.random.RandomState(seed)
+    if test_fraction is None:
+        tests = deal(target.labels.codes, OUTER_FOLDS, random)
+        basis, final = (
+            "outer_split" if tests else "none",
+            [table_split(target.features, target.labels, everything, None, seed)],
+        )
+    else:
+        tests, basis, final = [_test_rows(target.labels, test_fraction, random)], "test", []
+    splits = [
+        table_split(target.features, target.labels, np.setdiff1d(everything, test), test, seed) for test in tests
+    ] + final
+    sources = [_spelt_like(source, target) for source in sources]
+    notes = [note for table in [*sources, target] for note in table.notes]
+    scored = {name for test in tests for name in target.labels.names(test)}
+    if tests and (unscored := [name for name in target.labels.classes if name not in scored]):
+        notes.append(
+            f"These classes have too few labelled rows to hold one out, so no score covers them: {listing(unscored)}."
+        )
+    domains = [source.domain() for source in sources]
+    return Task(name, "accuracy", basis, domains, splits, target.rows(), target.schema, notes)
+
+
+def _spelt_like(source: LabelledTable, target: LabelledTable) -> LabelledTable:
+    """Give a source class the target's name for it, where they differ only in case, spacing or a final ".0"."""
+    ours, theirs = set(source.labels.classes), set(target.labels.classes)
+    unmatched, open_ = sorted(ours - theirs), sorted(theirs - ours)
+    pairs = zip(unmatched, find_names(unmatched, open_), strict=True)
+    back = dict(zip(open_, find_names(open_, unmatched), strict=True))
+    renamed = {old: new for old, new in pairs if new and back[new] == old}
+    if not renamed:
+        return source
+    labels = source.labels.renamed([renamed.get(name, name) for name in source.labels.classes])
+    note = f"Source labels are taken to be the target's: {listing(f'{old} as {new}' for old, new in renamed.items())}."
+    return replace(source, labels=labels, notes=[*source.notes, note])
+
+
+def _test_rows(labels: Labels, fraction: float, random: np.random.RandomState) -> np.ndarray:
+    """Take that share of each class, but never its last row."""
+    by_class = [np.flatnonzero(labels.codes == code) for code in range(len(labels.classes))]
+    picks = [random.permutation(rows)[: min(round(fraction * len(rows)), len(rows) - 1)] for rows in by_class]
+    test = np.sort(np.concatenate(picks))
+    if not len(test):
+        labelled = (labels.codes != UNLABELLED).sum()
+        raise InputError(
+            f"--test-fraction {fraction} leaves no test row among {labelled} labelled ones "
+            f"(classes {listing(labels.classes)}). Raise it, or leave it out."
+        )
+    return test

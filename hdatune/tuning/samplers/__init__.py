@@ -1,0 +1,1 @@
+"""How the parameters of a method's next candidate are chosen."""

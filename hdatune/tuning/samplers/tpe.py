@@ -1,0 +1,77 @@
+"""Proposals from Optuna's tree-structured Parzen estimator. Workers make them, as they cost more than a fit of SCP."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hdatune.models.candidate import Trial, ranked
+from searchspaces import Choice, MethodSpace, Range
+
+if TYPE_CHECKING:
+    import optuna
+
+# TPE's cost grows with its history.
+BEST_KEPT, LATEST_KEPT = 32, 96
+
+
+def remembered(history: list[Trial]) -> list[Trial]:
+    """Keep the best and the latest of a ``history`` in the order of ids."""
+    kept = {record.id for record in [*ranked(history)[:BEST_KEPT], *history[-LATEST_KEPT:]]}
+    return [record for record in history if record.id in kept]
+
+
+@dataclass(frozen=True)
+class TPESampler:
+    """What one round knows. A proposal depends on this and its own index alone."""
+
+    space: MethodSpace
+    history: list[Trial]
+    seed: list[int]
+
+    @cached_property
+    def _study(self) -> "optuna.Study":
+        import optuna
+
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        distributions = {name: _distribution(dimension.values) for name, dimension in self.space.dimensions.items()}
+        study = optuna.create_study(direction="maximize")
+        for record in self.history:
+            known = {name: distributions[name] for name in record.params}
+            # Pruned and failed candidates rank below all that finished.
+            value = -1.0 if record.score is None else record.score
+            study.add_trial(optuna.trial.create_trial(params=record.params, distributions=known, value=value))
+        return study
+
+    def propose(self, index: int) -> dict[str, Any]:
+        import optuna
+
+        seed = int(np.random.default_rng([*self.seed, index]).integers(2**31))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
+            sampler = optuna.samplers.TPESampler(seed=seed, multivariate=True, group=True, constant_liar=False)
+        self._study.sampler = sampler
+        return _suggest(self._study.ask(), self.space)
+
+
+def _distribution(values: Choice | Range) -> Any:
+    from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
+
+    if isinstance(values, Choice):
+        return CategoricalDistribution(values.values)
+    if values.integer:
+        return IntDistribution(int(values.low), int(values.high), log=values.log)
+    return FloatDistribution(values.low, values.high, log=values.log)
+
+
+def _suggest(trial: "optuna.Trial", space: MethodSpace) -> dict[str, Any]:
+    def pick(name: str, values: Choice | Range) -> Any:
+        if isinstance(values, Choice):
+            return trial.suggest_categorical(name, values.values)
+        if values.integer:
+            return trial.suggest_int(name, int(values.low), int(values.high), log=values.log)
+        return values.tidy(trial.suggest_float(name, values.low, values.high, log=values.log))
+
+    return space.point(pick)

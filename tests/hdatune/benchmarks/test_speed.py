@@ -1,0 +1,36 @@
+"""The baselines of `benchmark speed` do the work that they are said to do. Nothing here is timed."""
+
+import json
+
+import pytest
+
+from hdatune.benchmarks import baselines, speed
+from hdatune.evaluation.cross_validation import Workbench
+from hdatune.models.candidate import TRANSFER, Candidate
+from hdatune.options import Options
+from hdatune.studies.study import prepare
+from hdatune.tuning.search_space import read_request
+
+
+def test_the_papers_solver_scores_a_setting_as_the_search_does(monkeypatch):
+    study = prepare(Options("zer-fac"), read_request("paper", ["scp-ova"]), progress=False)
+    params = study.plan[-1].space.defaults() | {"alpha_s": 1, "alpha_t": 1, "beta": 10, "gamma": 1}
+    scores = []
+
+    def here(objective, settings, cpus):
+        scores.extend(map(objective, settings))
+        return [(1, 4), (2, 7)]
+
+    monkeypatch.setattr(baselines, "time_trials", here)
+    assert baselines.paper_seconds_each(study.material, [params | {"code": "ova"}], cpus=2) == 2
+    ours = Workbench(study.material).validate(Candidate(0, TRANSFER, "scp-ova", params), 0)
+    assert scores == [pytest.approx(ours.score, abs=0.011)]
+
+
+@pytest.mark.parametrize(("value", "status"), [(1.6, 1), (1.8, 0), (2.1, 1)])
+def test_a_missed_target_fails_the_command(value, status, cli, monkeypatch):
+    figures = [speed.Figure("bounded", value, "", least=1.7, most=2), speed.Figure("free", 9, "")]
+    monkeypatch.setattr(speed, "measure", lambda size: figures)
+    done = cli("benchmark", "speed")
+    assert (done.status, "missed" in done.out) == (status, bool(status))
+    assert [each["met"] for each in json.loads(cli("benchmark", "speed", "--json").out)] == [not status, True]

@@ -1,0 +1,160 @@
+"""Searches on real Ray."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import joblib
+import psutil
+import pytest
+
+from hdatune import SearchError, load_run, resume, search
+from hdatune.executors.ray_tune import executor
+from hdatune.executors.ray_tune.startup import driver_environment
+from hdatune.studies import optimize
+from hdatune.utils.scratch import LOCK, PREFIX, scratch_folder
+from scripts.in_process import run_in_process
+from tests import poison
+from tests.conftest import HDATUNE, is_running, outcome, read_candidates, wait_for
+
+LONG_SEARCH = [*HDATUNE, "search", "--task", "fac-zer", "--method", "scp-ova", "--out", "run", "--candidates"]
+
+
+@pytest.fixture
+def start_search():
+    started = []
+
+    def start(candidates):
+        started.append(subprocess.Popen([*LONG_SEARCH, str(candidates)], stderr=subprocess.PIPE, text=True))
+        wait_for(lambda: Path("run/candidates.jsonl").exists() and Path("run/candidates.jsonl").stat().st_size)
+        return started[-1], psutil.Process(started[-1].pid).children(recursive=True)
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+def test_a_private_ray_reaches_nothing_but_loopback(tables, tmp_path):
+    if not all(map(shutil.which, ("unshare", "ip", "strace"))) or subprocess.run(["unshare", "-n", "true"]).returncode:
+        pytest.skip("needs strace, ip, and the right to make a network namespace")
+    trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind,sendto,sendmmsg", "-o", "trace.txt"]
+    command = [*HDATUNE, "search", "--target", "target.csv", "--method", "lda", "--out", "run"]
+    home = tmp_path / "home"
+    home.mkdir()
+    inside = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    subprocess.run([*inside, *trace, *command], check=True, timeout=300, env={**os.environ, "HOME": str(home)})
+    calls = Path("trace.txt").read_text(errors="replace")
+    addresses = set(re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', calls))
+    assert "127.0.0.1" in addresses
+    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert "htons(53)" not in calls
+    assert not any(home.iterdir())
+
+
+def test_the_default_search_on_the_digits(monkeypatch):
+    done = subprocess.run(
+        [*HDATUNE, "search", "--task", "zer-fac", "--json"], capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0, done.stderr
+    result = json.loads(done.stdout)
+    assert re.fullmatch(r"Searched [^\n]* best validation[^\n]*\n", done.stderr)
+    assert result["test"] >= 0.904
+    assert len({best["method"] for best in result["best_by_method"]}) == 10
+    assert result["workers"] >= min(2, joblib.cpu_count())
+
+    monkeypatch.setattr(optimize, "run_job", run_in_process)
+    assert read_candidates(search("zer-fac", progress=False).path) == read_candidates("runs/zer-fac")
+
+
+CALLER = """
+import os, sys, ray
+from pathlib import Path
+from hdatune import search
+from hdatune.executors.ray_tune.startup import start_private
+
+start_private(2, 0, Path(sys.argv[1]))
+kept, environment = ray.put("kept"), dict(os.environ)
+options = dict(source="source.csv", target="target.csv", method="scp-ova", candidates=30, test_fraction=0.2)
+search(**options, out="private")
+assert len(ray._private.state.jobs()) == 1
+search(**options, out="joined", address=ray.get_runtime_context().gcs_address)
+assert len(ray._private.state.jobs()) == 2
+assert ray.get(kept) == "kept" and dict(os.environ) == environment
+ray.shutdown()
+"""
+
+
+def test_a_callers_ray_is_left_alone_and_can_be_joined(tables):
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as scratch:
+        subprocess.run(
+            [sys.executable, "-c", CALLER, scratch], env=driver_environment(private=True), check=True, timeout=400
+        )
+    assert read_candidates("joined") == read_candidates("private")
+
+
+@pytest.mark.parametrize("signal_number", [signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_search_leaves_nothing_running_and_is_resumed(signal_number, start_search, without_ray):
+    process, descendants = start_search(200)
+    scratch = Path(descendants[0].cwd())
+    assert any(each.name() == "raylet" for each in descendants)
+    wait_for(lambda: '"transfer"' in Path("run/candidates.jsonl").read_text())
+    process.send_signal(signal_number)
+    assert "Traceback" not in process.communicate(timeout=60)[1]
+    wait_for(lambda: not scratch.exists() and not any(map(is_running, descendants)), seconds=30)
+    if signal_number == signal.SIGTERM:
+        assert (process.returncode, load_run("run").result["method"]) == (143, "scp-ova")
+    assert len(read_candidates("run")) < 200
+    whole = search("fac-zer", method="scp-ova", candidates=200, progress=False)
+    assert outcome(resume("run", progress=False).path) == outcome(whole.path)
+
+
+def test_crashes_and_hangs_cost_only_the_candidates_that_always_cause_them(tables, monkeypatch, tmp_path):
+    def poisoned(job):
+        return executor.run_job(replace(job, material=poison.PoisonedMaterial(**vars(job.material))))
+
+    values = [1, 2, 3, 4, 5, 6, poison.CRASH, poison.HANG, poison.CRASH_ONCE]
+    Path("space.yaml").write_text(f"methods: {{scp-ova: {{alpha_t: {values}}}}}")
+    monkeypatch.setenv("POISON_FOLDER", str(tmp_path))
+    monkeypatch.setattr(optimize, "run_job", poisoned)
+    search(target="target.csv", space="space.yaml", out="run", candidate_timeout=2, max_concurrent=2, progress=False)
+    errors = {line["params"]["alpha_t"]: line["error"] for line in read_candidates("run")}
+    assert "killed its worker twice" in errors.pop(poison.CRASH)
+    assert "did not end within 2 seconds" in errors.pop(poison.HANG)
+    assert errors == dict.fromkeys([1, 2, 3, 4, 5, 6, poison.CRASH_ONCE])
+    assert Path("crashed").exists()
+
+
+def test_the_folder_of_a_search_that_died_with_its_driver_is_swept_up():
+    with scratch_folder() as living:
+        orphan = Path(tempfile.mkdtemp(prefix=PREFIX, dir=living.parent))
+        (orphan / LOCK).touch()
+        with scratch_folder():
+            assert (living.exists(), orphan.exists()) == (True, False)
+
+
+def test_workers_that_cannot_start_end_the_search_with_the_cause(tables, monkeypatch):
+    monkeypatch.setattr(
+        optimize,
+        "run_job",
+        lambda job: executor.run_job(replace(job, material=poison.UnusableMaterial(**vars(job.material)))),
+    )
+    with (
+        pytest.warns(UserWarning, match="could not start"),
+        pytest.raises(SearchError, match=r"No worker.*on no worker"),
+    ):
+        search(target="target.csv", method="lda", max_concurrent=1, progress=False)
+
+
+def test_a_port_that_is_not_rays_is_given_up(tables, web_folder, monkeypatch, cli):
+    monkeypatch.setattr(executor, "JOIN_PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(executor, "JOIN_SECONDS", 0.2)
+    done = cli("search", "--target", "target.csv", "--address", web_folder.url.removeprefix("http://"))
+    assert (done.status, "slow to answer" in done.err, "Could not join" in done.err) == (2, True, True)
