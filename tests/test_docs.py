@@ -10,7 +10,7 @@ import yaml
 
 from casas import read_home
 from hdatune import __version__
-from hdatune.tuning.search_space import read_request
+from hdatune.tuning.search_space import read_search_space
 from tests import simulated
 from tests.conftest import ROOT
 
@@ -56,7 +56,7 @@ def test_the_examples_run(page, cli, files, without_ray, quick_controls, small_b
         exec(code, {})
     for text in blocks(page, "yaml"):
         Path("space.yaml").write_text(text)
-        assert read_request("space.yaml", []).methods
+        assert read_search_space("space.yaml", []).methods
     for words in commands(page, "sh"):
         # The published homes are left to test_homes.py, which has stand-ins for them.
         assert cli(*words, *["--help"] * ("hh102-hh113" in words)).status == 0, words

@@ -15,7 +15,7 @@ from hdatune.models import saving
 from hdatune.models.heads import HEADS
 from hdatune.runs import layout
 from hdatune.tasks.homes import mapping_file
-from hdatune.tuning.search_space import read_request
+from hdatune.tuning.search_space import read_search_space
 from hdatune.webdistance import cache, exchange, index
 from searchspaces import loader
 from tests.conftest import ROOT, assert_one_message, read_candidates
@@ -55,11 +55,11 @@ def test_a_run_can_be_extended(run, without_ray):
 
 
 def test_spaces_and_a_mapping():
-    space = read_request("space.yaml", []).space
+    space = read_search_space("space.yaml", []).space
     assert (space.sampler, space.methods["scp-ecoc"].defaults()) == ("random", {"code": "exhaustive", "gamma": 1})
     for run in RUNS:
         result = load_run(run).result
-        assert list(read_request(f"{run}/best.yaml", []).space.methods[result["method"]].points()) == [result["params"]]
+        assert list(read_search_space(f"{run}/best.yaml", []).space.methods[result["method"]].points()) == [result["params"]]
     mapping = mapping_file.read_mapping(Path("mapping.yaml"))
     assert (mapping.source, mapping.sensors["bed"], mapping.activities["Shower"]) == ("old", "S1", "Shower")
 

@@ -13,11 +13,10 @@ from sklearn.linear_model import RidgeClassifier
 from threadpoolctl import threadpool_limits
 
 from hdatune.benchmarks.paper_solver import conjugate_gradient_scp
-from hdatune.evaluation.cross_validation import Workbench
-from hdatune.executors.base import Job
+from hdatune.executors.base import Workload
 from hdatune.executors.ray_tune.plain_tuner import time_trials
 from hdatune.models.estimators import ScaledDomain
-from hdatune.models.material import Material
+from hdatune.models.fitter import Fitter
 from hdatune.tuning.batch import Batch
 
 SCALING = "scale"
@@ -32,27 +31,27 @@ class Fold(NamedTuple):
     y_scored: np.ndarray
 
 
-def _folds(material: Material) -> list[Fold]:
-    (problem,), folds = material.problems, []
+def _folds(fitter: Fitter) -> list[Fold]:
+    (problem,), folds = fitter.problems, []
     for fold in problem.folds:
         X, codes = problem.features, problem.labels.codes
-        prepared = ScaledDomain.of(
+        scaled = ScaledDomain.of(
             SCALING, X[fold.training], problem.labels.classes, codes[fold.training], X[fold.validation]
         )
         folds.append(
             Fold(
-                np.asarray(prepared.domain.X),
+                np.asarray(scaled.domain.X),
                 codes[fold.training],
-                np.asarray(prepared.validation),
+                np.asarray(scaled.validation),
                 codes[fold.validation],
             )
         )
     return folds
 
 
-def ridge_seconds(material: Material, settings: list[dict[str, Any]]) -> float:
+def ridge_seconds(fitter: Fitter, settings: list[dict[str, Any]]) -> float:
     """Time one fit on each fold's labelled rows for each setting, on one core. Nothing is predicted."""
-    labelled = [(fold.X[fold.y >= 0], fold.y[fold.y >= 0]) for fold in _folds(material)]
+    labelled = [(fold.X[fold.y >= 0], fold.y[fold.y >= 0]) for fold in _folds(fitter)]
     with threadpool_limits(1):
         started = time.perf_counter()
         for params in settings:
@@ -68,11 +67,11 @@ def _validate_by_paper(X_s: np.ndarray, y_s: np.ndarray, folds: list[Fold], para
     return float(np.mean([each.mean() for each in hits]))
 
 
-def paper_seconds_each(material: Material, sample: list[dict[str, Any]], cpus: int) -> float:
+def paper_seconds_each(fitter: Fitter, sample: list[dict[str, Any]], cpus: int) -> float:
     """Return the paper's solver's seconds for a setting, as if all ``cpus`` were always busy and Tune cost nothing."""
-    source = material.sources[0]
+    source = fitter.sources[0]
     X_s = ScaledDomain.of(SCALING, source.X, source.classes, source.codes).domain.X
-    trials = time_trials(partial(_validate_by_paper, np.asarray(X_s), source.codes, _folds(material)), sample, cpus)
+    trials = time_trials(partial(_validate_by_paper, np.asarray(X_s), source.codes, _folds(fitter)), sample, cpus)
     return float(np.mean([ended - began for began, ended in trials])) / cpus
 
 
@@ -82,21 +81,21 @@ def first_empty_trial_seconds() -> float:
 
 
 @cache
-def _bench(material_file: str) -> Workbench:
-    return Workbench(pickle.loads(Path(material_file).read_bytes()))
+def _load(fitter_file: str) -> Fitter:
+    return pickle.loads(Path(fitter_file).read_bytes())
 
 
-def _run(material_file: str, batch: Batch) -> int:
-    return len(batch.run(_bench(material_file)))
+def _run(fitter_file: str, batch: Batch) -> int:
+    return len(batch.run(_load(fitter_file)))
 
 
-def joblib_rate(job: Job, workers: int) -> float:
-    """Return the candidates a second when joblib's warm processes run the job's batches."""
-    schedule, batches = job.schedule(), []
-    while batch := schedule.next_batch(workers):
+def joblib_rate(workload: Workload, workers: int) -> float:
+    """Return the candidates a second when joblib's warm processes run the workload's batches."""
+    scheduler, batches = workload.scheduler(), []
+    while batch := scheduler.next_batch(workers):
         batches.append(batch)
     with tempfile.NamedTemporaryFile() as file, joblib.parallel_config("loky", inner_max_num_threads=1):
-        Path(file.name).write_bytes(pickle.dumps(job.material))
+        Path(file.name).write_bytes(pickle.dumps(workload.fitter))
         with joblib.Parallel(workers) as parallel:
             parallel(joblib.delayed(_run)(file.name, batch) for batch in batches[: 4 * workers])
             started = time.perf_counter()

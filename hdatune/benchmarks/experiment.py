@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +10,15 @@ import pandas as pd
 
 from hdatune import api
 from hdatune.benchmarks import figures, sweeps, tables
-from hdatune.benchmarks.papers import Paper
+from hdatune.benchmarks.papers import CASAS, Paper
+from hdatune.config import ExecutorOptions, SearchOptions
 from hdatune.errors import InputError, listing, unknown
 from hdatune.methods.constraints import COUNT
 from hdatune.models.registry import method_named
-from hdatune.options import Resources, check_options
 from hdatune.runs import layout
 from hdatune.runs.spreadsheet import write_csv
 from hdatune.tasks.datasets.catalogue import find_homes
+from hdatune.utils.options import as_list
 from hdatune.utils.printable import printable
 from hdatune.utils.storage import read_versioned, write_json, write_text
 from searchspaces import load_space
@@ -28,40 +29,40 @@ SETTINGS = "benchmark.json"
 
 @dataclass(frozen=True)
 class Experiment:
-    """Each of the ``methods`` gets so many ``candidates`` in every run."""
+    """Each method of the ``options`` gets their number of candidates, in every run."""
 
     paper: Paper
     tasks: list[str]
-    methods: list[str]
     runs: int
-    candidates: int
-    data_dir: Path | None = None
-    labelled_days: int | None = None
+    options: SearchOptions
+
+    @property
+    def methods(self) -> list[str]:
+        return as_list(self.options.method)
 
     def check(self) -> None:
         """Find a slip now, not hours into the runs."""
-        check_options(candidates=self.candidates, labelled_days=self.labelled_days)
         if not COUNT.allows(self.runs):
             raise InputError(f"--runs must be {COUNT.description}, not {self.runs}.")
         for name in self.methods:
             method_named(name)
         for task in self.tasks:
-            if self.paper.is_homes:
-                find_homes(task, self.data_dir, progress=True)
+            if self.paper is CASAS:
+                find_homes(task, self.options.data_dir, progress=True)
             elif task not in self.paper.tasks:
                 raise unknown("task", task, self.paper.tasks)
 
-    def conduct(self, folder: Path, resources: Resources) -> tables.Comparison:
+    def run(self, folder: Path) -> tables.Comparison:
         """Finish the runs that the folder lacks, and write the tables and figures."""
         self.check()
         self._claim(folder)
-        scores = pd.DataFrame(self._scores(folder, resources), columns=["task", "method", "score"])
-        comparison = tables.Comparison.of(self.paper, scores, self.methods, self.candidates)
+        scores = pd.DataFrame(self._scores(folder), columns=["task", "method", "score"])
+        comparison = tables.Comparison.of(self.paper, scores, self.methods, self.options.candidates or 1)
         write_text(folder / "table.md", comparison.markdown())
         write_text(folder / "table.tex", comparison.latex())
         write_csv(comparison.figures, folder / "table.csv")
         if (sweep := self.paper.sweep) and (swept := [task for task in self.tasks if task in sweep.tasks]):
-            curves = pd.concat(sweeps.measure(sweep, task, self.runs, self.data_dir, folder) for task in swept)
+            curves = pd.concat(sweeps.measure(sweep, task, self.runs, self.options.data_dir, folder) for task in swept)
             write_csv(curves, folder / "figures.csv")
             figures.draw_parameters(curves, folder / "figure-1.svg")
             figures.draw_code_lengths(curves, folder / "figure-2.svg")
@@ -73,9 +74,9 @@ class Experiment:
             "format_version": FORMAT_VERSION,
             "benchmark": self.paper.name,
             "methods": sorted(self.methods),
-            "candidates": self.candidates,
-            "labelled_days": self.labelled_days,
-            "data_dir": self.data_dir and str(self.data_dir.resolve()),
+            "candidates": self.options.candidates,
+            "labelled_days": self.options.labelled_days,
+            "data_dir": self.options.data_dir and str(Path(self.options.data_dir).resolve()),
         }
         if (folder / SETTINGS).is_file():
             before = read_versioned(folder / SETTINGS, FORMAT_VERSION)
@@ -86,33 +87,24 @@ class Experiment:
             raise InputError(f"{folder} is not empty and is not a benchmark. Choose a new folder with --out.")
         write_json(folder / SETTINGS, settings)
 
-    def _scores(self, folder: Path, resources: Resources) -> Iterator[tuple[str, str, float]]:
+    def _scores(self, folder: Path) -> Iterator[tuple[str, str, float]]:
         order = [(task, seed) for seed in range(self.runs) for task in self.tasks]
         for number, (task, seed) in enumerate(order, 1):
             print(printable(f"Run {number} of {len(order)}: {task}, seed {seed}"), file=sys.stderr)
-            result = self._result(task, seed, folder / "runs" / task / f"seed-{seed}", resources)
+            result = self._result(task, seed, folder / "runs" / task / f"seed-{seed}")
             yield from ((task, column, score) for column, score in tables.test_scores(result))
 
     def _candidates_of(self, method: str) -> int:
         """A small space would otherwise pass its surplus to the other methods."""
-        return int(min(load_space("plain").methods[method].count(), self.candidates))
+        return int(min(load_space("plain").methods[method].count(), self.options.candidates or 1))
 
-    def _result(self, task: str, seed: int, run: Path, resources: Resources) -> dict[str, Any]:
+    def _result(self, task: str, seed: int, run: Path) -> dict[str, Any]:
         try:
             if (run / layout.SETTINGS).is_file():
-                return api.resume(run, **asdict(resources)).result
-            return api.search(
-                task,
-                method=self.methods,
-                space="plain",
-                candidates=sum(map(self._candidates_of, self.methods)),
-                seed=seed,
-                out=run,
-                data_dir=self.data_dir,
-                metric="accuracy",
-                labelled_days=self.labelled_days,
-                **asdict(resources),
-            ).result
+                return api.resume(run, **self.options.model_dump(include={*ExecutorOptions.model_fields})).result
+            candidates = sum(map(self._candidates_of, self.methods))
+            changes: dict[str, Any] = {"task": task, "seed": seed, "out": run, "candidates": candidates}
+            return api.search(**dict(self.options) | changes).result
         except KeyboardInterrupt as interruption:
             interruption.__notes__ = ["The same command goes on from here."]
             raise

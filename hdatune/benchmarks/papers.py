@@ -23,14 +23,15 @@ class Sweep:
 
 @dataclass(frozen=True)
 class Paper:
-    """``methods`` are its table's columns, and then later methods. A table for homes gives error."""
+    """``methods`` are its table's columns, and then later methods. ``runs`` is the usual number of seeds."""
 
     name: str
     tasks: tuple[str, ...]
     methods: tuple[str, ...]
     caveat: str
     sweep: Sweep | None = None
-    is_homes: bool = False
+    reports_error: bool = False
+    runs: int = 10
 
 
 DIGITS = Paper(
@@ -58,7 +59,8 @@ CASAS = Paper(
     catalogue.PAPER_TASKS,
     (*LSDHTL_METHODS, "home"),
     "The LSDHTL-WIA paper does not state its features, classes or labelled share, so its figures are not comparable.",
-    is_homes=True,
+    reports_error=True,
+    runs=1,
 )
 PAPERS = {paper.name: paper for paper in (DIGITS, REVIEWS, CASAS)}
 

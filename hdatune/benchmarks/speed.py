@@ -4,7 +4,6 @@ import math
 import statistics
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,16 +11,15 @@ import joblib
 import numpy as np
 
 from hdatune.benchmarks import baselines, timing
+from hdatune.config import SearchOptions
 from hdatune.errors import InputError
-from hdatune.executors.base import Job
-from hdatune.options import Options, Resources
-from hdatune.studies.study import prepare
-from hdatune.tuning.search_space import read_request
+from hdatune.executors.base import Workload
+from hdatune.studies.study import create_study
 from hdatune.tuning.trial_queue import BATCH_SECONDS
 from searchspaces.loader import FOLDER
 
 TASK, METHOD, WORKERS = "zer-fac", "scp-ecoc", 2
-SEARCH = ("--task", TASK, "--method", METHOD, "--max-concurrent", str(WORKERS))
+SEARCH = ("--task", TASK, "--method", METHOD, "--executor", "ray", "--max-concurrent", str(WORKERS))
 
 
 class Size(NamedTuple):
@@ -53,27 +51,27 @@ class Figure(NamedTuple):
 def measure(size: Size) -> Iterator[Figure]:
     if joblib.cpu_count() < WORKERS:
         raise InputError(f"This benchmark compares one worker with {WORKERS}, so it needs {WORKERS} CPUs.")
-    study = prepare(Options(TASK, method=METHOD, space="paper"), read_request("paper", [METHOD]), progress=False)
-    grid = [budget_ for budget_ in study.plan if budget_.method == METHOD]
-    job = Job(study.material, grid, [{}], math.inf, Resources(max_concurrent=WORKERS))
+    study = create_study(SearchOptions(task=TASK, method=METHOD, space="paper", progress=False))
+    grid = [budget for budget in study.plan if budget.method == METHOD]
+    workload = Workload(study.fitter(), grid, [{}], math.inf)
     yield Figure(
         "`hdatune --help`, s", statistics.median(timing.help_seconds() for _ in range(5)), "median of 5", most=0.5
     )
-    yield from _whole_command(job, size)
-    yield from _flow(job, size)
+    yield from _whole_command(workload, size)
+    yield from _flow(workload, size)
     yield from _growth(size)
 
 
-def _whole_command(job: Job, size: Size) -> Iterator[Figure]:
-    settings = list(job.plan[0].space.points())
-    ours, fits = timing.time_search(*SEARCH, "--space", "paper"), len(settings) * job.folds[0]
+def _whole_command(workload: Workload, size: Size) -> Iterator[Figure]:
+    settings = list(workload.plan[0].space.points())
+    ours, fits = timing.time_search(*SEARCH, "--space", "paper"), len(settings) * workload.folds[0]
     timed = settings[: round(size.share * len(settings))]
-    ridge = baselines.ridge_seconds(job.material, timed) * len(settings) / len(timed)
+    ridge = baselines.ridge_seconds(workload.fitter, timed) * len(settings) / len(timed)
     basis = f"{ours.seconds:.1f} s; {fits:,} fits on one core {ridge:.1f} s" + " (from a sample)" * (size.share < 1)
     yield Figure("The paper's grid, times as fast as RidgeClassifier", ridge / ours.seconds, basis, least=1)
 
     sample = [settings[index] for index in np.random.default_rng(0).permutation(len(settings))[: size.sample]]
-    paper = baselines.paper_seconds_each(job.material, sample, WORKERS) * len(settings)
+    paper = baselines.paper_seconds_each(workload.fitter, sample, WORKERS) * len(settings)
     basis = f"{paper:,.0f} s, estimated from {size.sample} settings, with Tune's own cost left out"
     yield Figure("The same, times as fast as the paper's solver on Tune", paper / ours.seconds, basis, least=50)
 
@@ -81,11 +79,14 @@ def _whole_command(job: Job, size: Size) -> Iterator[Figure]:
     yield Figure("Wait for the first recorded candidate, s", ours.first_candidate_seconds, basis)
 
 
-def _flow(job: Job, size: Size) -> Iterator[Figure]:
-    alone = replace(job, resources=Resources(max_concurrent=1))
+def _flow(workload: Workload, size: Size) -> Iterator[Figure]:
     # In turns, so that a change in the machine's load falls on all.
     turns = [
-        (*timing.time_flow(job), baselines.joblib_rate(job, WORKERS), timing.time_flow(alone).candidates_per_second)
+        (
+            *timing.time_flow(workload, WORKERS),
+            baselines.joblib_rate(workload, WORKERS),
+            timing.time_flow(workload, 1)[0],
+        )
         for _ in range(size.repeats)
     ]
     two, driver_seconds, by_joblib, one = np.median(turns, axis=0)

@@ -8,12 +8,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from hdatune.benchmarks.papers import Sweep
-from hdatune.evaluation.cross_validation import Workbench
+from hdatune.config import FilePath, SearchOptions
 from hdatune.metrics import score
 from hdatune.models.candidate import TRANSFER, Candidate
-from hdatune.options import Options
-from hdatune.studies.study import prepare
-from hdatune.tuning.search_space import read_request
+from hdatune.studies.study import create_study
 from hdatune.utils.storage import read_versioned, write_json
 from searchspaces import load_space
 
@@ -22,7 +20,7 @@ PARAMETERS = ("eta", "beta", "gamma", "alpha_s", "alpha_t")
 FIXED_CODES = {"ova": "scp-ova", "exhaustive": "scp-ecoc"}
 
 
-def measure(sweep: Sweep, task: str, runs: int, data_dir: Path | None, folder: Path) -> pd.DataFrame:
+def measure(sweep: Sweep, task: str, runs: int, data_dir: FilePath | None, folder: Path) -> pd.DataFrame:
     """Return the mean and deviation over the seeds, in percent, for each thing ``varied`` and each ``value``."""
     points = []
     for seed in range(runs):
@@ -47,13 +45,12 @@ def _settings(sweep: Sweep, n_classes: int) -> Iterator[tuple[str, float | None,
     yield from ((code, None, method, per_bit) for code, method in FIXED_CODES.items())
 
 
-def _points(sweep: Sweep, task: str, seed: int, data_dir: Path | None) -> Iterator[dict[str, Any]]:
-    options = Options(task, method="scp-ecoc", seed=seed, data_dir=data_dir)
-    study = prepare(options, read_request("plain", ["scp-ecoc"]), progress=True)
-    bench, test = Workbench(study.material), study.task.splits[0].held_out
+def _points(sweep: Sweep, task: str, seed: int, data_dir: FilePath | None) -> Iterator[dict[str, Any]]:
+    study = create_study(SearchOptions(task=task, method="scp-ecoc", space="plain", seed=seed, data_dir=data_dir))
+    fitter, test = study.fitter(), study.task.splits[0].held_out
     assert test is not None  # a named task has a test part
     for varied, value, method, change in _settings(sweep, len(set(test.labels))):
         with threadpool_limits(1):
-            model = bench.fit(Candidate(0, TRANSFER, method, {**sweep.centre, "fit_intercept": False, **change}), 0)
+            model = fitter.fit(Candidate(0, TRANSFER, method, {**sweep.centre, "fit_intercept": False, **change}), 0)
         accuracy = score("accuracy", test.labels, model.predict(study.task.rows, test.rows)[0])
         yield {"task": task, "varied": varied, "value": value, "accuracy": accuracy}

@@ -35,13 +35,13 @@ class Comparison:
 
     @classmethod
     def of(cls, paper: Paper, scores: pd.DataFrame, methods: list[str], candidates: int) -> "Comparison":
-        percent = 100 * (1 - scores["score"] if paper.is_homes else scores["score"])
+        percent = 100 * (1 - scores["score"] if paper.reports_error else scores["score"])
         cells = pd.MultiIndex.from_product([scores["task"].unique(), [*methods, *CONTROLS.values()]])
         measured = percent.groupby([scores["task"], scores["method"]]).agg(mean="mean", deviation="std", tests="size")
         theirs = published().set_index(["task", "method"]).add_prefix("published_")
         figures = pd.concat([each.reindex(cells) for each in (measured.round(4), theirs)], axis=1)
         figures["tests"] = figures["tests"].fillna(0).astype(int)
-        quantity, units = ("error", "test folds") if paper.is_homes else ("accuracy", "runs")
+        quantity, units = ("error", "test folds") if paper.reports_error else ("accuracy", "runs")
         caption = (
             f"Test {quantity} in percent: mean ± standard deviation. {units.capitalize()} for each task: "
             f"{figures['tests'].max()}. Each method had up to {candidates} candidates, chosen on validation data. "

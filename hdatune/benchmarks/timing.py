@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import psutil
 
+from hdatune.config import ExecutorOptions
 from hdatune.errors import SearchError
-from hdatune.executors.base import Job, Results
-from hdatune.executors.ray_tune.executor import run_job
+from hdatune.executors.base import Results, Workload
+from hdatune.executors.ray_tune.executor import RayExecutor
 from hdatune.runs import journal, layout
 
 HDATUNE = [sys.executable, "-m", "hdatune"]
@@ -60,12 +61,13 @@ def time_search(*options: str) -> Command:
     return Command(seconds, first, sum(peaks.values()) / 1e6)
 
 
-def time_flow(job: Job) -> Flow:
-    """Run the job, and write its records as a search does."""
+def time_flow(workload: Workload, n_workers: int) -> Flow:
+    """Run the workload, and write its records as a search does."""
     workers: set[int | None] = set()
-    with tempfile.TemporaryDirectory() as folder, closing(run_job(job)) as events:
+    executor = RayExecutor(ExecutorOptions(max_concurrent=n_workers))
+    with tempfile.TemporaryDirectory() as folder, closing(executor.run(workload)) as events:
         for results in (event for event in events if isinstance(event, Results)):
-            journal.append(Path(folder, layout.CANDIDATES), results.records)
+            journal.append(Path(folder, layout.CANDIDATES), results.trials)
             if results.process not in workers:
                 workers.add(results.process)
                 (driver,) = (
@@ -75,8 +77,8 @@ def time_flow(job: Job) -> Flow:
                 )
                 began, cpu_before, sizes = time.perf_counter(), sum(driver.cpu_times()[:2]), []
             else:
-                sizes.append(len(results.records))
+                sizes.append(len(results.trials))
                 ended, cpu_after = time.perf_counter(), sum(driver.cpu_times()[:2])
-    if len(workers) != job.resources.max_concurrent or not sizes:
+    if len(workers) != n_workers or not sizes:
         raise SearchError("A timed search ended before all its workers had started. Leave out --quick.")
     return Flow(sum(sizes) / (ended - began), (cpu_after - cpu_before) / len(sizes))

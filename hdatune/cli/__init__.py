@@ -26,18 +26,19 @@ from hdatune.cli import (
     search,
     submit,
 )
+from hdatune.cli.options import with_options
 from hdatune.errors import InputError, SearchError
 from hdatune.utils.printable import printable
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-app.command()(search.search)
-app.command()(resume.resume)
-app.command()(predict.predict)
+app.command(cls=with_options("SearchOptions"))(search.search)
+app.command(cls=with_options("ResumeOptions"))(resume.resume)
+app.command(cls=with_options("FileOptions", "id_column", "dates", "decimal"))(predict.predict)
 app.command()(report.report)
 app.command()(submit.submit)
 app.add_typer(job.app, name="job")
 app.command()(methods.methods)
-app.command()(ngd.ngd)
+app.command(cls=with_options("CountOptions"))(ngd.ngd)
 app.add_typer(benchmark.app, name="benchmark")
 app.add_typer(counts.app, name="counts")
 app.add_typer(data.app, name="data")
@@ -45,8 +46,8 @@ homes = typer.Typer(
     no_args_is_help=True,
     help="Look into a smart home, and match two homes.\n\nExample: hdatune homes inspect history.csv",
 )
-homes.command()(homes_inspect.inspect)
-homes.command("map")(homes_map.map_)
+homes.command(cls=with_options("SearchOptions", *homes_inspect.OPTIONS))(homes_inspect.inspect)
+homes.command("map", cls=with_options("SearchOptions", *homes_map.OPTIONS))(homes_map.map_)
 app.add_typer(homes, name="homes")
 
 

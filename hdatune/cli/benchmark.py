@@ -4,11 +4,11 @@ import json
 import sys
 from itertools import permutations
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Context, Exit, Option, Typer
 
-from hdatune.cli.resource_options import Address, MaxConcurrent
+from hdatune.cli.options import with_options
 from hdatune.cli.terminal import print_table
 from hdatune.errors import InputError
 from hdatune.utils.printable import printable
@@ -18,60 +18,58 @@ app = Typer(
     help="Repeat the papers' experiments, or time hdatune here.\n\nExample: hdatune benchmark digits --quick",
 )
 
-CANDIDATES, QUICK_CANDIDATES, RUNS = 16, 2, 10
+CANDIDATES, QUICK_CANDIDATES = 16, 2
+EXECUTION = ("executor", "address", "max_concurrent")
 
 Tasks = Annotated[list[str] | None, Option(help="Run this task alone. May be repeated.")]
 Methods = Annotated[list[str] | None, Option(help="A column, in place of the paper's. May be repeated.")]
-Runs = Annotated[int | None, Option(help=f"Seeds for each task; by default {RUNS}, and 1 for homes.")]
+Runs = Annotated[int | None, Option(help="Seeds for each task; by default 10, and 1 for homes.")]
 Candidates = Annotated[int | None, Option(help=f"For each method in each run; {CANDIDATES} by default.")]
 Quick = Annotated[
     bool, Option("--quick", help=f"By default, one run of the first task with {QUICK_CANDIDATES} candidates.")
 ]
-DataDir = Annotated[Path | None, Option(help="Where to look for the data before downloading.")]
 Out = Annotated[
     Path | None, Option(help="The folder for runs, tables and figures; by default in runs/. A repeat goes on in it.")
 ]
 
 
-@app.command()
+@app.command(cls=with_options("SearchOptions", *EXECUTION))
 def digits(
+    context: Context,
     task: Tasks = None,
     method: Methods = None,
     runs: Runs = None,
     candidates: Candidates = None,
     quick: Quick = False,
     out: Out = None,
-    address: Address = None,
-    max_concurrent: MaxConcurrent = None,
 ) -> None:
     """Measure the SCP paper's table 2, and draw its two figures for the digits.
 
     Example: hdatune benchmark digits --quick
     """
-    _repeat("digits", **locals())
+    _repeat("digits", context.obj, task, method, runs, candidates, quick, out)
 
 
-@app.command()
+@app.command(cls=with_options("SearchOptions", "data_dir", *EXECUTION))
 def reviews(
+    context: Context,
     task: Tasks = None,
     method: Methods = None,
     runs: Runs = None,
     candidates: Candidates = None,
     quick: Quick = False,
-    data_dir: DataDir = None,
     out: Out = None,
-    address: Address = None,
-    max_concurrent: MaxConcurrent = None,
 ) -> None:
     """Measure the SCP paper's table 1, of twelve tasks on reviews, and draw its two figures for en-fr.
 
     Example: hdatune benchmark reviews --task en-fr --runs 3
     """
-    _repeat("reviews", **locals())
+    _repeat("reviews", context.obj, task, method, runs, candidates, quick, out)
 
 
-@app.command()
+@app.command(cls=with_options("SearchOptions", "data_dir", "labelled_days", *EXECUTION))
 def casas(
+    context: Context,
     homes: Annotated[
         list[str] | None, Argument(help="Names of homes, published or in --data-dir. Each pair makes two tasks.")
     ] = None,
@@ -80,11 +78,7 @@ def casas(
     runs: Runs = None,
     candidates: Candidates = None,
     quick: Quick = False,
-    data_dir: DataDir = None,
-    labelled_days: Annotated[int, Option(help="Labelled target days in each of the four folds.")] = 1,
     out: Out = None,
-    address: Address = None,
-    max_concurrent: MaxConcurrent = None,
 ) -> None:
     """Measure the LSDHTL-WIA paper's table, for hh102, hh113 and hh118 or for the homes that you name.
 
@@ -93,35 +87,34 @@ def casas(
     if homes and len(set(homes)) < 2:
         raise InputError("Name at least two homes, or none for those of the paper.")
     task = [*(task or []), *map("-".join, permutations(dict.fromkeys(homes or []), 2))]
-    _repeat("casas", **{name: value for name, value in locals().items() if name != "homes"})
+    _repeat("casas", {"labelled_days": 1} | context.obj, task, method, runs, candidates, quick, out)
 
 
 def _repeat(
     name: str,
+    given: dict[str, Any],
     task: list[str] | None,
     method: list[str] | None,
     runs: int | None,
     candidates: int | None,
     quick: bool,
     out: Path | None,
-    address: str | None,
-    max_concurrent: int | None,
-    data_dir: Path | None = None,
-    labelled_days: int | None = None,
 ) -> None:
     from hdatune.benchmarks.experiment import Experiment
     from hdatune.benchmarks.papers import PAPERS
-    from hdatune.options import Resources
+    from hdatune.config import SearchOptions
 
     paper, folder = PAPERS[name], out or Path("runs", f"benchmark-{name}" + "-quick" * quick)
     tasks = list(dict.fromkeys(task or paper.tasks[: 1 if quick else None]))
     if runs is None:
-        runs = 1 if quick or paper.is_homes else RUNS
+        runs = 1 if quick else paper.runs
     if candidates is None:
         candidates = QUICK_CANDIDATES if quick else CANDIDATES
     methods = list(dict.fromkeys(method or paper.methods))
-    experiment = Experiment(paper, tasks, methods, runs, candidates, data_dir, labelled_days)
-    comparison = experiment.conduct(folder, Resources(address, max_concurrent=max_concurrent))
+    options = SearchOptions(
+        task=tasks[0], method=methods, candidates=candidates, space="plain", metric="accuracy", **given
+    )
+    comparison = Experiment(paper, tasks, runs, options).run(folder)
     print(printable(comparison.markdown()), end="")
     print(printable(f"The runs, and the table as Markdown, CSV and LaTeX, are in {folder}."), file=sys.stderr)
 

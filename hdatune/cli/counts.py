@@ -5,9 +5,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option, Typer
 
-from hdatune.cli.count_options import CacheFile, Contact, Endpoint
+from hdatune.cli.options import with_options
 from hdatune.cli.terminal import print_paragraph, print_table
 from hdatune.errors import InputError
 
@@ -19,14 +19,15 @@ app = Typer(
     help="The cache of counts from online providers, and indexes of your own text.\n\nExample: hdatune counts list",
 )
 
+WITH_CACHE = with_options("CountOptions", "cache")
 OnlyProvider = Annotated[str | None, Option(help="Only the counts of this provider.")]
 OnlyEndpoint = Annotated[str | None, Option(help="Only the counts of this endpoint.")]
 
 
-def _open(path: Path | None, create: bool = False) -> "closing[Cache]":
+def _open(context: Context, create: bool = False) -> "closing[Cache]":
     from hdatune.webdistance.cache import Cache
 
-    return closing(Cache(path, create))
+    return closing(Cache(context.obj.get("cache"), create))
 
 
 def _selected(cache: "Cache", provider: str | None, endpoint: str | None) -> "list[Snapshot]":
@@ -43,15 +44,15 @@ def _selected(cache: "Cache", provider: str | None, endpoint: str | None) -> "li
     ]
 
 
-@app.command("list")
+@app.command("list", cls=WITH_CACHE)
 def list_counts(
-    cache: CacheFile = None, as_json: Annotated[bool, Option("--json", help="Print a list of objects.")] = False
+    context: Context, as_json: Annotated[bool, Option("--json", help="Print a list of objects.")] = False
 ) -> None:
     """Show how many counts are cached, from where and from when.
 
     Example: hdatune counts list
     """
-    with _open(cache) as store:
+    with _open(context) as store:
         dates = {each: sorted(entry.date for entry in store.counts(each).values()) for each in store.snapshots()}
     described = [
         {**each.source._asdict(), "documents": each.size, "counts": len(days), "oldest": days[0], "newest": days[-1]}
@@ -77,42 +78,40 @@ def list_counts(
     print_paragraph(f"{sum(map(len, dates.values())):,} counts in {store.path}")
 
 
-@app.command()
-def refresh(
-    provider: Annotated[str, Option(help="The provider to ask again.")],
-    endpoint: Endpoint = None,
-    contact: Contact = None,
-    cache: CacheFile = None,
-) -> None:
+@app.command(cls=with_options("CountOptions", "endpoint", "contact", "cache"))
+def refresh(context: Context, provider: Annotated[str, Option(help="The provider to ask again.")]) -> None:
     """Fetch one provider's cached counts again. The old ones stay until the new ones are in.
 
     Example: hdatune counts refresh --provider wikipedia --contact you@example.org
     """
+    from hdatune.config import CountOptions
     from hdatune.webdistance.counting import Counter
     from hdatune.webdistance.providers import make_provider
 
-    print_paragraph(f"Refreshed {Counter(make_provider(provider, endpoint, contact), cache).refresh():,} counts.")
+    options = CountOptions(**context.obj)
+    counter = Counter(make_provider(provider, options.endpoint, options.contact), options.cache)
+    print_paragraph(f"Refreshed {counter.refresh():,} counts.")
 
 
-@app.command()
-def clear(provider: OnlyProvider = None, endpoint: OnlyEndpoint = None, cache: CacheFile = None) -> None:
+@app.command(cls=WITH_CACHE)
+def clear(context: Context, provider: OnlyProvider = None, endpoint: OnlyEndpoint = None) -> None:
     """Delete cached counts: all, or those of one provider or endpoint.
 
     Example: hdatune counts clear --provider serpapi
     """
-    with _open(cache) as store:
+    with _open(context) as store:
         snapshots = _selected(store, provider, endpoint)
         total = sum(len(store.counts(snapshot)) for snapshot in snapshots)
         store.delete(snapshots)
     print_paragraph(f"Deleted {total:,} counts from {store.path}")
 
 
-@app.command()
+@app.command(cls=WITH_CACHE)
 def export(
+    context: Context,
     file: Annotated[Path, Argument(help="The JSON file to write.")],
     provider: OnlyProvider = None,
     endpoint: OnlyEndpoint = None,
-    cache: CacheFile = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Write cached counts to a file, for `counts import` on another machine.
@@ -121,23 +120,21 @@ def export(
     """
     from hdatune.webdistance.exchange import export_counts
 
-    with _open(cache) as store:
+    with _open(context) as store:
         if file.exists() and (not overwrite or file.resolve() == store.path.resolve()):
             raise InputError(f"{file} exists. Choose another file, or add --overwrite if it is not the cache itself.")
         print_paragraph(f"Wrote {export_counts(store, _selected(store, provider, endpoint), file):,} counts to {file}")
 
 
-@app.command("import")
-def import_(
-    file: Annotated[Path, Argument(help="A file that `counts export` wrote.")], cache: CacheFile = None
-) -> None:
+@app.command("import", cls=WITH_CACHE)
+def import_(context: Context, file: Annotated[Path, Argument(help="A file that `counts export` wrote.")]) -> None:
     """Add exported counts to the cache. Of two counts of the same thing, the later stays.
 
     Example: hdatune counts import counts.json
     """
     from hdatune.webdistance.exchange import import_counts
 
-    with _open(cache, create=True) as store:
+    with _open(context, create=True) as store:
         print_paragraph(f"Read {import_counts(store, file):,} counts into {store.path}")
 
 

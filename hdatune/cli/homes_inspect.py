@@ -7,34 +7,32 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from hdatune.cli.file_options import Dates, Decimal
-from hdatune.cli.home_options import Activities, Timezone
 from hdatune.cli.terminal import print_paragraph, print_table
 from hdatune.errors import listing
 
 if TYPE_CHECKING:
     from casas.inspection import Inspection
 
+OPTIONS = ("activities", "timezone", "dates", "decimal")
+
 
 def inspect(
+    context: Context,
     path: Annotated[Path, Argument(metavar="PATH", help="A log in any form, or a home folder.")],
-    activities: Activities = None,
-    timezone: Timezone = None,
-    dates: Dates = None,
-    decimal: Decimal = None,
     as_json: Annotated[bool, Option("--json", help="Print everything as one JSON object.")] = False,
 ) -> None:
     """Show a home's period, sensors and activities, what looks wrong, and what was repaired or skipped.
 
     Example: hdatune homes inspect history.csv --activities diary.csv --timezone Europe/Amsterdam
     """
-    from casas import inspect_home, read_home
-    from hdatune.tasks.reading import input_errors
+    from casas import inspect_home
+    from hdatune.config import SearchOptions
+    from hdatune.tasks.homes.schema import open_home
 
-    with input_errors():
-        inspection = inspect_home(read_home(path, activities, timezone, dates, decimal))
+    options = SearchOptions(target=path, **context.obj)
+    inspection = inspect_home(open_home(path, options.activities, options.timezone, options))
     if as_json:
         print(json.dumps(asdict(inspection), indent=2, default=datetime.isoformat))
         return

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from hdatune.cli.outcome import AsJson, print_job
+from hdatune.cli.options import AsJson
+from hdatune.cli.outcome import print_job
 from hdatune.cli.terminal import print_paragraph
 
 app = Typer(no_args_is_help=True, help="Look after a submitted search.\n\nExample: hdatune job status run")

@@ -20,7 +20,7 @@ def methods(as_json: Annotated[bool, Option("--json", help="Print a list of obje
             {
                 "name": method.name,
                 "uses_source": method.transfers,
-                "homes_only": method.for_homes,
+                "homes_only": "tables" not in method.kinds,
                 "summary": method.summary,
                 "parameters": {name: constraint.description for name, constraint in method.parameters.items()},
             }

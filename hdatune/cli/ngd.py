@@ -5,21 +5,15 @@ from itertools import combinations
 from typing import Annotated
 
 from rich.cells import cell_len
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from hdatune.cli.count_options import CacheFile, Contact, Counting, Endpoint, Offline, Provider
 from hdatune.errors import InputError, listing
 from hdatune.utils.printable import printable
 
 
 def ngd(
+    context: Context,
     labels: Annotated[list[str], Argument(metavar="LABEL LABEL ...", help="Labels as you write them.")],
-    provider: Provider = None,
-    endpoint: Endpoint = None,
-    contact: Contact = None,
-    cache: CacheFile = None,
-    offline: Offline = False,
-    counting: Counting = None,
     conversion: Annotated[str, Option(help="linear, max(0, 1 - d), or exponential, exp(-2d).")] = "linear",
     sharpness: Annotated[float, Option(help="The power to which similarities are raised.")] = 1.0,
     as_json: Annotated[bool, Option("--json", help="Print each pair with its distance and similarity.")] = False,
@@ -28,6 +22,7 @@ def ngd(
 
     Example: hdatune ngd Cook_Dinner Meal_Preparation Sleep
     """
+    from hdatune.config import CountOptions
     from hdatune.webdistance.counting import Counter
     from hdatune.webdistance.distance import check_conversion, similarity
     from hdatune.webdistance.labels import SAME, measure
@@ -36,9 +31,11 @@ def ngd(
     if len(labels) < 2:
         raise InputError("Give at least two labels, as in: hdatune ngd Cook_Dinner Meal_Preparation")
     check_conversion(conversion, sharpness)
-    labels = list(dict.fromkeys(labels))
-    counter = Counter(make_provider(provider, endpoint, contact), cache, offline)
-    measurement = measure(list(combinations(labels, 2)), counter, counting)
+    labels, options = list(dict.fromkeys(labels)), CountOptions(**context.obj)
+    counter = Counter(
+        make_provider(options.provider, options.endpoint, options.contact), options.cache, options.offline
+    )
+    measurement = measure(list(combinations(labels, 2)), counter, options.counting)
     distances, origin = measurement.distances, measurement.origin
     if as_json:
         pairs = measurement.described(conversion, sharpness)

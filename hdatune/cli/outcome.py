@@ -2,16 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Option
+from typing import TYPE_CHECKING
 
 from hdatune.cli.terminal import print_paragraph, print_table
 
 if TYPE_CHECKING:
     from hdatune.runs.run import Run
-
-AsJson = Annotated[bool, Option("--json", help="Print result.json, not the table.", rich_help_panel="Output")]
 
 
 def print_run(run: "Run", as_json: bool) -> None:
@@ -22,7 +18,7 @@ def print_run(run: "Run", as_json: bool) -> None:
         print(json.dumps(run.result, indent=2))
         return
     summary = summarise(run.result)
-    for table in [summary.methods, *([summary.sources, summary.classes] if run.result["kind"] == "homes" else [])]:
+    for table in [summary.methods, *([summary.sources, summary.classes] if summary.kind.prints_classes else [])]:
         if table.rows:
             print_paragraph(f"\n{table.title}\n", "bold")
             print_table(list(table.columns), table.rows)

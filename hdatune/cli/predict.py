@@ -3,20 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from hdatune.cli.file_options import Dates, Decimal, IdColumns
 from hdatune.cli.terminal import print_paragraph
 from hdatune.errors import InputError
 
 
 def predict(
+    context: Context,
     run: Annotated[Path, Argument(help="The folder that `search` wrote.")],
     data: Annotated[Path, Argument(metavar="INPUT", help="A table, reviews or a log, in the form of the target.")],
     out: Annotated[Path, Option(help="The CSV file to write.")],
-    id_column: IdColumns = None,
-    dates: Dates = None,
-    decimal: Decimal = None,
 ) -> None:
     """Write a prediction for each row of a table, or the timeline of a home's log.
 
@@ -38,6 +35,6 @@ def predict(
         raise InputError(f"--out {out} is a file of the home. Choose another file.")
     if belongs_to_run(out, run):
         raise InputError(f"--out {out} is a file of the run. Choose another file.")
-    predictions = Run(run).predict(data, id_column=id_column, dates=dates, decimal=decimal)
+    predictions = Run(run).predict(data, **context.obj)
     write_csv(predictions, out)
     print_paragraph(f"Wrote {len(predictions):,} {'spans' if 'activity' in predictions else 'predictions'} to {out}.")

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from hdatune.cli.outcome import AsJson, print_job
-from hdatune.cli.resource_options import NoWait
+from hdatune.cli.options import AsJson, NoWait
+from hdatune.cli.outcome import print_job
 from hdatune.errors import InputError
 
 
@@ -32,15 +32,13 @@ def submit(
             "To go on with a run on a cluster, use `hdatune resume RUN --dashboard URL`."
         )
     root: Any = context.find_root()
-    given = root.command.get_command(root, "search").make_context("search", command[1:], parent=root).params
+    search = root.command.get_command(root, "search").make_context("search", command[1:], parent=root)
 
+    from hdatune.config import SearchOptions
     from hdatune.jobs import submission
-    from hdatune.options import Options, Resources, pick, refuse
 
-    refuse("a search on one of the cluster's nodes, not with submit", address=given["address"])
-    if given["out"] is not None and Path(given["out"]) != out:
-        raise InputError(f"Two folders are named, {out} and {given['out']}. Give --out once, before the --.")
-    options, resources = pick(Options, given), pick(Resources, given)
-    replaces = overwrite or given["overwrite"]
-    run = submission.submit(dashboard, out, replaces, options, resources, data_on_cluster, wait=not no_wait)
-    print_job(run, out, as_json or given["as_json"])
+    options = SearchOptions(**search.obj | {"overwrite": overwrite or search.obj["overwrite"]})
+    if options.out is not None and Path(options.out) != out:
+        raise InputError(f"Two folders are named, {out} and {options.out}. Give --out once, before the --.")
+    run = submission.submit(dashboard, out, options, data_on_cluster, wait=not no_wait)
+    print_job(run, out, as_json or search.params["as_json"])

@@ -3,27 +3,30 @@
 import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from hdatune.errors import SearchError
-from hdatune.evaluation.cross_validation import Model, Outcome, Workbench
-from hdatune.models.average import Average, companions
-from hdatune.models.candidate import SHUFFLED_SOURCE, TRANSFER, Candidate, Trial, ranked
-from hdatune.models.home.predictor import HomePredictor
-from hdatune.models.predictor import Predictor, fit_temperature
+from hdatune.evaluation.cross_validation import FoldScores, cross_validate, out_of_fold
+from hdatune.models.average import Average
+from hdatune.models.candidate import SHUFFLED_SOURCE, TRANSFER, Candidate, Trial, ranked, standard_error
+from hdatune.models.fitter import Fitter
+from hdatune.models.predictor import Model, fit_temperature
 from hdatune.models.registry import METHODS
 from hdatune.models.self_training import natural_temperature
 from hdatune.tasks.task import Task
 
 SAMPLE_ROWS = 2000
+# How far behind the winner a member of an average may be, in standard errors of the winner's folds.
+FURTHEST_BEHIND = 2.0
 
 
 @dataclass(frozen=True)
 class Finalist:
     """``guess`` and ``confidence`` are for the held-out rows, and empty if there are none."""
 
-    record: Trial
+    trial: Trial
     guess: np.ndarray
     confidence: np.ndarray
 
@@ -32,8 +35,8 @@ class Finalist:
 class Finalists:
     """``all`` has the best of each method, best first, and then the shuffled-source ``control`` unless it failed.
 
-    ``model`` is made of the ``members``, the winner first. ``chosen`` has the winner's record and the model's
-    predictions. ``outcomes`` are the model's in validation, if they were needed.
+    ``model`` is made of the ``members``, the winner first. ``chosen`` has the winner's trial and the model's
+    predictions. ``folds`` are the model's in validation, if they were needed.
     """
 
     all: list[Finalist]
@@ -41,108 +44,117 @@ class Finalists:
     members: list[Trial]
     control: Trial | None
     model: Model
-    outcomes: list[Outcome]
+    folds: list[FoldScores]
     remarks: list[str]
 
     @property
-    def winning_model(self) -> Predictor | HomePredictor:
+    def winning_model(self) -> Model:
         return self.model.members[0] if isinstance(self.model, Average) else self.model
 
     def best(self, role: str) -> Finalist | None:
-        return next((finalist for finalist in self.all if finalist.record.role == role), None)
+        return next((finalist for finalist in self.all if finalist.trial.role == role), None)
 
 
-def leaders(records: list[Trial], margin: float) -> list[Trial]:
+def leaders(trials: list[Trial], margin: float) -> list[Trial]:
     """Return the best of each method, best first.
 
     A method with a head start keeps its first candidate, the defaults, unless another leads it by the ``margin``.
     """
     best: dict[str, Trial] = {}
-    for record in sorted(ranked(records), key=lambda record: record.id):
-        best.setdefault(record.method, record)
+    for trial in sorted(ranked(trials), key=lambda trial: trial.id):
+        best.setdefault(trial.method, trial)
     bars = {name: (first.score or 0) + margin * bool(METHODS[name].head_start) for name, first in best.items()}
-    for record in reversed(ranked(records)):
-        if (record.score or 0) > bars[record.method]:
-            best[record.method] = record
+    for trial in reversed(ranked(trials)):
+        if (trial.score or 0) > bars[trial.method]:
+            best[trial.method] = trial
     in_order = [best[name] for name in METHODS if name in best]
     return sorted(in_order, key=lambda each: -(each.score or 0) - margin * METHODS[each.method].head_start)
 
 
+def companions(winner: Trial, trials: list[Trial], eligible: Collection[str], most: int) -> list[Trial]:
+    """Return those to average with the winner: of all that validation cannot tell from it, each method's best first."""
+    bar = (winner.score or 0) - FURTHEST_BEHIND * standard_error(winner.fold_scores)
+    near = [each for each in ranked(trials) if each.method in eligible and (each.score or 0) >= bar]
+    near = [winner, *(each for each in near if each.id != winner.id)]
+    places = [sum(other.method == each.method for other in near[:index]) for index, each in enumerate(near)]
+    return [near[index] for index in np.argsort(places, kind="stable")[1:most]]
+
+
 def choose(
     task: Task,
-    bench: Workbench,
+    fitter: Fitter,
     split: int,
-    records: list[Trial],
+    trials: list[Trial],
     eligible: Collection[str],
     control_id: int,
     average: int,
 ) -> Finalists:
     """Validation alone chooses, and only among the ``eligible`` methods. At most ``average`` make the model."""
-    entrants, control = leaders(records, task.margin), None
-    winner = next((record for record in entrants if record.method in eligible), None)
+    entrants, control = leaders(trials, task.margin), None
+    winner = next((trial for trial in entrants if trial.method in eligible), None)
     if winner is None:
-        failure = next(record for record in records if record.method in eligible)
+        failure = next(trial for trial in trials if trial.method in eligible)
         raise SearchError(f"Every candidate failed. The first, of {failure.method}: {failure.error}")
-    if task.is_labelled and (transfer := next((record for record in entrants if record.role == TRANSFER), None)):
-        control = bench.validate(Candidate(control_id, SHUFFLED_SOURCE, transfer.method, transfer.params), split)
+    if task.is_labelled and (transfer := next((trial for trial in entrants if trial.role == TRANSFER), None)):
+        control = cross_validate(
+            fitter, Candidate(control_id, SHUFFLED_SOURCE, transfer.method, transfer.params), split
+        )
         entrants += ranked([control])
 
-    members = [winner, *companions(winner, records, eligible, average)]
+    members = [winner, *companions(winner, trials, eligible, average)]
     is_tested, models, finalists = task.splits[split].held_out is not None, {}, {}
-    for record in {each.id: each for each in [*members, *entrants]}.values():
+    for trial in {each.id: each for each in [*members, *entrants]}.values():
         try:
-            if is_tested or record in members:
-                models[record.id] = bench.fit(record, split)
-            if record in entrants:
-                finalists[record.id] = _finalist(task, split, record, models.get(record.id))
+            if is_tested or trial in members:
+                models[trial.id] = fitter.fit(trial, split)
+            if trial in entrants:
+                finalists[trial.id] = _finalist(task, split, trial, models.get(trial.id))
         except Exception as error:
-            if record is winner:
+            if trial is winner:
                 raise SearchError(_failure(winner, error)) from error
-            warnings.warn(f"{_failure(record, error)} It is left out of the comparison.", stacklevel=2)
-    members = [record for record in members if record.id in models]
+            warnings.warn(f"{_failure(trial, error)} It is left out of the comparison.", stacklevel=2)
+    members = [trial for trial in members if trial.id in models]
     try:
-        model, outcomes = _combine(task, bench, split, members, [models[record.id] for record in members])
+        model, folds = _combine(task, fitter, split, members, [models[trial.id] for trial in members])
     except Exception as error:
         raise SearchError(_failure(winner, error)) from error
-    remarks = sorted({remark for each in models.values() if isinstance(each, Predictor) for remark in each.remarks})
-    compared = [finalists[record.id] for record in entrants if record.id in finalists]
+    remarks = sorted({remark for each in models.values() for remark in each.remarks})
+    compared = [finalists[trial.id] for trial in entrants if trial.id in finalists]
     chosen = finalists[winner.id] if model is models[winner.id] else _finalist(task, split, winner, model)
-    return Finalists(compared, chosen, members, control, model, outcomes, remarks)
+    return Finalists(compared, chosen, members, control, model, folds, remarks)
 
 
-def _failure(record: Trial, error: Exception) -> str:
-    return f"{record.method} failed on all its training rows. {type(error).__name__}: {error}."
+def _failure(trial: Trial, error: Exception) -> str:
+    return f"{trial.method} failed on all its training rows. {type(error).__name__}: {error}."
 
 
 def _combine(
-    task: Task, bench: Workbench, split: int, records: list[Trial], models: list[Predictor | HomePredictor]
-) -> tuple[Model, list[Outcome]]:
+    task: Task, fitter: Fitter, split: int, trials: list[Trial], models: list[Any]
+) -> tuple[Model, list[FoldScores]]:
     """Make one model of the fitted members, with its confidence calibrated on the validation folds."""
-    model: Model = models[0]
+    model: Any = models[0]
     if len(models) > 1:
         training = task.splits[split].problem.training
         sample = training[:: 1 + len(training) // SAMPLE_ROWS]
         model = Average(
             [replace(each, temperature=natural_temperature(each.scores(task.rows, sample))) for each in models]
         )
-    # The home model has a fixed temperature: a day's folds are too few to fit one.
-    is_calibrated = not isinstance(model, HomePredictor)
-    if not is_calibrated and task.basis != "none":
+    if not model.is_calibrated and task.basis != "none":
         return model, []
-    outcomes = []
-    for votes in zip(*(bench.out_of_fold(record, split) for record in records), strict=True):
+    folds = []
+    for votes in zip(*(out_of_fold(fitter, trial, split) for trial in trials), strict=True):
         if isinstance(model, Average):
-            outcomes.append(Outcome(*model.mix([vote[:2] for vote in votes]), votes[0].truth))
+            folds.append(FoldScores(*model.mix([vote[:2] for vote in votes]), votes[0].truth))
         else:
-            outcomes += votes
-    if is_calibrated and outcomes:
-        correct = np.concatenate([fold.guess == fold.truth for fold in outcomes])
-        model = replace(model, temperature=fit_temperature([fold.scores for fold in outcomes], correct))
-    return model, outcomes
+            folds += votes
+    if model.is_calibrated and folds:
+        correct = np.concatenate([fold.guess == fold.truth for fold in folds])
+        model = replace(model, temperature=fit_temperature([fold.scores for fold in folds], correct))
+    return model, folds
 
 
-def _finalist(task: Task, split: int, record: Trial, model: Model | None) -> Finalist:
+def _finalist(task: Task, split: int, trial: Trial, model: Model | None) -> Finalist:
     held_out = task.splits[split].held_out
     if held_out is None or model is None:
-        return Finalist(record, np.empty(0), np.empty(0))
-    return Finalist(record, *model.predict(task.rows, held_out.rows))
+        return Finalist(trial, np.empty(0), np.empty(0))
+    return Finalist(trial, *model.predict(task.rows, held_out.rows))

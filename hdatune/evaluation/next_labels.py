@@ -1,7 +1,6 @@
-"""What the final model makes of the unlabelled data, and which of it would teach that model most."""
+"""Which of the unlabelled data would teach the final model most."""
 
 import warnings
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,8 @@ from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from hdatune.evaluation.cross_validation import Model
 from hdatune.methods.domain import UNLABELLED, Matrix, narrow_indices
+from hdatune.models.predictor import Model
 from hdatune.models.scaling import Scaler
 from hdatune.tasks.homes.minutes import DAY_MINUTES, Minutes
 from hdatune.tasks.names import plain_value
@@ -24,40 +23,31 @@ POOL_ROWS, POOL_DAYS = 3000, 28
 LEAST_DOUBT = 0.01
 
 
-@dataclass(frozen=True)
-class Outlook:
-    """A ``guess`` for some unlabelled ``rows``, and the days or rows ``to_label``, best first."""
-
-    rows: np.ndarray
-    guess: np.ndarray
-    to_label: list[dict[str, Any]]
-
-
-def survey(task: Task, model: Model, seed: int) -> Outlook:
-    """Held-out rows are never named."""
+def suggest_rows(task: Task, model: Model, seed: int) -> list[dict[str, Any]]:
+    """Return a table's rows to label, best first. Held-out rows are never named."""
     problem = task.splits[-1].problem
-    labelled = np.flatnonzero(problem.labels.codes != UNLABELLED)
-    if isinstance(task.rows, Minutes):
-        known = np.concatenate([labelled, *(split.held_out.rows for split in task.splits if split.held_out)])
-        pool = _open_days(task.rows.slices.days, known)
-    else:
-        pool = np.sort(np.random.default_rng(seed).permutation(np.setdiff1d(problem.training, labelled))[:POOL_ROWS])
-    if not len(pool):
-        return Outlook(pool, np.empty(0, dtype=object), [])
+    unlabelled = np.setdiff1d(problem.training, np.flatnonzero(problem.labels.codes != UNLABELLED))
+    if not len(pool := np.sort(np.random.default_rng(seed).permutation(unlabelled)[:POOL_ROWS])):
+        return []
     guess, confidence = model.predict(task.rows, pool)
-    if isinstance(task.rows, Minutes):
-        return Outlook(pool, guess, next_days(task.rows, labelled, pool, confidence))
     chosen = next_rows(problem.features[pool], confidence, seed)
     places = task.rows.identify(pool[chosen]).to_dict("records")
     ids = [{name: plain_value(value) for name, value in place.items()} for place in places]
     named = zip(ids, guess[chosen], confidence[chosen].tolist(), strict=True)
-    return Outlook(pool, guess, [{**place, "prediction": name, "confidence": sure} for place, name, sure in named])
+    return [{**place, "prediction": name, "confidence": sure} for place, name, sure in named]
 
 
-def _open_days(days: np.ndarray, known: np.ndarray) -> np.ndarray:
+def suggest_days(task: Task, model: Model) -> tuple[list[dict[str, Any]], np.ndarray, np.ndarray]:
+    """Return a home's days to label, best first, and the minutes that they were chosen from, with their predictions."""
+    problem = task.splits[-1].problem
+    labelled, days = np.flatnonzero(problem.labels.codes != UNLABELLED), problem.features.slices.days
+    known = np.concatenate([labelled, *(split.held_out.rows for split in task.splits if split.held_out)])
     distinct, lengths = np.unique(days, return_counts=True)
     open_days = np.setdiff1d(distinct[2 * lengths > DAY_MINUTES], days[known])
-    return np.flatnonzero(np.isin(days, open_days[-POOL_DAYS:]))
+    if not len(pool := np.flatnonzero(np.isin(days, open_days[-POOL_DAYS:]))):
+        return [], pool, np.empty(0, dtype=object)
+    guess, confidence = model.predict(task.rows, pool)
+    return next_days(problem.features, labelled, pool, confidence), pool, guess
 
 
 def next_days(minutes: Minutes, labelled: np.ndarray, pool: np.ndarray, confidence: np.ndarray) -> list[dict[str, Any]]:

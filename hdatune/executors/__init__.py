@@ -1,1 +1,34 @@
-"""Where candidates run."""
+"""Where candidates run. Each executor is imported only when it is chosen."""
+
+from contextlib import AbstractContextManager, nullcontext
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from hdatune.config import ExecutorOptions
+from hdatune.utils.locks import check_platform
+
+if TYPE_CHECKING:
+    from hdatune.executors.base import Executor
+
+EXECUTORS = {
+    "ray": "hdatune.executors.ray_tune.executor:RayExecutor",
+    "inline": "hdatune.executors.inline:InlineExecutor",
+}
+
+
+def make_executor(options: ExecutorOptions) -> "Executor":
+    """Tests give a subclass of Executor in place of a name."""
+    check_platform()
+    # The other options may hold held-out labels, which no worker may see.
+    chosen, own = (
+        options.chosen_executor,
+        options.model_dump(include=ExecutorOptions.model_fields.keys() - {"executor"}),
+    )
+    return (resolve_name(EXECUTORS[chosen]) if isinstance(chosen, str) else chosen)(ExecutorOptions(**own))
+
+
+def warm_up(options: ExecutorOptions) -> AbstractContextManager[None]:
+    """Let Ray's process load its libraries while the caller loads its own."""
+    from hdatune.executors.ray_tune.process import standby
+
+    return standby(private=options.address is None) if options.chosen_executor == "ray" else nullcontext()

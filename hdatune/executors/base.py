@@ -1,47 +1,40 @@
-"""What the driver process is sent, and what it sends back."""
+"""What an executor is given, and what it gives back."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Generator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from hdatune.config import ExecutorOptions
 from hdatune.models.candidate import Trial
-from hdatune.models.material import Material
-from hdatune.options import Resources
+from hdatune.models.fitter import Fitter
 from hdatune.tuning.plan import Budget, planned
 from hdatune.tuning.scheduler import Scheduler
 
-# Below this much estimated work for each, another worker takes longer to start than it saves.
-SECONDS_PER_WORKER = 2.0
-
 
 @dataclass(frozen=True)
-class Job:
-    """``known`` has each split's records so far, by id."""
+class Workload:
+    """What is left of a study. ``known`` has each split's trials so far, by id."""
 
-    material: Material
+    fitter: Fitter
     plan: list[Budget]
     known: list[dict[int, Trial]]
     time_limit: float
-    resources: Resources
 
     @property
     def folds(self) -> list[int]:
-        return [len(problem.folds) for problem in self.material.problems]
+        return [len(problem.folds) for problem in self.fitter.problems]
 
     @property
     def n_remaining(self) -> int:
         return planned(self.plan, self.folds) - sum(map(len, self.known))
 
-    @property
-    def useful_workers(self) -> int:
-        seconds = sum(budget_.count * budget_.seconds for budget_ in self.plan) * sum(self.folds)
-        return max(1, min(round(seconds / SECONDS_PER_WORKER), self.n_remaining))
-
-    def schedule(self) -> Scheduler:
-        return Scheduler(self.plan, self.folds, self.material.seed, self.known, self.time_limit)
+    def scheduler(self) -> Scheduler:
+        return Scheduler(self.plan, self.folds, self.fitter.seed, self.known, self.time_limit)
 
 
 class Ready(NamedTuple):
-    """Ray runs, and its nodes have passed their checks."""
+    """The executor has started, and its machines have passed their checks."""
 
 
 class Notice(NamedTuple):
@@ -52,13 +45,24 @@ class Results(NamedTuple):
     """``node`` and ``process`` name the worker, and are None for a candidate that killed its own."""
 
     split: int
-    records: list[Trial]
+    trials: list[Trial]
     node: str | None
     process: int | None
 
 
-class Finished(NamedTuple):
-    """Every batch is back."""
+Event: TypeAlias = Ready | Notice | Results
 
 
-Event: TypeAlias = Ready | Notice | Results | Finished
+class Executor(ABC):
+    """Takes batches from a workload's scheduler, runs them, and tells it their trials.
+
+    The scheduler fixes the trials, so an executor may run any number of batches at once, and end them in any order.
+    """
+
+    def __init__(self, options: ExecutorOptions) -> None:
+        """A subclass refuses here what it cannot do, before any data is read."""
+        self.options = options
+
+    @abstractmethod
+    def run(self, workload: Workload) -> Generator[Event, None, None]:
+        """Yield what happens until the scheduler is finished. Closing the generator ends the work."""

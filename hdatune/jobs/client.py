@@ -6,18 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from hdatune.config import ResumeOptions
 from hdatune.errors import InputError, SearchError
 from hdatune.jobs.dashboard import ENDED, Dashboard, DashboardError, Unreachable
 from hdatune.jobs.handle import Handle
 from hdatune.jobs.log_reader import LogReader
-from hdatune.jobs.messages import heard
+from hdatune.jobs.messages import read_messages
 from hdatune.models.candidate import Trial
 from hdatune.runs import journal, layout
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.run import Run
-from hdatune.studies.optimize import Usage, begin, conclude
+from hdatune.studies.optimize import Usage, begin, finish
 from hdatune.studies.progress import ProgressReporter
-from hdatune.studies.study import restore
+from hdatune.studies.study import load_study
 from hdatune.utils.storage import read_versioned
 
 POLL_SECONDS = 0.5
@@ -26,12 +27,12 @@ POLL_PAUSE_FACTOR = 10
 OUTAGE_SECONDS, PENDING_SECONDS, STOP_SECONDS = 60.0, 30.0, 60.0
 
 
-def _look(folder: RunFolder, handle: Handle, dashboard: Dashboard, mirror: LogReader) -> str:
+def _poll(folder: RunFolder, handle: Handle, dashboard: Dashboard, reader: LogReader) -> str:
     """Copy the log, and return the status that the job had just before, so that an ended job's log is whole."""
     status = dashboard.status(handle.id)
-    mirror.read(dashboard.log(handle.id))
-    if status in ENDED or mirror.has_model:
-        status = "SUCCEEDED" if mirror.has_model else status
+    reader.read(dashboard.log(handle.id))
+    if status in ENDED or reader.has_model:
+        status = "SUCCEEDED" if reader.has_model else status
         replace(handle, collected=status).write(folder.work)
     return status
 
@@ -40,13 +41,13 @@ def follow(folder: RunFolder, handle: Handle, dashboard: Dashboard, wait: bool) 
     """Copy the job's work into the run until it ends, or without ``wait`` until it has passed its checks."""
     answered = began = time.monotonic()
     try:
-        with ProgressReporter(shown=True) as watch:
-            watch.say("Starting the job")
-            mirror, status = LogReader(folder, watch), ""
-            while status not in ENDED and (wait or not mirror.is_ready):
+        with ProgressReporter(shown=True) as reporter:
+            reporter.show("Starting the job")
+            reader, status = LogReader(folder, reporter), ""
+            while status not in ENDED and (wait or not reader.is_ready):
                 asked = time.monotonic()
                 try:
-                    status, answered = _look(folder, handle, dashboard, mirror), asked
+                    status, answered = _poll(folder, handle, dashboard, reader), asked
                 except Unreachable as error:
                     if not status or asked - answered > OUTAGE_SECONDS:
                         raise Unreachable(f"{error} The job may go on: try `hdatune job collect` later.") from None
@@ -55,7 +56,7 @@ def follow(folder: RunFolder, handle: Handle, dashboard: Dashboard, wait: bool) 
                     warnings.warn(f"The job has not started yet. {dashboard.explanation(handle.id)}", stacklevel=1)
                 if status not in ENDED:
                     time.sleep(max(POLL_SECONDS, min(POLL_PAUSE_FACTOR * (time.monotonic() - asked), 30)))
-            watch.say("Searched" if mirror.has_model else status.capitalize())
+            reporter.show("Searched" if reader.has_model else status.capitalize())
     except KeyboardInterrupt as interruption:
         interruption.add_note(f"The job goes on. Use `hdatune job collect {folder.path}`, or `hdatune job stop`.")
         raise
@@ -63,18 +64,18 @@ def follow(folder: RunFolder, handle: Handle, dashboard: Dashboard, wait: bool) 
         return None
     if status == "STOPPED":
         return _best_so_far(folder, handle)
-    if not mirror.has_model:
+    if not reader.has_model:
         last_lines = [line for line in dashboard.explanation(handle.id).splitlines() if not line.startswith("hdatune-")]
-        raise mirror.error or SearchError("\n".join(["The job failed. `hdatune resume` goes on.", *last_lines[-5:]]))
+        raise reader.error or SearchError("\n".join(["The job failed. `hdatune resume` goes on.", *last_lines[-5:]]))
     return Run(folder.path)
 
 
 def _best_so_far(folder: RunFolder, handle: Handle) -> Run:
     if handle.data_on_cluster or folder.read(layout.SETTINGS) is None:
         raise SearchError("The job was stopped before it had a model. `hdatune resume --dashboard URL` goes on.")
-    study = restore(folder, {}, progress=True)
+    study = load_study(folder, ResumeOptions(run=folder.path))
     begin(study, folder)
-    conclude(study, folder, Usage(), was_stopped=True)
+    finish(study, folder, Usage(), was_stopped=True)
     return Run(folder.work)
 
 
@@ -98,7 +99,7 @@ def settle(folder: RunFolder, new_url: str | None = None) -> bool:
         return bool(handle and handle.data_on_cluster)
     for url in dict.fromkeys([new_url, None]):
         try:
-            status = _look(folder, handle, handle.connect(url), LogReader(folder, ProgressReporter(shown=False)))
+            status = _poll(folder, handle, handle.connect(url), LogReader(folder, ProgressReporter(shown=False)))
         except DashboardError as error:
             cause = str(error).partition(". ")[0]
             continue
@@ -130,19 +131,19 @@ def stop(run: Path, url: str | None) -> str:
 
 def describe(run: Path, url: str | None) -> dict[str, Any]:
     """Say how far the job is. Nothing is written, so this works beside a process that follows it."""
-    handle, work, watch = Handle.of(run), layout.working_folder(run), ProgressReporter(shown=False)
-    status, said = handle.collected, []
+    handle, work, reporter = Handle.of(run), layout.working_folder(run), ProgressReporter(shown=False)
+    status, messages = handle.collected, []
     if status is None:
         dashboard = handle.connect(url)
-        status, said = dashboard.status(handle.id), list(heard(dashboard.log(handle.id)))
+        status, messages = dashboard.status(handle.id), list(read_messages(dashboard.log(handle.id)))
     if (work / layout.SETTINGS).exists():
         settings = read_versioned(work / layout.SETTINGS, layout.FORMAT_VERSION)
-        watch.follow(settings)
+        reporter.follow(settings)
         for split in range(settings["splits"]):
             here = journal.read(layout.candidates_file(work, split, settings["splits"]))
-            there = (Trial(**each) for one in said if one.get("split") == split for each in one["records"])
-            watch.add(split, {record.id: record for record in (*here, *there)}.values())
-    best = watch.leader and {"method": watch.leader.method, "validation": watch.leader.score}
-    last_word = next((each["text"] for each in reversed(said[-1:]) if "text" in each), None)
-    progress = {"tried": watch.done, "planned": watch.total, "best": best, "message": last_word}
+            there = (Trial(**each) for one in messages if one.get("split") == split for each in one["records"])
+            reporter.add(split, {trial.id: trial for trial in (*here, *there)}.values())
+    best = reporter.leader and {"method": reporter.leader.method, "validation": reporter.leader.score}
+    last_word = next((each["text"] for each in reversed(messages[-1:]) if "text" in each), None)
+    progress = {"tried": reporter.done, "planned": reporter.total, "best": best, "message": last_word}
     return {"id": handle.id, "status": status.lower(), "collected": bool(handle.collected), **progress}

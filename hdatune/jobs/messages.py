@@ -1,10 +1,10 @@
-"""What a job says in its log, which is the only way back that needs no shared storage.
+"""What a job writes in its log, which is the only way back that needs no shared storage.
 
 A message is a line of MARK and a JSON object with a ``kind``:
 
 - ``inputs`` and ``outputs``: ``files`` of the run, packed
 - ``ready``: every check has passed
-- ``records``: the ``records`` of a batch, and their ``split``
+- ``records``: the trials of a batch as ``records``, and their ``split``
 - ``warning``: a ``text``
 - ``error``: a ``text``, and whether it ``is_input``
 """
@@ -23,11 +23,11 @@ MARK = "hdatune-job-1 "
 ANY_MARK = re.compile(r"^hdatune-job-(\d+) (.*)\n", re.MULTILINE)
 
 
-def say(kind: str, **content: Any) -> None:
+def write_message(kind: str, **content: Any) -> None:
     print(MARK + json.dumps({"kind": kind, **content}), flush=True)
 
 
-def heard(log: str) -> Iterator[dict[str, Any]]:
+def read_messages(log: str) -> Iterator[dict[str, Any]]:
     """Yield the whole messages of a log. A job that is killed may tear its last."""
     for match in ANY_MARK.finditer(log):
         if not match[0].startswith(MARK):

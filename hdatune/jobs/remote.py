@@ -1,59 +1,59 @@
-"""A submitted search on the cluster's side. It has a run folder of its own, and says in the log what it writes."""
+"""A submitted search on the cluster's side. It has a run folder of its own, and logs what it writes there."""
 
 import os
 import pickle
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
-from hdatune.jobs.messages import pack, say
-from hdatune.jobs.package import ORDER_FILE, RUN_FOLDER, JobSpec
+from hdatune.config import SearchOptions
+from hdatune.executors import make_executor
+from hdatune.jobs.messages import pack, write_message
+from hdatune.jobs.package import RUN_FOLDER, SPEC_FILE, JobSpec
 from hdatune.models.candidate import Trial
 from hdatune.runs.folder import RunFolder, Writer
-from hdatune.studies.optimize import conduct
+from hdatune.studies.optimize import optimize
 from hdatune.studies.progress import ProgressReporter
-from hdatune.studies.study import prepare, restore
+from hdatune.studies.study import create_study, load_study
 from hdatune.utils.scratch import scratch_folder
 
 
-def _echoed(kind: str, write: Writer) -> Writer:
-    def write_and_say(stage: Path) -> None:
+def _logged(kind: str, write: Writer) -> Writer:
+    def write_and_log(stage: Path) -> None:
         write(stage)
-        say(kind, files=pack(stage))
+        write_message(kind, files=pack(stage))
 
-    return write_and_say
+    return write_and_log
 
 
 class LoggingFolder(RunFolder):
     def begin(self, write_inputs: Writer) -> None:
-        super().begin(_echoed("inputs", write_inputs))
+        super().begin(_logged("inputs", write_inputs))
 
-    def append(self, split: int, records: list[Trial]) -> None:
-        super().append(split, records)
-        say("records", split=split, records=[vars(record) for record in records])
+    def append(self, split: int, trials: list[Trial]) -> None:
+        super().append(split, trials)
+        write_message("records", split=split, records=[vars(trial) for trial in trials])
 
     def publish(self, write_outputs: Writer, is_final: bool) -> None:
-        super().publish(_echoed("outputs", write_outputs), is_final)
+        super().publish(_logged("outputs", write_outputs), is_final)
 
 
 class LoggingReporter(ProgressReporter):
     def ready(self) -> None:
-        say("ready")
+        write_message("ready")
 
 
-def run_order(parcel: Path) -> None:
-    order: JobSpec = pickle.loads((parcel / ORDER_FILE).read_bytes())
+def run_job(package: Path) -> None:
+    spec: JobSpec = pickle.loads((package / SPEC_FILE).read_bytes())
+    # The job was sent to use the cluster, whatever the environment of its head node prefers.
+    address = None if spec.options.executor == "inline" else os.environ.get("RAY_ADDRESS", "auto")
+    options = spec.options.model_copy(update={"address": address, "progress": False})
     with scratch_folder() as scratch:
         run = scratch / RUN_FOLDER
         run.mkdir()
-        if (parcel / RUN_FOLDER).exists():
-            shutil.copytree(parcel / RUN_FOLDER, run, dirs_exist_ok=True)
+        if (package / RUN_FOLDER).exists():
+            shutil.copytree(package / RUN_FOLDER, run, dirs_exist_ok=True)
         with LoggingFolder(run) as folder:
-            if order.study is not None:
-                study = order.study
-            elif order.options is not None and order.request is not None:
-                study = prepare(order.options, order.request, progress=False)
-            else:
-                study = restore(folder, order.changes, progress=False)
-            resources = replace(order.resources, address=os.environ.get("RAY_ADDRESS", "auto"))
-            conduct(study, folder, resources, LoggingReporter(shown=False))
+            study = spec.study or (
+                create_study(options, spec.space) if isinstance(options, SearchOptions) else load_study(folder, options)
+            )
+            optimize(study, folder, make_executor(options), LoggingReporter(shown=False))

@@ -3,63 +3,61 @@
 import secrets
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+from hdatune.config import ExecutorOptions, ResumeOptions, SearchOptions
 from hdatune.errors import InputError
 from hdatune.jobs.client import follow, settle
 from hdatune.jobs.dashboard import Dashboard, Unreachable
 from hdatune.jobs.handle import Handle
-from hdatune.jobs.package import JobSpec, wrap
-from hdatune.options import Options, Resources, as_list, check_changes
+from hdatune.jobs.package import JobSpec, make_package
 from hdatune.runs.folder import RunFolder, check_destination
 from hdatune.runs.run import Run
-from hdatune.studies.study import prepare, restore
-from hdatune.tuning.search_space import read_request
+from hdatune.studies.study import create_study, load_study
+from hdatune.tuning.search_space import read_search_space
 from hdatune.utils import versions
-from hdatune.webdistance.encoder import HUB_NAME
+from hdatune.utils.locks import check_platform
+from hdatune.utils.options import as_list
 
 COMMAND = "python -m hdatune.jobs.entrypoint"
-FILE_OPTIONS = ("source", "target", "data_dir", "activities", "mapping", "similarity", "cache")
+# These paths are on the submitter's machine, wherever the data is.
+LOCAL_PATHS = ("space", "out", "run")
 
 
-def submit(
-    url: str, out: Path, overwrite: bool, options: Options, resources: Resources, data_on_cluster: bool, wait: bool
-) -> Run | None:
+def submit(url: str, out: Path, options: SearchOptions, data_on_cluster: bool, wait: bool) -> Run | None:
     """Return the finished run, or None if the job has started and is not waited for."""
-    dashboard, request = Dashboard(url), read_request(options.space, as_list(options.method))
-    check_destination(out, overwrite)
+    dashboard, space = _connect(url, options), read_search_space(options.space, as_list(options.method))
+    check_destination(out, options.overwrite)
     if data_on_cluster:
-        _check_absolute({name: getattr(options, name) for name in FILE_OPTIONS})
-        _check_absolute({"encoder": None if options.encoder == HUB_NAME else options.encoder})
-        order = JobSpec(resources, options=options, request=request)
-    else:
-        order = JobSpec(resources, study=prepare(options, request, progress=True))
-    uploaded = _upload(dashboard, wrap(order))
-    with RunFolder.create(out, overwrite, "") as folder:
+        _check_absolute(options)
+    uploaded = _upload(
+        dashboard, make_package(JobSpec(options, None if data_on_cluster else create_study(options, space), space))
+    )
+    with RunFolder.create(out, options.overwrite, "") as folder:
         return _start(dashboard, uploaded, folder, data_on_cluster, wait)
 
 
-def resubmit(url: str, run: Path, changes: dict[str, Any], resources: Resources, wait: bool) -> Run | None:
-    dashboard = Dashboard(url)
-    check_changes(changes)
-    with RunFolder.open(run) as folder:
+def resubmit(url: str, options: ResumeOptions, wait: bool) -> Run | None:
+    dashboard = _connect(url, options)
+    with RunFolder.open(Path(options.run)) as folder:
         data_on_cluster = settle(folder, url)
-        if changes["candidates"] is None and folder.is_complete():
-            return Run(run)
+        if options.candidates is None and folder.is_complete():
+            return Run(options.run)
         if data_on_cluster:
-            _check_absolute({name: changes[name] for name in ("source", "target")})
-            order = JobSpec(resources, changes=changes)
-        else:
-            order = JobSpec(resources, study=restore(folder, changes, progress=True))
-        return _start(dashboard, _upload(dashboard, wrap(order, folder.work)), folder, data_on_cluster, wait)
+            _check_absolute(options)
+        spec = JobSpec(options, None if data_on_cluster else load_study(folder, options))
+        return _start(dashboard, _upload(dashboard, make_package(spec, folder.work)), folder, data_on_cluster, wait)
 
 
-def _check_absolute(options: dict[str, Any]) -> None:
-    for name, value in options.items():
-        for path in as_list(value):
-            if not Path(path).is_absolute():
-                flag = name.replace("_", "-")
-                raise InputError(f"The data is on the cluster, so --{flag} {path} must be an absolute path there.")
+def _connect(url: str, options: ExecutorOptions) -> Dashboard:
+    check_platform()
+    options.refuse("address", goes_with="a search on one of the cluster's nodes, not with --dashboard")
+    return Dashboard(url)
+
+
+def _check_absolute(options: ExecutorOptions) -> None:
+    for option, path in options.files():
+        if option.name not in LOCAL_PATHS and not path.is_absolute():
+            raise InputError(f"The data is on the cluster, so {option.flag} {path} must be an absolute path there.")
 
 
 def _upload(dashboard: Dashboard, archive: bytes) -> str:

@@ -1,4 +1,4 @@
-"""A candidate, and the record of how it did."""
+"""A candidate is a method with its parameters. A trial is a candidate that has been scored."""
 
 import statistics
 from collections.abc import Iterable, Sequence
@@ -36,10 +36,10 @@ class Trial(Candidate):
         return cls(candidate.id, candidate.role, candidate.method, candidate.params, status, **outcome)
 
 
-def ranked(records: Iterable[Trial]) -> list[Trial]:
-    """Return the finished records, best first. Ties go to the lower id."""
-    finished = [record for record in records if record.status == OK]
-    return sorted(finished, key=lambda record: (-(record.score or 0), record.id))
+def ranked(trials: Iterable[Trial]) -> list[Trial]:
+    """Return the finished trials, best first. Ties go to the lower id."""
+    finished = [trial for trial in trials if trial.status == OK]
+    return sorted(finished, key=lambda trial: (-(trial.score or 0), trial.id))
 
 
 def standard_error(fold_scores: Sequence[float]) -> float:

@@ -7,17 +7,13 @@ a search is the same on every machine.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
 from scipy import sparse
 
 from hdatune.methods.baselines.kernel_ridge import KernelRidge
-from hdatune.methods.domain import UNLABELLED, WIDE
+from hdatune.methods.domain import WIDE
 from hdatune.methods.transfer.hfa import HFA
 from hdatune.methods.transfer.shfa import SHFA
-from hdatune.models.home.sample import TABLE_ROWS, UNLABELLED_ROWS
-from hdatune.models.self_training import MOST_ROWS
-from hdatune.tasks.homes.minutes import Minutes
-from hdatune.tasks.task import Labels, Task
+from hdatune.tasks.task import Task
 
 
 @dataclass(frozen=True)
@@ -39,30 +35,20 @@ class Size:
         return self.columns > WIDE and self.stored < self.columns
 
     @classmethod
-    def of(cls, task: Task) -> "Size":
-        problem, sources = task.splits[-1].problem, task.sources
+    def of(cls, task: Task, shape: tuple[int, int], sources: list[tuple[int, int]], most_unlabelled: int) -> "Size":
+        """``shape`` and ``sources`` give the labelled rows and the columns of the target and of each source."""
+        problem, (rows, columns) = task.splits[-1].problem, shape
         X = problem.features
-        if task.is_homes:
-            rows, columns = _home_shape(X, problem.labels)
-            shapes = [_home_shape(source.minutes, source.labels) for source in sources]
-        else:
-            rows, columns = int((problem.labels.codes[problem.training] != UNLABELLED).sum()), X.shape[1]
-            shapes = [(len(source.labelled), source.X.shape[1]) for source in sources]
         return cls(
             rows=rows,
             columns=columns,
             stored=X.size / X.shape[0] if sparse.issparse(X) else columns,
-            classes=max([len(problem.labels.classes), *(len(source.classes) for source in sources)]),
+            classes=max([len(problem.labels.classes), *(len(source.classes) for source in task.sources)]),
             validation_rows=max((len(fold.validation) for fold in problem.folds), default=0),
-            source_rows=max((shape[0] for shape in shapes), default=0),
-            source_columns=max((shape[1] for shape in shapes), default=0),
-            unlabelled_rows=min(len(problem.training) - rows, UNLABELLED_ROWS if task.is_homes else MOST_ROWS),
+            source_rows=max((each[0] for each in sources), default=0),
+            source_columns=max((each[1] for each in sources), default=0),
+            unlabelled_rows=min(len(problem.training) - rows, most_unlabelled),
         )
-
-
-def _home_shape(minutes: Minutes, labels: Labels) -> tuple[int, int]:
-    rows = np.bincount(labels.codes[labels.codes != UNLABELLED]).clip(max=TABLE_ROWS).sum()
-    return int(rows), minutes.features(np.arange(1)).shape[1]
 
 
 def _validation(size: Size) -> float:

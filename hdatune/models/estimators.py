@@ -9,8 +9,8 @@ import numpy as np
 from hdatune.methods.base import SubsampleWarning, TransferClassifier
 from hdatune.methods.domain import UNLABELLED, Domain, Matrix
 from hdatune.models.candidate import TARGET_ONLY, Candidate
-from hdatune.models.heads import Head, extract_head
-from hdatune.models.material import Material
+from hdatune.models.fitter import Fitter
+from hdatune.models.heads import Head, check_head, extract_head
 from hdatune.models.predictor import Predictor
 from hdatune.models.registry import METHODS
 from hdatune.models.scaling import Scaler
@@ -41,18 +41,24 @@ def shuffled(codes: np.ndarray, seed: int) -> np.ndarray:
 
 
 def fit_estimator(
-    candidate: Candidate, material: Material, target: ScaledDomain, source: Callable[[], Domain]
+    fitter: Fitter, candidate: Candidate, target: ScaledDomain, source: Callable[[], Domain], is_final: bool
 ) -> Predictor:
+    """Build the method's estimator, and fit it. The head of a fit that may be saved is checked against it."""
     method = METHODS[candidate.method]
     params = method.own(candidate.params)
     if method.compares_labels:
-        params["similarity"] = material.similarities.get(params.pop("conversion", "linear"))
+        params["similarity"] = fitter.similarities.get(params.pop("conversion", "linear"))
 
     def fit(domain: Domain) -> Head:
-        estimator = method.build(material.seed, **params)
+        estimator = method.build(fitter.seed, **params)
         if isinstance(estimator, TransferClassifier):
-            return extract_head(estimator.fit_domains(domain, None if candidate.role == TARGET_ONLY else source()))
-        return extract_head(estimator.fit(domain.X[domain.labelled], domain.codes[domain.labelled]))
+            estimator.fit_domains(domain, None if candidate.role == TARGET_ONLY else source())
+        else:
+            estimator.fit(domain.X[domain.labelled], domain.codes[domain.labelled])
+        head = extract_head(estimator)
+        if is_final:
+            check_head(head, estimator, domain.X)
+        return head
 
     rounds, priors = candidate.params.get("self_training", 0), candidate.params.get("priors")
     # Validation judges a fit that warned, as of stopping early, like any other.

@@ -2,27 +2,30 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import partial
 from inspect import signature
 from keyword import iskeyword
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 from hdatune.errors import InputError, unknown
 from hdatune.methods.constraints import COUNT, FLAG, NON_NEGATIVE, POSITIVE, Constraint, one_of, optional
-from hdatune.models.costs import Size
+from hdatune.models import costs
 from hdatune.models.scaling import SCALINGS
 from hdatune.models.self_training import PRIORS
 from searchspaces import MethodSpace
 
-Cost: TypeAlias = Callable[[Size], float]
+Cost: TypeAlias = Callable[[costs.Size], float]
+
+# The kinds of data on which a method runs without being named.
+EVERYWHERE, ON_TABLES, NOWHERE = ("tables", "homes"), ("tables",), ()
 
 _EVENT_WINDOW = Constraint("a whole number above 1", lambda value: COUNT.allows(value) and value > 1)
 _ROUNDS = Constraint(
     "a whole number of at least 0", lambda value: isinstance(value, Integral) and NON_NEGATIVE.allows(value)
 )
-_FOR_TABLES = {"scaling": one_of(*SCALINGS), "self_training": _ROUNDS, "priors": optional(one_of(*PRIORS))}
+_PREPARATION = {"scaling": one_of(*SCALINGS), "self_training": _ROUNDS, "priors": optional(one_of(*PRIORS))}
+_WINDOWS = {"short_window": POSITIVE, "long_window": POSITIVE, "look_ahead": FLAG}
 
 
 def parameters_of(estimator: Any) -> dict[str, Constraint]:
@@ -35,18 +38,12 @@ def build_estimator(estimator: Any, seed: int, **params: Any) -> Any:
     return estimator(**seeded, **{name + "_" * iskeyword(name): value for name, value in params.items()})
 
 
-class Default(Enum):
-    ALWAYS = auto()
-    ON_TABLES = auto()
-    NEVER = auto()
-
-
 @dataclass(frozen=True)
 class Method:
-    """``build(seed, **params)`` makes the estimator, and ``seconds`` estimates the cost of one fit.
+    """A classifier of rows of features. On a home, those are made from its minutes.
 
-    A method ``for_homes`` takes no table. Its ``head_start`` in validation is so many times the task's margin.
-    ``default`` says where it runs without being named: always, on tables where it is cheap enough, or never.
+    ``build(seed, **params)`` makes the estimator, and ``seconds`` estimates the cost of one fit. It ``transfers`` if it
+    uses a source. Its ``head_start`` in validation is so many times the task's margin.
     """
 
     name: str
@@ -55,16 +52,24 @@ class Method:
     build: Callable[..., Any]
     own_parameters: Mapping[str, Constraint]
     seconds: Cost
-    for_homes: bool = False
+    default_on: tuple[str, ...] = EVERYWHERE
     head_start: int = 0
-    default: Default = Default.ALWAYS
+
+    kinds: ClassVar[tuple[str, ...]] = EVERYWHERE
 
     @classmethod
     def of(
-        cls, name: str, transfers: bool, summary: str, estimator: Any, seconds: Cost, default: Default = Default.NEVER
+        cls,
+        name: str,
+        transfers: bool,
+        summary: str,
+        estimator: Any,
+        seconds: Cost = costs.linear,
+        default_on: tuple[str, ...] = NOWHERE,
     ) -> "Method":
+        """Describe an ``estimator`` class, whose ``constraints`` say which parameters a space may set."""
         build = partial(build_estimator, estimator)
-        return cls(name, transfers, summary, build, parameters_of(estimator), seconds, default=default)
+        return cls(name, transfers, summary, build, parameters_of(estimator), seconds, default_on)
 
     @property
     def compares_labels(self) -> bool:
@@ -72,21 +77,19 @@ class Method:
         return "conversion" in self.own_parameters
 
     @property
+    def needs_target_labels(self) -> bool:
+        return True
+
+    @property
     def parameters(self) -> dict[str, Constraint]:
-        source = {"source": COUNT} if self.transfers and not self.for_homes else {}
-        return {**self.own_parameters, **({} if self.for_homes else _FOR_TABLES), **source, **self.home_parameters}
+        source = {"source": COUNT} if self.transfers else {}
+        return {**self.own_parameters, **_PREPARATION, **source, **self.home_parameters}
 
     @property
     def home_parameters(self) -> dict[str, Constraint]:
         """Those that say how a home becomes features."""
-        windows = {"short_window": POSITIVE, "long_window": POSITIVE, "look_ahead": FLAG}
-        if self.for_homes:
-            return windows
         alignment = {"alignment": one_of("raw", "mapped")} if self.transfers else {}
-        return {"features": one_of("slices", "events"), "event_window": _EVENT_WINDOW, **windows, **alignment}
-
-    def runs_unnamed(self, on_homes: bool) -> bool:
-        return self.default == Default.ALWAYS or (self.default == Default.ON_TABLES and not on_homes)
+        return {"features": one_of("slices", "events"), "event_window": _EVENT_WINDOW, **_WINDOWS, **alignment}
 
     def own(self, params: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in params.items() if name in self.own_parameters}
@@ -100,3 +103,17 @@ class Method:
                     self.parameters[name].check(name, value)
                 except ValueError as error:
                     raise InputError(f"In the space of {self.name}, {error}") from None
+
+
+class HomeMethod(Method):
+    """A method that reads the homes themselves, and all its sources at once."""
+
+    kinds = ("homes",)
+
+    @property
+    def needs_target_labels(self) -> bool:
+        return not self.transfers
+
+    @property
+    def parameters(self) -> dict[str, Constraint]:
+        return {**self.own_parameters, **_WINDOWS}

@@ -1,6 +1,7 @@
 """A fitted model: features in, a label and a confidence out."""
 
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,43 +16,50 @@ from hdatune.tasks.homes.minutes import FeatureSet
 from hdatune.tasks.task import Rows, chunks
 
 
-@dataclass(frozen=True)
-class Predictor:
-    """``offsets`` are added to the head's scores. ``view`` says which features of a home it reads, if it is for one.
+class Model(ABC):
+    """A row's label is the best of its ``classes``, and its confidence that class's share of softmax(scores / T).
 
-    ``remarks`` are the method's own on this fit, and are not saved.
+    T is the ``temperature``. The ``remarks`` of its method and the matches of its ``sources`` are not saved.
     """
+
+    classes: np.ndarray
+    temperature: float
+    remarks: Sequence[str] = ()
+    sources: Sequence[dict[str, Any]] = ()
+    # Whether validation sets the temperature, and whether a row's score depends on the rows around it.
+    is_calibrated, reads_neighbours = True, False
+
+    @abstractmethod
+    def scores(self, rows: Any, which: np.ndarray) -> np.ndarray:
+        """Return a score for each class, for the ``rows`` with the numbers ``which``."""
+
+    def predict(self, rows: Rows, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the labels and confidences. Only one part's scores are in memory at a time."""
+        parts = (self.scores(rows, part) for part in ([which] if self.reads_neighbours else chunks(which)))
+        decided = [(self.classes[each.argmax(axis=1)], top_share(each, self.temperature).round(4)) for each in parts]
+        labels, confidence = map(np.concatenate, zip(*decided, strict=True))
+        return labels, confidence
+
+
+@dataclass(frozen=True)
+class Predictor(Model):
+    """A scaler and a head, to whose scores ``offsets`` are added. On a home, ``feature_set`` makes its features."""
 
     scaler: Scaler
     head: Head
     offsets: np.ndarray
     classes: np.ndarray
     temperature: float = 1.0
-    view: FeatureSet | None = None
-    remarks: tuple[str, ...] = ()
+    feature_set: FeatureSet | None = None
+    remarks: Sequence[str] = ()
 
     def scaled_scores(self, X: Matrix) -> np.ndarray:
         return self.head.scores(X) + self.offsets
 
     def scores(self, rows: Any, which: np.ndarray) -> np.ndarray:
-        views = () if self.view is None else (self.view,)
-        pieces = (self.scaler.transform(rows.features(chunk, *views)) for chunk in chunks(which))
+        arguments = () if self.feature_set is None else (self.feature_set,)
+        pieces = (self.scaler.transform(rows.features(chunk, *arguments)) for chunk in chunks(which))
         return np.concatenate([self.scaled_scores(piece) for piece in pieces])
-
-    def predict(self, rows: Rows, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return decide_by_parts(self, rows, chunks(which))
-
-
-def decide_by_parts(model: Any, rows: Rows, parts: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Only one part's scores are in memory at a time."""
-    decided = [decide(model.scores(rows, part), model.classes, model.temperature) for part in parts]
-    labels, confidence = map(np.concatenate, zip(*decided, strict=True))
-    return labels, confidence
-
-
-def decide(scores: np.ndarray, classes: np.ndarray, temperature: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's label and confidence."""
-    return classes[scores.argmax(axis=1)], top_share(scores, temperature).round(4)
 
 
 def top_share(scores: np.ndarray, temperature: float) -> np.ndarray:

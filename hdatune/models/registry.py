@@ -1,4 +1,7 @@
-"""The methods that a search can name."""
+"""The methods that a search can name.
+
+A new one takes its estimator in `hdatune/methods/`, its space in `searchspaces/default/`, and a `Method.of` here.
+"""
 
 from typing import Any
 
@@ -27,12 +30,11 @@ from hdatune.methods.transfer.shfr_ecoc import SHFRECOC
 from hdatune.methods.transfer.shfr_rf import SHFRRF
 from hdatune.models import costs
 from hdatune.models.home.model import HomeModel
-from hdatune.models.method import Default, Method, build_estimator, parameters_of
+from hdatune.models.method import EVERYWHERE, ON_TABLES, HomeMethod, Method, build_estimator, parameters_of
 from hdatune.webdistance.distance import CONVERSIONS
 
 # The conversion that ignores distances: equal labels have similarity 1, and others 0.
 EQUAL_NAMES = "equal"
-ALWAYS, ON_TABLES = Default.ALWAYS, Default.ON_TABLES
 
 
 def _scp_ova(seed: int, **params: Any) -> SCP:
@@ -80,17 +82,21 @@ _TREES = {"trees": COUNT, "min_samples_leaf": COUNT, "max_features": optional(SH
 METHODS = {
     method.name: method
     for method in [
-        Method.of("lda", False, "Linear discriminant analysis with shrinkage", ShrinkageLDA, costs.lda, ALWAYS),
+        Method.of("lda", False, "Linear discriminant analysis with shrinkage", ShrinkageLDA, costs.lda, EVERYWHERE),
         Method.of(
             "kernel-ridge", False, "Least squares with a Gaussian kernel", KernelRidge, costs.kernel_ridge, ON_TABLES
         ),
         Method("logistic", False, "Logistic regression", _logistic, {"C": POSITIVE, "balanced": FLAG}, costs.linear),
         Method("extra-trees", False, "Extremely randomised trees", _extra_trees, _TREES, costs.trees),
-        Method.of("tb", False, "The SCP paper's target baseline, as a linear SVM", TB, costs.svm, ALWAYS),
+        Method.of("tb", False, "The SCP paper's target baseline, as a linear SVM", TB, costs.svm, EVERYWHERE),
         Method.of("brf", False, "The baseline random forest", BRF, costs.brf),
         Method.of("svm-ecoc", False, "Linear SVMs with an error-correcting code", SVMECOC, costs.svm_ecoc),
-        Method("home-alone", False, "The home model without a source", _home, _ALONE, costs.home_alone, True, 1),
-        Method("home", True, "Forests on both homes, over their matched sensors", _home, _HOME, costs.home, True, 2),
+        HomeMethod(
+            "home-alone", False, "The home model without a source", _home, _ALONE, costs.home_alone, head_start=1
+        ),
+        HomeMethod(
+            "home", True, "Forests on both homes, over their matched sensors", _home, _HOME, costs.home, head_start=2
+        ),
         Method("scp-ecoc", True, "Subspace co-projection with an error-correcting code", _scp_ecoc, _ECOC, costs.scp),
         Method("lsdhtl-wia", True, "Feature remapping aligned by label similarity", _lsdhtl, _LSDHTL, costs.lsdhtl),
         Method("scp-ova", True, "Subspace co-projection, one against all", _scp_ova, _OVA, costs.scp),

@@ -3,32 +3,33 @@
 import zipfile
 import zlib
 from dataclasses import asdict
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from casas.fileio import unpacked_size
-from hdatune.errors import InputError
-from hdatune.evaluation.cross_validation import Model
+from hdatune.errors import InputError, SearchError
 from hdatune.models.average import Average
 from hdatune.models.heads import HEADS, Head
 from hdatune.models.heads.forest import Forest
 from hdatune.models.home.predictor import HomePredictor, Member
-from hdatune.models.predictor import Predictor
+from hdatune.models.predictor import Model, Predictor
 from hdatune.models.scaling import Scaler
 from hdatune.tasks import limits
 from hdatune.tasks.datasets.review_schema import ReviewSchema
 from hdatune.tasks.homes.minutes import FeatureSet
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.tables.schema import TableSchema
-from hdatune.tasks.task import Schema
-from hdatune.utils.storage import read_versioned, write_json
+from hdatune.tasks.task import Schema, Task, spread_sample
+from hdatune.utils.storage import parse_versioned, write_json
 
 FORMAT_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "model.npz"
 SCHEMAS: dict[str, Any] = {"table": TableSchema, "home": HomeSchema, "reviews": ReviewSchema}
 HOME_HEAD, AVERAGE_HEAD = "home", "average"
+DAMAGE = (OSError, EOFError, LookupError, AttributeError, TypeError, ValueError, zipfile.BadZipFile, zlib.error)
+REMEDY = "Restore it, or search again."
 
 Arrays = dict[str, np.ndarray]
 
@@ -45,13 +46,13 @@ def _parts(prefix: str, arrays: Arrays) -> Arrays:
     return {name.partition("_")[2]: array for name, array in arrays.items() if name.partition("_")[0] == prefix}
 
 
-def _flatten(model: Model) -> tuple[dict[str, Any], Arrays]:
+def _flatten(model: Any) -> tuple[dict[str, Any], Arrays]:
     common = {"classes": model.classes.tolist(), "temperature": model.temperature}
     if isinstance(model, Average):
         described, parts = zip(*map(_flatten, model.members), strict=True)
         arrays = {f"{number}_{name}": array for number, part in enumerate(parts) for name, array in part.items()}
         return {"head": AVERAGE_HEAD, **common, "members": described}, arrays
-    common["view"] = model.view and asdict(model.view)
+    common["view"] = model.feature_set and asdict(model.feature_set)
     if isinstance(model, HomePredictor):
         particulars, arrays = _flatten_home(model)
         return particulars | common, arrays
@@ -77,44 +78,46 @@ def _restore(description: dict[str, Any], arrays: Arrays) -> Model:
     return Average(members, description["temperature"])
 
 
-def _restore_one(description: dict[str, Any], arrays: Arrays) -> Predictor | HomePredictor:
-    view = description["view"] and FeatureSet(**description["view"])
+def _restore_one(description: dict[str, Any], arrays: Arrays) -> Model:
+    feature_set = description["view"] and FeatureSet(**description["view"])
     common = {"classes": np.array(description["classes"], dtype=object), "temperature": description["temperature"]}
     if description["head"] != HOME_HEAD:
         scaler = Scaler(row_length=description["row_length"], **_parts("scaler", arrays))
         head = HEADS[description["head"]](**_parts("head", arrays))
-        return Predictor(scaler, head, arrays["offsets"], view=view, **common)
+        return Predictor(scaler, head, arrays["offsets"], feature_set=feature_set, **common)
     members = {name: Member(Forest(**_parts(name, arrays)), **each) for name, each in description["members"].items()}
     own, mixing = members.pop("own", None), {name: description[name] for name in ("source_share", "smoothing")}
-    return HomePredictor(view, own=own, joint=list(members.values()), bias=arrays["bias"], **mixing, **common)
+    return HomePredictor(feature_set, own=own, joint=list(members.values()), bias=arrays["bias"], **mixing, **common)
 
 
-def save_model(folder: Path, model: Model, schema: Schema) -> None:
+def save_model(folder: Path, model: Model, task: Task) -> None:
+    """Write the model, read it back, and check that it still gives the same scores."""
     particulars, arrays = _flatten(model)
     np.savez_compressed(folder / ARRAYS, **arrays)  # type: ignore[arg-type]
-    description = {
-        "format_version": FORMAT_VERSION,
-        "input": {"kind": _kind(schema, SCHEMAS), **asdict(schema)},  # type: ignore[call-overload]
-        **particulars,
-    }
-    write_json(folder / DESCRIPTION, description)
+    schema = {"kind": _kind(task.schema, SCHEMAS), **asdict(task.schema)}  # type: ignore[call-overload]
+    write_json(folder / DESCRIPTION, {"format_version": FORMAT_VERSION, "input": schema, **particulars})
+    sample, saved = spread_sample(len(task.rows)), SavedModel(folder).load()[0]
+    if not np.allclose(saved.scores(task.rows, sample), model.scores(task.rows, sample), equal_nan=True):
+        raise SearchError("The model gives other scores once it is saved, so it is not kept. This is a bug of hdatune.")
 
 
-def load_model(folder: Path) -> tuple[Model, Schema]:
-    description = read_versioned(folder / DESCRIPTION, FORMAT_VERSION)
-    try:
-        limits.check_unpacked(folder / ARRAYS, unpacked_size(folder / ARRAYS), "")
-        with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
-            model = _restore(description, dict(arrays))
-        return model, SCHEMAS[description["input"].pop("kind")](**description["input"])
-    except (
-        OSError,
-        EOFError,
-        LookupError,
-        AttributeError,
-        TypeError,
-        ValueError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
-        raise InputError(f"The model in {folder} is damaged ({error}). Restore it, or search again.") from None
+class SavedModel:
+    """The two files as they are now, whatever becomes of the folder. They are unpacked only when needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        files = [folder / name for name in (DESCRIPTION, ARRAYS) if (folder / name).is_file()]
+        limits.check_unpacked(f"The model in {folder}", sum(file.stat().st_size for file in files), REMEDY)
+        self._content = {file.name: file.read_bytes() for file in files}
+
+    def load(self) -> tuple[Model, Schema]:
+        if missing := {DESCRIPTION, ARRAYS} - self._content.keys():
+            raise InputError(f"The model in {self._folder} is damaged: it lacks {missing.pop()}. {REMEDY}")
+        description = parse_versioned(self._content[DESCRIPTION], self._folder / DESCRIPTION, FORMAT_VERSION)
+        try:
+            with np.load(BytesIO(self._content[ARRAYS]), allow_pickle=False) as arrays:
+                limits.check_unpacked(ARRAYS, sum(member.file_size for member in arrays.zip.infolist()), "")
+                model = _restore(description, dict(arrays))
+            return model, SCHEMAS[description["input"].pop("kind")](**description["input"])
+        except DAMAGE as error:
+            raise InputError(f"The model in {self._folder} is damaged ({error}). {REMEDY}") from None

@@ -1,45 +1,45 @@
-"""Fitting candidates on tables, with what they share prepared once."""
+"""Fitting candidates on tables, with the scaled rows that they share cached."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from hdatune.methods.domain import Domain
 from hdatune.models.candidate import SHUFFLED_SOURCE, Candidate
 from hdatune.models.estimators import ScaledDomain, fit_estimator, shuffled
-from hdatune.models.material import Material
+from hdatune.models.fitter import Fitter
 from hdatune.models.predictor import Predictor
 from hdatune.models.scaling import DEFAULT_SCALING
 
 CACHE_BYTES = 2**30
 
 
-class TableFitter:
-    def __init__(self, material: Material) -> None:
-        self.material = material
-        largest = max(problem.features.size for problem in material.problems)
-        most_folds = max(len(problem.folds) for problem in material.problems)
+class TableFitter(Fitter):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        largest = max(problem.features.size for problem in self.problems)
+        most_folds = max(len(problem.folds) for problem in self.problems)
         self._target = lru_cache(max(most_folds, CACHE_BYTES // (16 * largest + 1), 1))(self._prepare_target)
         self._source = lru_cache(8)(self._prepare_source)
 
     def _prepare_target(self, split: int, fold: int | None, scaling: str) -> ScaledDomain:
-        problem = self.material.problems[split]
+        problem = self.problems[split]
         rows, labels = problem.training_rows(fold), problem.labels
         validation = None if fold is None else problem.features[problem.folds[fold].validation]
         return ScaledDomain.of(scaling, problem.features[rows], labels.classes, labels.codes[rows], validation)
 
     def _prepare_source(self, number: int, scaling: str, shuffle: bool) -> Domain:
-        source = self.material.sources[number - 1]
-        codes = shuffled(source.codes, self.material.seed) if shuffle else source.codes
+        source = self.sources[number - 1]
+        codes = shuffled(source.codes, self.seed) if shuffle else source.codes
         return ScaledDomain.of(scaling, source.X, source.classes, codes).domain
 
-    def fit(self, candidate: Candidate, split: int, fold: int | None) -> Predictor:
+    def fit(self, candidate: Candidate, split: int, fold: int | None = None) -> Predictor:
         scaling, number = candidate.params.get("scaling", DEFAULT_SCALING), candidate.params.get("source", 1)
         target, shuffle = self._target(split, fold, scaling), candidate.role == SHUFFLED_SOURCE
-        return fit_estimator(candidate, self.material, target, lambda: self._source(number, scaling, shuffle))
+        return fit_estimator(self, candidate, target, lambda: self._source(number, scaling, shuffle), fold is None)
 
     def validation_scores(self, candidate: Candidate, split: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the class scores of the fold's validation rows, and the classes."""
         predictor = self.fit(candidate, split, fold)
-        prepared = self._target(split, fold, candidate.params.get("scaling", DEFAULT_SCALING))
-        return predictor.scaled_scores(prepared.validation), predictor.classes
+        scaled = self._target(split, fold, candidate.params.get("scaling", DEFAULT_SCALING))
+        return predictor.scaled_scores(scaled.validation), predictor.classes

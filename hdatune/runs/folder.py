@@ -1,6 +1,5 @@
 """A run folder while one process writes it. Whenever that process dies, what it leaves can be resumed."""
 
-import fcntl
 import re
 import shutil
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from hdatune.evaluation.leaderboard import Leaderboard
 from hdatune.models.candidate import Trial
 from hdatune.runs import journal, layout
 from hdatune.runs.layout import CANDIDATES, FOLDS, JOB, LOCK, REPLACEMENT, RESULT, SETTINGS, STAGE
+from hdatune.utils.locks import lock
 from hdatune.utils.storage import read_versioned
 
 Writer = Callable[[Path], None]
@@ -58,7 +58,7 @@ class RunFolder:
         with self._writing():
             self._lock = (path / LOCK).open("a")
         try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock(self._lock)
         except OSError as error:
             self._lock.close()
             if isinstance(error, BlockingIOError):
@@ -130,40 +130,40 @@ class RunFolder:
         return read_versioned(self.work / name, layout.FORMAT_VERSION) if (self.work / name).exists() else None
 
     def is_complete(self) -> bool:
-        """Whether the result stands in its place, and it and the records cover every planned candidate."""
+        """Whether the result stands in its place, and it and the trials cover every planned candidate."""
         result, settings = self.read(RESULT), self.read(SETTINGS)
         if self.work != self.path or not result or not settings or result.get("tried") != settings.get("planned"):
             return False
         self.n_splits = settings["splits"]
-        return sum(Leaderboard(self.records(split)).n_candidates for split in range(self.n_splits)) == result["tried"]
+        return sum(Leaderboard(self.trials(split)).n_candidates for split in range(self.n_splits)) == result["tried"]
 
-    def _ledgers(self, folder: Path) -> list[Path]:
+    def _journals(self, folder: Path) -> list[Path]:
         return [layout.candidates_file(folder, split, self.n_splits) for split in range(self.n_splits)]
 
     def begin(self, write_inputs: Writer) -> None:
-        """Store the settings, and mend the records so that more can follow."""
+        """Store the settings, and mend the trials so that more can follow."""
         with self._stage() as stage:
             write_inputs(stage)
             settings = read_versioned(stage / SETTINGS, layout.FORMAT_VERSION)
             self.n_splits = settings["splits"]
-            for ours, staged in zip(self._ledgers(self.work), self._ledgers(stage), strict=True):
+            for ours, staged in zip(self._journals(self.work), self._journals(stage), strict=True):
                 # The control depends on the winner, which may yet change.
                 journal.write_sorted(ours, staged, without_id=settings["control_id"])
             _move(stage, self.work)
 
-    def records(self, split: int) -> Iterator[Trial]:
-        return journal.read(self._ledgers(self.work)[split])
+    def trials(self, split: int) -> Iterator[Trial]:
+        return journal.read(self._journals(self.work)[split])
 
-    def append(self, split: int, records: list[Trial]) -> None:
+    def append(self, split: int, trials: list[Trial]) -> None:
         with self._writing():
-            journal.append(layout.candidates_file(self.work, split, self.n_splits), records)
+            journal.append(layout.candidates_file(self.work, split, self.n_splits), trials)
 
     def publish(self, write_outputs: Writer, is_final: bool) -> None:
         """Put the model and the result in place. Until it ``is_final``, a run replaces no other."""
         destination = self.path if is_final else self.work
         with self._stage() as stage:
             write_outputs(stage)
-            for ours, staged in zip(self._ledgers(self.work), self._ledgers(stage), strict=True):
+            for ours, staged in zip(self._journals(self.work), self._journals(stage), strict=True):
                 journal.write_sorted(ours, staged)
             if destination != self.work:
                 for name in (*layout.INPUTS, JOB):
@@ -190,8 +190,11 @@ def _move(stage: Path, folder: Path) -> None:
 
 
 def _new_folder(task_name: str) -> Path:
+    Path("runs").mkdir(exist_ok=True)
     stem = re.sub(r"[^\w-]+", "_", task_name)[:80]
     paths = (Path("runs", stem if number == 1 else f"{stem}-{number}") for number in count(1))
-    path = next(path for path in paths if not path.exists())
-    path.mkdir(parents=True)
-    return path
+    while True:
+        # Making the folder claims it. Looking first would let two searches find the same one free.
+        with suppress(FileExistsError):
+            (path := next(paths)).mkdir()
+            return path

@@ -26,8 +26,8 @@ def belongs_to_run(path: Path, run: Path) -> bool:
 
 
 def is_run(path: Path) -> bool:
-    has_records = (path / CANDIDATES).is_file() and any((path / name).is_file() for name in (SETTINGS, JOB))
-    return has_records or (path / LOCK).is_file()
+    has_journal = (path / CANDIDATES).is_file() and any((path / name).is_file() for name in (SETTINGS, JOB))
+    return has_journal or (path / LOCK).is_file()
 
 
 def working_folder(run: Path) -> Path:

@@ -35,8 +35,8 @@ def write_outputs(
             table = task.rows.identify(split.held_out.rows).assign(**columns)
             write_csv(table, folder / layout.FOLDS / str(number) / layout.PREDICTIONS)
     chosen = finalists[-1].chosen
-    saving.save_model(folder, finalists[-1].model, task.schema)
-    write_text(folder / layout.BEST, fixed_space_text(chosen.record.method, chosen.record.params))
+    saving.save_model(folder, finalists[-1].model, task)
+    write_text(folder / layout.BEST, fixed_space_text(chosen.trial.method, chosen.trial.params))
     write_text(folder / layout.DETAILS, json.dumps(VERSIONED | details, separators=(",", ":")))
     write_json(folder / layout.RESULT, VERSIONED | result)
     write_text(folder / layout.REPORT, render_report(run, outputs=folder))

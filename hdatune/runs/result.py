@@ -1,5 +1,6 @@
 """The content of result.json."""
 
+from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
@@ -7,18 +8,19 @@ import numpy as np
 
 from hdatune.evaluation.finalists import Finalist, Finalists
 from hdatune.evaluation.leaderboard import Leaderboard
+from hdatune.evaluation.predictions import Predictions
 from hdatune.evaluation.verdict import compare, interval, verdict
+from hdatune.kinds import Kind
 from hdatune.metrics import score
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Trial
-from hdatune.runs.classes import Judged, class_results
-from hdatune.runs.wording import failure_notes, label_notes, verdict_sentence, why_unknown
+from hdatune.runs.wording import failure_notes, fold_notes, verdict_sentence, why_unknown
 from hdatune.tasks.task import HeldOut, Task
 
 ROLES = (TRANSFER, TARGET_ONLY, SHUFFLED_SOURCE)
 
 
 def build_result(
-    task: Task, standings: list[Leaderboard], finalists: list[Finalists], judged: Judged, seed: int
+    kind: Kind, task: Task, leaderboards: list[Leaderboard], finalists: list[Finalists], judged: Predictions, seed: int
 ) -> dict[str, Any]:
     pairs = zip(task.splits, finalists, strict=True)
     tested = [(split, split.held_out, outcome) for split, outcome in pairs if split.held_out is not None]
@@ -38,10 +40,10 @@ def build_result(
 
     winners: list[Finalist | None] = [outcome.chosen for outcome in outcomes]
     test, accuracy = (held_out(winners), held_out(winners, "accuracy")) if task.basis == "test" else (None, None)
-    chosen = finalists[-1].chosen.record
+    chosen = finalists[-1].chosen.trial
     return {
         "task": task.name,
-        "kind": "homes" if task.is_homes else "tables",
+        "kind": kind.name,
         "method": chosen.method,
         "params": chosen.params,
         "role": chosen.role,
@@ -57,10 +59,10 @@ def build_result(
         "gain_over": {role: asdict(gain) for role, gain in gains.items()} or None,
         "verdict": verdict(*gains.values()) if gains else "unknown",
         "basis": task.basis if gains else "none",
-        "summary": verdict_sentence(task, gains) if gains else why_unknown(task, standings[-1]),
+        "summary": verdict_sentence(task, gains) if gains else why_unknown(task, leaderboards[-1]),
         "best_by_method": [
             {
-                **_describe(each.record),
+                **_describe(each.trial),
                 "held_out": held_out([_like(each, outcome) for outcome in outcomes]),
                 "held_out_by_fold": [_score(task.metric, part, _like(each, outcome)) for _, part, outcome in tested],
             }
@@ -68,7 +70,7 @@ def build_result(
         ],
         "folds": [
             {
-                **_describe(outcome.chosen.record),
+                **_describe(outcome.chosen.trial),
                 "held_out": _score(task.metric, part, outcome.chosen),
                 "error": round(float(np.mean(part.labels != outcome.chosen.guess)), 12),
                 **{role: _score(task.metric, part, outcome.best(role)) for role in ROLES},
@@ -77,9 +79,14 @@ def build_result(
             }
             for split, part, outcome in tested
         ],
-        **class_results(task, finalists[-1], judged),
-        "candidates": {role: standings[-1].roles[role] for role in ROLES if standings[-1].roles[role]},
-        "notes": [*task.notes, *label_notes(task, finalists[-1]), *failure_notes(standings)],
+        **_class_results(task, finalists[-1], judged),
+        "candidates": {role: leaderboards[-1].roles[role] for role in ROLES if leaderboards[-1].roles[role]},
+        "notes": [
+            *task.notes,
+            *fold_notes(task, finalists[-1]),
+            *kind.notes(task, finalists[-1]),
+            *failure_notes(leaderboards),
+        ],
     }
 
 
@@ -87,13 +94,30 @@ def _score(metric: str, part: HeldOut, finalist: Finalist | None) -> float | Non
     return None if finalist is None else score(metric, part.labels, finalist.guess)
 
 
-def _describe(record: Trial) -> dict[str, Any]:
-    return {"method": record.method, "role": record.role, "params": record.params, "validation": record.score}
+def _describe(trial: Trial) -> dict[str, Any]:
+    return {"method": trial.method, "role": trial.role, "params": trial.params, "validation": trial.score}
 
 
 def _like(finalist: Finalist, outcome: Finalists) -> Finalist | None:
     """Return the counterpart of a finalist in another split."""
-    role, method = finalist.record.role, finalist.record.method
+    role, method = finalist.trial.role, finalist.trial.method
     if role == SHUFFLED_SOURCE:
         return outcome.best(role)
-    return next((each for each in outcome.all if (each.record.role, each.record.method) == (role, method)), None)
+    return next((each for each in outcome.all if (each.trial.role, each.trial.method) == (role, method)), None)
+
+
+def _class_results(task: Task, final: Finalists, judged: Predictions) -> dict[str, Any]:
+    actual, guessed = Counter(judged.truth), Counter(judged.guess)
+    hits, shown = Counter(judged.truth[judged.truth == judged.guess]), set(task.splits[-1].problem.labels.classes)
+
+    def scores(name: str) -> dict[str, float | None]:
+        totals = {"precision": guessed[name], "recall": actual[name], "f1": (guessed[name] + actual[name]) / 2}
+        return {key: round(hits[name] / total, 12) if total and actual[name] else None for key, total in totals.items()}
+
+    names = sorted({*final.model.classes, *actual})
+    return {
+        "per_class": [{"label": name, **scores(name), "rows": actual[name]} for name in names],
+        "per_class_basis": judged.basis,
+        "borrowed": [name for name in sorted(final.model.classes) if name not in shown],
+        "sources": list(final.winning_model.sources),
+    }

@@ -10,18 +10,35 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hdatune.config import FileOptions
 from hdatune.errors import InputError
-from hdatune.evaluation.cross_validation import Model
-from hdatune.models.saving import load_model
+from hdatune.models.predictor import Model
+from hdatune.models.saving import SavedModel
 from hdatune.runs.layout import CANDIDATES, FORMAT_VERSION, JOB, RESULT
 from hdatune.runs.report import render_report
-from hdatune.tasks.reading import Reading, existing_file
+from hdatune.tasks.reading import existing_file
 from hdatune.tasks.task import Schema
 from hdatune.utils.storage import read_versioned
 
 
 class Run:
-    """``path`` is the run's folder, and ``result`` the content of its result.json."""
+    """A finished search: its result, and the model that it chose. A notebook shows it as its report.
+
+    It keeps the result and the model that its folder had when it was opened, even if the folder is then overwritten,
+    extended or removed.
+
+    Parameters
+    ----------
+    path : str or path
+        The folder that a search wrote.
+
+    Attributes
+    ----------
+    path : Path
+        That folder, as an absolute path.
+    result : dict
+        The content of its result.json.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).absolute()
@@ -33,11 +50,20 @@ class Run:
                 )
             problem = "is not a run" if self.path.exists() else "does not exist"
             raise InputError(f"{path} {problem}. Give the folder that `hdatune search` wrote.")
+        self._stamp = self._current_stamp()
         self.result: dict[str, Any] = read_versioned(self.path / RESULT, FORMAT_VERSION)
+        self._saved = SavedModel(self.path)
+        if self._current_stamp() != self._stamp:
+            raise InputError(f"The run in {path} was replaced while it was read. Open it again.")
+
+    def _current_stamp(self) -> tuple[int, int] | None:
+        """A search removes result.json before it replaces any other output, and writes a new one last."""
+        status = (self.path / RESULT).stat() if (self.path / RESULT).exists() else None
+        return status and (status.st_ino, status.st_mtime_ns)
 
     @cached_property
     def _model(self) -> tuple[Model, Schema]:
-        return load_model(self.path)
+        return self._saved.load()
 
     def predict(
         self,
@@ -47,20 +73,35 @@ class Run:
         dates: str | None = None,
         decimal: str | None = None,
     ) -> pd.DataFrame:
-        """Predict from a file, a data frame or an array with the target's features.
+        """Predict the labels of new rows, or the activities in a new log of the home.
 
-        A table gives a row for each of its rows, with ``prediction`` and ``confidence``. A home's log gives a
-        timeline, with ``start``, ``end`` (excluded), ``activity`` and ``confidence``. The options are the search's
-        unless they are given.
+        Parameters
+        ----------
+        data : path, data frame or array
+            Rows with the target's features, or the path of a log.
+        id_column : str or list of str, optional
+            Columns to copy to the predictions. By default they are the search's.
+        dates : {"day-first", "month-first", "year-first"}, optional
+            How the log's dates are written, if it does not show it. By default as in the search.
+        decimal : {"point", "comma"}, optional
+            The file's decimal mark, if it does not show it. By default as in the search.
+
+        Returns
+        -------
+        DataFrame
+            For a table, ``prediction`` and ``confidence`` for each row. For a home, a timeline with ``start``, ``end``
+            (which is excluded), ``activity`` and ``confidence``.
         """
-        predictor, schema = self._model
-        ids = [id_column] if isinstance(id_column, str) else id_column or ()
-        data = existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data
-        rows = schema.read(data, Reading(id_columns=ids, dates=dates, decimal=decimal))
-        return rows.present(*predictor.predict(rows, np.arange(len(rows))))
+        model, schema = self._model
+        ids = id_column if isinstance(id_column, str | None) else list(id_column)
+        options = FileOptions(id_column=ids, dates=dates, decimal=decimal)  # type: ignore[arg-type]
+        rows = schema.read(existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data, options)
+        return rows.present(*model.predict(rows, np.arange(len(rows))))
 
     def _repr_html_(self) -> str:
-        """A notebook shows the report, in a frame that keeps its styles to itself."""
+        """The report stands in a frame that keeps its styles to itself."""
+        if self._current_stamp() != self._stamp:
+            return f"<p>{html.escape(self.result['summary'])}</p><p>Its folder no longer holds this run's report.</p>"
         page = html.escape(render_report(self.path).replace("<head>", '<head><base href="about:srcdoc">', 1))
         return f'<iframe sandbox srcdoc="{page}" style="width: 100%; height: 40rem; border: 0"></iframe>'
 

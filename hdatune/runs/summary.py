@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from hdatune.errors import listing
+from hdatune.kinds import KINDS, Kind
 from hdatune.metrics import METRIC_NAMES
 from hdatune.models.registry import METHODS
 
@@ -28,6 +28,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Summary:
+    kind: Kind
     methods: Table
     sources: Table
     classes: Table
@@ -43,7 +44,7 @@ def percent(score: float | None) -> str:
 
 
 def summarise(result: dict[str, Any]) -> Summary:
-    metric, n_folds = METRIC_NAMES[result["metric"]], len(result["folds"])
+    kind, metric, n_folds = KINDS[result["kind"]], METRIC_NAMES[result["metric"]], len(result["folds"])
     held_out = "Test" if result["outer_split"] is None else "Held out"
     members = result["members"] or [result]
     rows = [
@@ -74,20 +75,9 @@ def summarise(result: dict[str, Any]) -> Summary:
         model += f" On {n_folds} outer folds, which chose nothing, {metric} is {percent(result['outer_split'])}%."
     title = f"{result['task']}: the best candidate of each method ({metric}, %)"
     columns = {"Method": "short", "Role": "short", "Validation": "number", held_out: "number", "Parameters": "long"}
-    tables = Table(title, columns, rows), _sources(result), _classes(result), _next_rows(result["label_next"])
-    return Summary(*tables, model, result["summary"], _label_next(result), result["notes"])
-
-
-def _label_next(result: dict[str, Any]) -> str:
-    if not (wanted := result["label_next"]):
-        return ""
-    if result["kind"] == "homes":
-        days = ", ".join(each["day"] for each in wanted)
-        return f"The days that would teach the model most, best first: {days}. Label one, and search again."
-    *_, key = list(wanted[0])[:-2][:2]
-    names = listing((each[key] for each in wanted), len(wanted))
-    by = "counting the target's rows of data from 1" if key == "row" else f"by {key}"
-    return f"The rows that would teach the model most, {by}: {names}. Label them, and search again."
+    tables = Table(title, columns, rows), _sources(result), _classes(result, kind), _next_rows(result["label_next"])
+    advice = kind.advice(result["label_next"]) if result["label_next"] else ""
+    return Summary(kind, *tables, model, result["summary"], advice, result["notes"])
 
 
 def _next_rows(wanted: list[dict[str, Any]]) -> Table:
@@ -113,7 +103,7 @@ def _sources(result: dict[str, Any]) -> Table:
     return Table("The model's sources", columns, rows)
 
 
-def _classes(result: dict[str, Any]) -> Table:
+def _classes(result: dict[str, Any], kind: Kind) -> Table:
     rows = [
         [
             percent(each["precision"]),
@@ -124,9 +114,8 @@ def _classes(result: dict[str, Any]) -> Table:
         ]
         for each in result["per_class"]
     ]
-    unit, noun = ("Minutes", "Activity") if result["kind"] == "homes" else ("Rows", "Class")
-    columns = dict.fromkeys(["Precision", "Recall", "F1", unit], "number") | {noun: "name"}
-    return Table(f"Each {noun.lower()} ({BASIS_NAMES[result['per_class_basis']]}, %)", columns, rows)
+    columns = dict.fromkeys(["Precision", "Recall", "F1", kind.rows_noun], "number") | {kind.class_noun: "name"}
+    return Table(f"Each {kind.class_noun.lower()} ({BASIS_NAMES[result['per_class_basis']]}, %)", columns, rows)
 
 
 def _parameters(best: dict[str, Any]) -> str:

@@ -6,7 +6,6 @@ from hdatune.evaluation.leaderboard import Leaderboard
 from hdatune.evaluation.verdict import Gain, verdict
 from hdatune.metrics import METRIC_NAMES
 from hdatune.models.candidate import FAILED, SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER
-from hdatune.models.home.predictor import HomePredictor
 from hdatune.tasks.task import Task
 
 
@@ -32,10 +31,10 @@ def verdict_sentence(task: Task, gains: dict[str, Gain]) -> str:
     return f"The source made no measurable difference: {measured}."
 
 
-def why_unknown(task: Task, standings: Leaderboard) -> str:
+def why_unknown(task: Task, leaderboard: Leaderboard) -> str:
     if not task.sources:
         return "No source was given, so this is a target-only model and there is no verdict on transfer."
-    if not standings.roles[TRANSFER]:
+    if not leaderboard.roles[TRANSFER]:
         return "No transfer method was searched, so whether the source helps is unknown."
     if not task.is_labelled:
         return (
@@ -47,7 +46,7 @@ def why_unknown(task: Task, standings: Leaderboard) -> str:
     return "One side of the comparison has no candidate that could be fitted, so whether the source helped is unknown."
 
 
-def label_notes(task: Task, finalists: Finalists) -> list[str]:
+def fold_notes(task: Task, finalists: Finalists) -> list[str]:
     notes = list(finalists.remarks)
     problem = task.splits[-1].problem
     if not problem.folds:
@@ -57,42 +56,12 @@ def label_notes(task: Task, finalists: Finalists) -> list[str]:
         notes.append("With so few labels the outer folds are not tuned: held-out scores are of each method's defaults.")
     elif untuned:
         notes.append(f"These held-out folds had too few labels for validation, and used defaults: {listing(untuned)}.")
-    if isinstance(finalists.winning_model, HomePredictor):
-        return notes + _home_notes(finalists.winning_model, problem.labels.classes.tolist())
-    if task.is_homes and task.sources:
-        return [*notes, "Only the method home borrows activities: this model predicts those that the target has shown."]
-    for source in task.sources if finalists.best(TRANSFER) else []:
-        unseen = [name for name in source.classes if name not in problem.labels.classes]
-        if len(unseen) == len(source.classes):
-            notes.append(
-                f"No label of the source ({listing(unseen, 3)}) is spelt as in the target "
-                f"({listing(problem.labels.classes, 3)}), so only label similarity, which SCP does not use, ties them."
-            )
-        elif unseen:
-            notes.append(
-                f"These classes of the source have no labelled target row and are never predicted: {listing(unseen)}."
-            )
     return notes
 
 
-def _home_notes(model: HomePredictor, shown: list[str]) -> list[str]:
-    notes = []
-    if borrowed := [name for name in model.classes if name not in shown]:
-        notes.append(f"Borrowed from a source, since the target's labels never show them: {listing(borrowed, 20)}.")
-    for source in model.sources:
-        if not source["weight"]:
-            notes.append(f"The source {source['source']} fits too poorly to be used.")
-        elif unused := [match["source"] for match in source["activities"] if match["target"] is None]:
-            notes.append(
-                f"These activities of {source['source']} match none of the target's, and are never predicted: "
-                f"{listing(unused)}. `hdatune homes map` writes a file in which you can match them."
-            )
-    return notes
-
-
-def failure_notes(standings: list[Leaderboard]) -> list[str]:
-    failed = [record for split in standings for record in split.notable if record.status == FAILED]
+def failure_notes(leaderboards: list[Leaderboard]) -> list[str]:
+    failed = [trial for split in leaderboards for trial in split.notable if trial.status == FAILED]
     if not failed:
         return []
-    first, count = min(failed, key=lambda record: record.id), sum(split.failures for split in standings)
+    first, count = min(failed, key=lambda trial: trial.id), sum(split.failures for split in leaderboards)
     return [f"Failed candidates: {count}; candidates.jsonl has the causes. One of {first.method}: {first.error}"]

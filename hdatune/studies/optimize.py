@@ -10,16 +10,11 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from hdatune.errors import SearchError
-from hdatune.evaluation.cross_validation import Workbench
 from hdatune.evaluation.finalists import choose
 from hdatune.evaluation.leaderboard import Leaderboard
-from hdatune.evaluation.next_labels import survey
-from hdatune.executors.base import Job, Notice, Ready, Results
-from hdatune.executors.ray_tune.executor import run_job
+from hdatune.evaluation.predictions import Predictions
+from hdatune.executors.base import Executor, Notice, Ready, Results, Workload
 from hdatune.models.candidate import OK
-from hdatune.options import Resources
-from hdatune.runs.classes import Judged, winning_sources
-from hdatune.runs.details import build_details
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.outputs import write_inputs, write_outputs
 from hdatune.runs.result import build_result
@@ -31,7 +26,7 @@ from hdatune.tuning.plan import control_id
 
 @dataclass
 class Usage:
-    """What this sitting has used. ``nodes`` counts the candidates that each address ran."""
+    """What the search has used since it began or resumed. ``nodes`` counts the candidates that each address ran."""
 
     started: float = field(default_factory=time.monotonic)
     workers: set[tuple[str, int | None]] = field(default_factory=set)
@@ -40,33 +35,33 @@ class Usage:
     def add(self, results: Results) -> None:
         if results.node is not None:
             self.workers.add((results.node, results.process))
-            self.nodes[results.node] += len(results.records)
+            self.nodes[results.node] += len(results.trials)
 
     def describe(self) -> dict[str, Any]:
         seconds = round(time.monotonic() - self.started, 1)
         return {"workers": len(self.workers), "nodes": dict(sorted(self.nodes.items())), "seconds": seconds}
 
 
-def conduct(study: Study, folder: RunFolder, resources: Resources, watch: ProgressReporter) -> Run:
+def optimize(study: Study, folder: RunFolder, executor: Executor, reporter: ProgressReporter) -> Run:
     """Ctrl-C saves the best model so far, and is then raised again. A second one ends that too."""
     usage = Usage()
     begin(study, folder)
-    watch.warn(study.task.notes)
-    with watch:
+    reporter.warn(study.notes)
+    with reporter:
         try:
-            _search(study, folder, resources, watch, usage)
-            watch.say("Refitting")
-            conclude(study, folder, usage, was_stopped=False)
-            watch.say("Searched")
+            _search(study, folder, executor, reporter, usage)
+            reporter.show("Refitting")
+            finish(study, folder, usage, was_stopped=False)
+            reporter.show("Searched")
         except KeyboardInterrupt as interruption:
-            watch.say("Saving the best model so far")
+            reporter.show("Saving the best model so far")
             try:
-                conclude(study, folder, usage, was_stopped=True)
+                finish(study, folder, usage, was_stopped=True)
                 interruption.add_note(f"The best model so far is in {folder.work}.")
             except SearchError as error:
                 interruption.add_note(str(error))
             interruption.add_note(f"`hdatune resume {folder.path}` goes on.")
-            watch.say("Stopped")
+            reporter.show("Stopped")
             raise
     return Run(folder.path)
 
@@ -75,62 +70,64 @@ def begin(study: Study, folder: RunFolder) -> None:
     folder.begin(lambda stage: write_inputs(stage, study.settings(), study.similarity))
 
 
-def _search(study: Study, folder: RunFolder, resources: Resources, watch: ProgressReporter, usage: Usage) -> None:
-    watch.follow(study.settings())
+def _search(study: Study, folder: RunFolder, executor: Executor, reporter: ProgressReporter, usage: Usage) -> None:
+    reporter.follow(study.settings())
     known = []
     for split in range(folder.n_splits):
-        records = {record.id: record for record in folder.records(split)}
-        known.append({id_: records[id_] for each in study.plan for id_ in each.all_ids() if id_ in records})
-        watch.add(split, known[-1].values())
-    job = Job(study.material, study.plan, known, study.time_limit, resources)
-    if not job.n_remaining:
-        watch.ready()
+        trials = {trial.id: trial for trial in folder.trials(split)}
+        known.append({id_: trials[id_] for each in study.plan for id_ in each.all_ids() if id_ in trials})
+        reporter.add(split, known[-1].values())
+    workload = Workload(study.fitter(), study.plan, known, study.time_limit)
+    if not workload.n_remaining:
+        reporter.ready()
         return
-    before = max((record.elapsed_seconds for split in known for record in split.values()), default=0)
+    before = max((trial.elapsed_seconds for split in known for trial in split.values()), default=0)
     began = time.monotonic()
-    with closing(run_job(job)) as events:
+    with closing(executor.run(workload)) as events:
         for event in events:
             if isinstance(event, Results):
                 elapsed = round(before + time.monotonic() - began, 2)
-                folder.append(event.split, [replace(record, elapsed_seconds=elapsed) for record in event.records])
+                folder.append(event.split, [replace(trial, elapsed_seconds=elapsed) for trial in event.trials])
                 usage.add(event)
-                watch.say("Searching")
-                watch.add(event.split, event.records)
+                reporter.show("Searching")
+                reporter.add(event.split, event.trials)
             elif isinstance(event, Notice):
                 warnings.warn(event.text, stacklevel=2)
             elif isinstance(event, Ready):
                 began = time.monotonic()
-                watch.ready()
+                reporter.ready()
 
 
-def conclude(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> None:
+def finish(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> None:
     """Choose among the recorded candidates, refit, and write the result."""
-    task, eligible, bench = study.task, study.eligible, Workbench(study.material)
-    seed = bench.material.seed
-    standings = [Leaderboard(folder.records(split)) for split in range(folder.n_splits)]
-    tried = sum(each.n_candidates for each in standings)
+    task, eligible, fitter = replace(study.task, notes=study.notes), study.eligible, study.fitter()
+    leaderboards = [Leaderboard(folder.trials(split)) for split in range(folder.n_splits)]
+    tried = sum(each.n_candidates for each in leaderboards)
     interrupted = was_stopped and tried < study.n_candidates
-    has_winner = [any(each.status == OK and each.method in eligible for each in found.notable) for found in standings]
+    has_winner = [
+        any(each.status == OK and each.method in eligible for each in found.notable) for found in leaderboards
+    ]
     if interrupted and not all(has_winner):
         raise SearchError("The search stopped too early to have a model.")
     # One thread, as on the workers: the order of a sum must not depend on the machine's size.
     with threadpool_limits(1):
         finalists = [
-            choose(task, bench, split, found.notable, eligible, control_id(study.plan), study.average)
-            for split, found in enumerate(standings)
+            choose(task, fitter, split, found.notable, eligible, control_id(study.plan), study.average)
+            for split, found in enumerate(leaderboards)
         ]
-        outlook = survey(task, finalists[-1].model, seed)
+        judged = Predictions.of(task, finalists)
+        label_next, days = study.kind.preview(task, finalists[-1].model, judged, fitter.seed)
         # A winner that uses source homes describes its own matches.
-        matches = [] if winning_sources(finalists[-1]) else bench.matches()
+        matches = [] if finalists[-1].winning_model.sources else fitter.matches()
     for split, outcome in enumerate(finalists):
-        if outcome.control and not interrupted and outcome.control.id not in standings[split].controls:
+        if outcome.control and not interrupted and outcome.control.id not in leaderboards[split].controls:
             folder.append(split, [outcome.control])
-            standings[split].add(outcome.control)
+            leaderboards[split].add(outcome.control)
 
-    judged = Judged.of(task, finalists)
-    result = build_result(task, standings, finalists, judged, seed)
-    result["label_next"] = outlook.to_label
-    details = build_details(task, judged, outlook, matches)
+    result = build_result(study.kind, task, leaderboards, finalists, judged, fitter.seed)
+    # Nobody can add labels to a built-in task.
+    result["label_next"] = [] if study.options.task else label_next
+    details = {"confusion": judged.confusion(), "matches": matches, "days": days}
     if tried < study.n_candidates:
         cause = "An interruption" if interrupted else "The time limit"
         result["notes"].append(f"{cause} ended the search after {tried:,} of {study.n_candidates:,} candidates.")

@@ -16,7 +16,7 @@ class ProgressReporter:
 
     def __init__(self, shown: bool) -> None:
         self._bar = progress_bar(MofNCompleteColumn(), shown)
-        self._line = self._bar.add_task("Starting Ray", total=None, remark="")
+        self._line = self._bar.add_task("Starting", total=None, remark="")
         self._eligible: Collection[str] = ()
         self._last_split = self.done = self.total = 0
         self.leader: Trial | None = None
@@ -40,16 +40,16 @@ class ProgressReporter:
             self._bar.console.print(Text(printable(f"Note: {note}")), soft_wrap=True)
 
     def ready(self) -> None:
-        self.say("Starting workers")
+        self.show("Starting workers")
 
-    def say(self, description: str) -> None:
+    def show(self, description: str) -> None:
         self._bar.update(self._line, description=description)
 
-    def add(self, split: int, records: Iterable[Trial]) -> None:
-        records = [record for record in records if record.role != SHUFFLED_SOURCE]
-        self.done += len(records)
+    def add(self, split: int, trials: Iterable[Trial]) -> None:
+        trials = [trial for trial in trials if trial.role != SHUFFLED_SOURCE]
+        self.done += len(trials)
         if split == self._last_split:
-            rivals = [each for each in (self.leader, *records) if each and each.score and each.method in self._eligible]
+            rivals = [each for each in (self.leader, *trials) if each and each.score and each.method in self._eligible]
             self.leader = next(iter(ranked(rivals)), None)
         remark = f"best validation {self.leader.score:.1%} ({self.leader.method})" if self.leader else ""
         self._bar.update(self._line, completed=self.done, remark=remark)

@@ -1,43 +1,55 @@
-"""A search that is ready to run: made from options, or made again from a run's settings."""
+"""A search that is ready to run: created from options, or loaded from a run's settings."""
 
 import math
 import warnings
-from dataclasses import dataclass, fields, replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
 
+from hdatune.config import ResumeOptions, SearchOptions
 from hdatune.errors import InputError, listing
-from hdatune.models.average import DEFAULT_MEMBERS
+from hdatune.kinds import Kind, load_task
 from hdatune.models.candidate import TRANSFER
-from hdatune.models.material import Material
+from hdatune.models.fitter import Fitter
 from hdatune.models.registry import METHODS
-from hdatune.options import Options, PathLike, as_list, refuse
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.layout import SETTINGS, SIMILARITY_ORIGIN
-from hdatune.studies.settings import KEPT, checksums, comparing, describe
-from hdatune.tasks.homes.logs import FileOptions
+from hdatune.studies.settings import KEPT, describe_data, describe_origin
 from hdatune.tasks.label_similarity import LabelComparer, LabelSimilarity
-from hdatune.tasks.loading import named_task, own_task
 from hdatune.tasks.task import Task
 from hdatune.tuning.plan import Budget, control_id, extend_plan, make_plan, planned
-from hdatune.tuning.search_space import Request, compares, suit
-from hdatune.webdistance.encoder import Encoder
+from hdatune.tuning.search_space import SearchSpace, read_search_space
+from hdatune.utils.options import as_list
+
+DEFAULT_MEMBERS = 4
 
 
 @dataclass(frozen=True)
 class Study:
-    """``options`` are as settings.json has them. ``time_limit`` is that of this sitting alone."""
+    """A task, and the plan of its search.
 
+    ``provenance`` is what settings.json has besides the options and the plan. ``time_limit`` holds until the study is
+    next loaded, and is not stored.
+    """
+
+    options: SearchOptions
+    kind: Kind
     task: Task
     plan: list[Budget]
     similarity: LabelSimilarity | None
-    options: dict[str, Any]
+    provenance: dict[str, Any]
     time_limit: float
 
+    def fitter(self) -> Fitter:
+        task, matrices = self.task, self.similarity.matrices if self.similarity else {}
+        problems = [split.problem for split in task.splits]
+        return self.kind.fitter(problems, task.sources, task.metric, self.options.seed, matrices)
+
     @property
-    def material(self) -> Material:
-        problems, matrices = [split.problem for split in self.task.splits], self.similarity and self.similarity.matrices
-        return Material(problems, self.task.sources, self.task.metric, self.options["seed"], matrices or {})
+    def notes(self) -> list[str]:
+        """Those that are known before the search."""
+        left_out = self.provenance["left_out"]
+        dear = [f"Left out, as too dear for this data or this budget: {listing(left_out)}."] if left_out else []
+        return self.task.notes + (self.similarity.notes if self.similarity else []) + dear
 
     @property
     def n_candidates(self) -> int:
@@ -45,65 +57,58 @@ class Study:
 
     @property
     def eligible(self) -> list[str]:
-        return [budget_.method for budget_ in self.plan if budget_.eligible]
+        """The methods that may supply the model."""
+        return [budget.method for budget in self.plan if budget.eligible]
 
     @property
     def average(self) -> int:
-        """The most candidates that make the model. Only an open search on tables averages unasked."""
-        is_raced = any(budget_.opening for budget_ in self.plan)
-        return self.options["average"] or (DEFAULT_MEMBERS if is_raced else 1)
+        """The most candidates that make the model. Only a search whose methods race averages unasked."""
+        return self.options.average or (DEFAULT_MEMBERS if any(budget.opening for budget in self.plan) else 1)
 
     def settings(self) -> dict[str, Any]:
         return {
-            **self.options,
+            **self.options.stored(),
+            "metric": self.task.metric,
+            **self.provenance,
             "splits": len(self.task.splits),
             "planned": self.n_candidates,
             "control_id": control_id(self.plan),
-            "plan": [budget_.describe() for budget_ in self.plan],
+            "plan": [budget.describe() for budget in self.plan],
         }
 
 
-def prepare(options: Options, request: Request, progress: bool) -> Study:
-    counts = {
-        name: getattr(options, name) for name in ("provider", "endpoint", "contact", "cache", "offline", "counting")
-    }
-    comparer = LabelComparer.of(given=options.similarity, encoder=options.encoder, progress=progress, **counts)
-    task = _read_task(options, comparer.encoder, progress)
-    stored = describe(options, task) | {"files": checksums(options), "earlier_candidates": []}
-    stored["comparing"] = comparing(options, comparer.counter.provider)
-    request = suit(request, task, options.causal)
-    if not compares(request, task):
+def create_study(options: SearchOptions, space: SearchSpace | None = None) -> Study:
+    """A job brings its ``space`` along, as the file is not on the cluster."""
+    space, comparer = space or read_search_space(options.space, as_list(options.method)), LabelComparer(options)
+    kind, task = load_task(options)
+    provenance = describe_data(options, kind, task) | describe_origin(options, comparer.counter.provider)
+    space = space.adapted(kind, task, options.causal)
+    if not space.compares(task):
         task = _without_outer_folds(task)
-    plan = make_plan(request, task, options.candidates)
-    wanted = request.space.methods if compares(request, task) else request.methods
-    stored["left_out"] = [
-        name
-        for name in METHODS
-        if name in wanted
-        and name not in {each.method for each in plan}
-        and (not METHODS[name].transfers or (task.sources and name in request.methods))
-    ]
-    # Nothing is counted unless a method needs it. On homes, all that transfer do, to match activities.
-    is_needed = any(each.role == TRANSFER and (task.is_homes or METHODS[each.method].compares_labels) for each in plan)
-    return _study(task, plan, comparer.compare(task) if is_needed else None, stored)
+    plan = make_plan(space, kind, task, options.candidates)
+    provenance["left_out"] = space.left_out(task, [budget.method for budget in plan])
+    # Nothing is counted unless a method needs it.
+    transfer = [METHODS[budget.method] for budget in plan if budget.role == TRANSFER]
+    is_needed = any(kind.matches_labels or method.compares_labels for method in transfer)
+    similarity = comparer.compare(task) if is_needed else None
+    return Study(options, kind, task, plan, similarity, provenance, options.time_limit or math.inf)
 
 
-def restore(folder: RunFolder, changes: dict[str, Any], progress: bool) -> Study:
-    """Read the run's data again. ``changes`` may give ``source``, ``target``, ``candidates`` and ``time_limit`` anew.
+def load_study(folder: RunFolder, resumed: ResumeOptions) -> Study:
+    """Read the run's data again.
 
     The plan and the label similarities are the stored ones, so neither a changed space nor new counts alter them.
     """
-    settings, changes = folder.read(SETTINGS), {name: value for name, value in changes.items() if as_list(value)}
-    time_limit = changes.pop("time_limit", None)
-    if settings is None:
+    if (settings := folder.read(SETTINGS)) is None:
         raise InputError(
             f"The search in {folder.path} ended before it began, so there is nothing to resume. Repeat it."
         )
+    changes = {name: value for name in ("source", "target", "candidates") if as_list(value := getattr(resumed, name))}
     try:
-        written = {field.name: settings[field.name] for field in fields(Options) if field.name in settings} | changes
+        # An option that is newer than the run has its default.
+        stored = {name: settings[name] for name in SearchOptions.model_fields if name in settings}
         plan, before = [Budget.restore(each) for each in settings["plan"]], settings["inputs"]
-        kept = {name: settings[name] for name in KEPT}
-        described = folder.read(SIMILARITY_ORIGIN)
+        kept, described = {name: settings[name] for name in KEPT}, folder.read(SIMILARITY_ORIGIN)
         similarity = None if described is None else LabelSimilarity.restore(described)
         in_memory, old_versions = [role for role in settings["in_memory"] if role not in changes], settings["versions"]
     except (AttributeError, KeyError, TypeError) as error:
@@ -112,53 +117,27 @@ def restore(folder: RunFolder, changes: dict[str, Any], progress: bool) -> Study
         ) from None
     if in_memory:
         raise InputError(f"The {' and '.join(in_memory)} came from Python. Pass the same data to hdatune.resume().")
-    options = Options(**written)
-    task = _read_task(options, None if options.encoder is None else Encoder(options.encoder), progress)
-    stored = describe(options, task) | kept
-    if changed := [name for name in before | stored["inputs"] if before.get(name) != stored["inputs"].get(name)]:
+    options = SearchOptions(**stored | changes, progress=resumed.progress)
+    kind, task = load_task(options)
+    provenance = describe_data(options, kind, task) | kept
+    if changed := [
+        name for name in before | provenance["inputs"] if before.get(name) != provenance["inputs"].get(name)
+    ]:
         raise InputError(
             f"The data has changed since the search in {folder.path} began: {listing(changed)}. "
             "Its scores no longer hold. Restore the data, or start a new search."
         )
-    if others := [f"{name} {old}" for name, old in old_versions.items() if stored["versions"].get(name) != old]:
+    if others := [f"{name} {old}" for name, old in old_versions.items() if provenance["versions"].get(name) != old]:
         warnings.warn(f"The search began under {listing(others)}, so later scores may differ slightly.", stacklevel=2)
     if settings["splits"] < len(task.splits):
         task = _without_outer_folds(task)
-    if "candidates" in changes:
-        plan, unextended = extend_plan(plan, task, changes["candidates"]), plan
-        stored["earlier_candidates"] += [settings["candidates"]] * (plan is not unextended)
-    study = _study(task, plan, similarity, stored)
-    return replace(study, time_limit=time_limit or study.time_limit)
-
-
-def _study(task: Task, plan: list[Budget], similarity: LabelSimilarity | None, stored: dict[str, Any]) -> Study:
-    notes = task.notes + (similarity.notes if similarity else [])
-    if stored["left_out"]:
-        notes.append(f"Left out, as too dear for this data or this budget: {listing(stored['left_out'])}.")
-    return Study(replace(task, notes=notes), plan, similarity, stored, stored["time_limit"] or math.inf)
+    if resumed.candidates:
+        plan, unextended = extend_plan(plan, task, resumed.candidates), plan
+        provenance["earlier_candidates"] += [settings["candidates"]] * (plan is not unextended)
+    time_limit = resumed.time_limit or options.time_limit or math.inf
+    return Study(options, kind, task, plan, similarity, provenance, time_limit)
 
 
 def _without_outer_folds(task: Task) -> Task:
     """They multiply the work, and serve only the verdict."""
     return replace(task, basis="none", splits=task.splits[-1:]) if task.basis == "outer_split" else task
-
-
-def _read_task(options: Options, encoder: Encoder | None, progress: bool) -> Task:
-    seed, mappings = int(options.seed), [Path(each) for each in as_list(options.mapping)]
-    zones = options.timezone, options.source_timezone
-    files = FileOptions(_path(options.activities), *zones, mappings, encoder, options.reading)
-    if options.task is None:
-        sources = as_list(options.source)
-        task = own_task(sources, options.target, options.test_fraction, seed, files)
-    else:
-        task = named_task(options.task, _path(options.data_dir), options.labelled_days, seed, progress, files)
-    if not task.is_homes:
-        for_homes = {name: getattr(options, name) for name in ("activities", "timezone", "source_timezone", "mapping")}
-        refuse("homes, not with tables", **for_homes, causal=options.causal or None)
-    else:
-        refuse("tables, not with homes", id_column=options.id_column, category=options.category)
-    return replace(task, metric=options.metric or task.metric)
-
-
-def _path(name: PathLike | None) -> Path | None:
-    return None if name is None else Path(name)

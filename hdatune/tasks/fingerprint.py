@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,38 +9,38 @@ import pandas as pd
 from scipy import sparse
 
 from casas.cleaning import instants
-from hdatune.tasks.homes.logs import SourceHome
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.task import Task
 
 
-def fingerprints(task: Task) -> dict[str, str]:
-    """Return a SHA-256 for "target", "source 1" and so on. A source's covers its mapping file too."""
-    problem = task.splits[-1].problem
-    target = [*_features(problem.features), getattr(task.schema, "columns", None)]
+def table_fingerprints(task: Task) -> dict[str, str]:
+    def content(X: Any) -> list[Any]:
+        return [list(X.shape), *((X.indptr, X.indices, X.data) if sparse.issparse(X) else [X])]
+
+    target = [*content(task.splits[-1].problem.features), getattr(task.schema, "columns", None)]
+    return _named(task, target, [[*content(each.X), each.classes, each.codes] for each in task.sources])
+
+
+def home_fingerprints(task: Task) -> dict[str, str]:
+    """A source's covers its mapping file too."""
+
+    def content(minutes: Minutes) -> list[Any]:
+        events, sensors = minutes.home.events, minutes.home.sensors.reset_index().to_numpy(dtype=object)
+        times, numbers = instants(events["timestamp"]), pd.Index(minutes.sensors).get_indexer(events["sensor"])
+        return [sensors, times.view(np.int64), numbers, events["level"].fillna(-np.inf).to_numpy()]
+
+    sources = [
+        [*content(s.minutes), s.classes, s.labels.codes, [sorted(s.fixed_sensors.items()), sorted(s.fixed_activities)]]
+        for s in task.sources
+    ]
+    return _named(task, [*content(task.splits[-1].problem.features), None], sources)
+
+
+def _named(task: Task, target: list[Any], sources: list[list[Any]]) -> dict[str, str]:
+    """Return a SHA-256 for "target", "source 1" and so on."""
     for split in task.splits:
         target += [split.problem.labels.classes, split.problem.labels.codes, split.held_out and split.held_out.labels]
-    found = {"target": _digest(target)}
-    for number, source in enumerate(task.sources, 1):
-        if isinstance(source, SourceHome):
-            ties = [sorted(source.fixed_sensors.items()), sorted(source.fixed_activities)]
-            parts = [*_features(source.minutes), source.classes, source.labels.codes, ties]
-        else:
-            parts = [*_features(source.X), source.classes, source.codes]
-        found[f"source {number}"] = _digest(parts)
-    return found
-
-
-def _features(features: Any) -> Iterator[Any]:
-    if isinstance(features, Minutes):
-        events = features.home.events
-        yield features.home.sensors.reset_index().to_numpy(dtype=object)
-        yield instants(events["timestamp"]).view(np.int64)
-        yield pd.Index(features.sensors).get_indexer(events["sensor"])
-        yield events["level"].fillna(-np.inf).to_numpy()
-    else:
-        yield list(features.shape)
-        yield from (features.indptr, features.indices, features.data) if sparse.issparse(features) else [features]
+    return {"target": _digest(target)} | {f"source {n}": _digest(parts) for n, parts in enumerate(sources, 1)}
 
 
 def _digest(parts: list[Any]) -> str:

@@ -1,6 +1,5 @@
 """The similarity of the source's labels to the target's, worked out once, before the search."""
 
-import os
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -9,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from casas.fileio import find_names, fold_name
+from casas.fileio import find_names
+from hdatune.config import SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.tasks.reading import existing_file
 from hdatune.tasks.tables.csv_cells import read_cells
@@ -21,7 +21,6 @@ from hdatune.webdistance.distance import CONVERSIONS, similarity
 from hdatune.webdistance.encoder import Encoder
 from hdatune.webdistance.labels import measure
 from hdatune.webdistance.providers import make_provider
-from hdatune.webdistance.providers.base import CountProvider
 from hdatune.webdistance.words import label_words
 
 # The least distance between two labels that one domain has as different classes.
@@ -48,44 +47,26 @@ class LabelSimilarity:
         return cls(matrices, origin, origin.pop("pairs"), origin.pop("notes"))
 
 
-@dataclass(frozen=True)
 class LabelComparer:
-    """Labels are compared by the ``given`` matrix, or else by counts, unless ``by_encoder``."""
+    """Compares labels by the user's matrix, or by the encoder, or else by counts. Making one checks its options."""
 
-    given: Any
-    counter: Counter
-    counting: str | None
-    encoder: Encoder | None
-    by_encoder: bool
-
-    @classmethod
-    def of(
-        cls,
-        *,
-        given: Any = None,
-        encoder: str | os.PathLike[str] | None = None,
-        provider: str | CountProvider | None = None,
-        endpoint: str | None = None,
-        contact: str | None = None,
-        cache: str | os.PathLike[str] | None = None,
-        offline: bool = False,
-        counting: str | None = None,
-        progress: bool = True,
-    ) -> "LabelComparer":
-        counter = Counter(make_provider(provider, endpoint, contact), cache, offline, progress)
-        model = None if encoder is None else Encoder(encoder, offline)
-        return cls(given, counter, counting, model, by_encoder=provider is None and counting is None)
+    def __init__(self, options: SearchOptions) -> None:
+        provider = make_provider(options.provider, options.endpoint, options.contact)
+        self.options, self.counter = options, Counter(provider, options.cache, options.offline, options.progress)
+        self._encoder = None if options.encoder is None else Encoder(options.encoder, options.offline)
+        if not isinstance(options.similarity, str | Path | pd.DataFrame | None):
+            raise InputError(f"--similarity must be a path or a data frame, not {type(options.similarity).__name__}.")
 
     def compare(self, task: Task) -> LabelSimilarity | None:
+        options, given = self.options, self.options.similarity
         if not all(_labels(task)):
             return None
-        if isinstance(self.given, pd.DataFrame):
-            return given_similarity(task, self.given)
-        if self.given is not None:
-            return given_similarity(task, existing_file(Path(self.given), "similarity"))
-        if self.encoder is not None and self.by_encoder:
-            return encoded_similarity(task, self.encoder)
-        return measured_similarity(task, self.counter, self.counting)
+        if given is not None:
+            is_frame = isinstance(given, pd.DataFrame)
+            return given_similarity(task, given if is_frame else existing_file(Path(given), "similarity"))
+        if self._encoder is not None and options.provider is None and options.counting is None:
+            return encoded_similarity(task, self._encoder)
+        return measured_similarity(task, self.counter, options.counting)
 
 
 def _labels(task: Task) -> tuple[list[str], list[str]]:
@@ -126,17 +107,17 @@ def given_similarity(task: Task, data: Path | pd.DataFrame) -> LabelSimilarity:
         cells = read_cells(data, columns).frame
         # The source's labels stand in the one column whose heading is no label of the target.
         place = next((at for at, match in enumerate(find_names(cells.columns, columns)) if match is None), 0)
-        name, cells = (
-            str(data),
-            cells.iloc[:, np.arange(cells.shape[1]) != place].set_axis(cells.iloc[:, place], axis=0),
-        )
+        name, others = str(data), np.arange(cells.shape[1]) != place
+        cells = cells.iloc[:, others].set_axis(cells.iloc[:, place], axis=0)
     else:
         name, cells = "The similarity data frame", data
     for axis, side, domain, labels in ((0, "row", "source", rows), (1, "column", "target", columns)):
         # A run's own similarity.csv has an apostrophe before a label that looks like a formula.
-        written = [str(each).strip() for each in cells.axes[axis]]
-        loose = {fold_name(label): label for label in labels if label not in written}
-        found = [each if each in labels else loose.get(fold_name(each.removeprefix("'")), each) for each in written]
+        written = [
+            text if (text := str(each).strip()) in labels else text.removeprefix("'") for each in cells.axes[axis]
+        ]
+        matches = find_names(written, [label for label in labels if label not in written])
+        found = [match or text for text, match in zip(written, matches, strict=True)]
         if wrong := [label for label in labels if found.count(label) != 1]:
             raise InputError(
                 f"{name} needs exactly one {side} for each label of the {domain}, and has not for: {listing(wrong)}. "

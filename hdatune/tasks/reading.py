@@ -1,15 +1,13 @@
-"""What the readers of all kinds of input share: the user's options, and the errors."""
+"""What the readers of all kinds of input share: finding a file, and casas's errors as ours."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from itertools import cycle, islice
 from pathlib import Path
 
 from casas import LogError, is_log
-from casas.fileio import Notation, count_lines, open_text, workbook_of
+from casas.fileio import count_lines, open_text, workbook_of
 from hdatune.errors import InputError
 
 
@@ -20,30 +18,6 @@ def input_errors() -> Iterator[None]:
         yield
     except LogError as error:
         raise InputError(str(error)) from None
-
-
-@dataclass(frozen=True)
-class Reading:
-    """``label_columns`` has one name for all tables, or one for each source and then the target."""
-
-    label_columns: Sequence[str] = ("label",)
-    id_columns: Sequence[str] = ()
-    category_columns: Sequence[str] = ()
-    dates: str | None = None
-    decimal: str | None = None
-
-    def __post_init__(self) -> None:
-        with input_errors():
-            Notation(self.dates, self.decimal)
-
-    @property
-    def label_column(self) -> str:
-        return self.label_columns[-1]
-
-    def for_each(self, n_tables: int) -> list["Reading"]:
-        if len(self.label_columns) not in (1, n_tables):
-            raise InputError("Give --label-column once, or once for each source and then for the target.")
-        return [replace(self, label_columns=[name]) for name in islice(cycle(self.label_columns), n_tables)]
 
 
 @input_errors()

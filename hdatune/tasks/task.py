@@ -7,13 +7,12 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
+from hdatune.config import FileOptions
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import UNLABELLED, Matrix
 from hdatune.tasks import limits
-from hdatune.tasks.homes.minutes import Minutes
-from hdatune.tasks.reading import Reading
 
-CHUNK_ROWS = 20_000
+CHUNK_ROWS, SAMPLE_ROWS = 20_000, 200
 
 
 class Rows(Protocol):
@@ -33,12 +32,17 @@ class Rows(Protocol):
 class Schema(Protocol):
     """How new input becomes the features that a model was fitted on. A dataclass, saved with the model."""
 
-    def read(self, data: Any, reading: Reading) -> Rows: ...
+    def read(self, data: Any, options: FileOptions) -> Rows: ...
 
 
 def chunks(rows: np.ndarray) -> Iterator[np.ndarray]:
     """Cut rows into pieces whose features fit in memory."""
     return (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS))
+
+
+def spread_sample(n_rows: int) -> np.ndarray:
+    """Number enough rows, from all parts of the data, to compare two models on."""
+    return np.arange(0, n_rows, 1 + n_rows // SAMPLE_ROWS)
 
 
 @dataclass(frozen=True)
@@ -137,10 +141,6 @@ class Task:
     notes: list[str]
     margin: float = 0.0
     effort: float = 1.0
-
-    @property
-    def is_homes(self) -> bool:
-        return isinstance(self.rows, Minutes)
 
     @property
     def is_labelled(self) -> bool:

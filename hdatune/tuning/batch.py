@@ -1,43 +1,47 @@
 """What a worker is given at one time."""
 
 import time
+import warnings
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from hdatune.evaluation.cross_validation import Workbench
+from hdatune.evaluation.cross_validation import cross_validate
 from hdatune.models.candidate import Candidate, Trial
+from hdatune.models.fitter import Fitter
 from hdatune.tuning.samplers.tpe import TPESampler
 
 
 class PendingTrial(NamedTuple):
-    """The candidate at ``place`` among its method's. With a ``guide``, its parameters are yet to be proposed.
+    """The candidate at ``place`` among its method's. With a ``sampler``, its parameters are yet to be chosen.
 
     ``deaths`` counts the workers that died while it ran alone.
     """
 
     place: int
     candidate: Candidate
-    guide: TPESampler | None = None
+    sampler: TPESampler | None = None
     deaths: float = 0
 
     def resolved(self) -> Candidate:
-        return self.candidate if self.guide is None else replace(self.candidate, params=self.guide.propose(self.place))
+        return replace(self.candidate, params=self.sampler.sample(self.place)) if self.sampler else self.candidate
 
 
 @dataclass(frozen=True)
 class Batch:
     """Candidates of one method for one split. Once ``seconds_left`` have passed, only the method's first starts.
 
-    ``seconds`` is the formula's estimate for one of them.
+    ``thresholds`` are the pruner's, and ``seconds`` is the formula's estimate for one candidate.
     """
 
     split: int
-    tickets: list[PendingTrial]
-    bars: list[float]
+    pending: list[PendingTrial]
+    thresholds: list[float]
     seconds_left: float
     seconds: float
 
-    def run(self, bench: Workbench) -> list[Trial]:
+    def run(self, fitter: Fitter) -> list[Trial]:
         deadline = time.monotonic() + self.seconds_left
-        wanted = (ticket for ticket in self.tickets if ticket.place == 0 or time.monotonic() < deadline)
-        return [bench.validate(ticket.resolved(), self.split, self.bars) for ticket in wanted]
+        wanted = (each for each in self.pending if each.place == 0 or time.monotonic() < deadline)
+        # A caller that turns warnings into errors must get the same trials as a worker does.
+        with warnings.catch_warnings(action="ignore"):
+            return [cross_validate(fitter, each.resolved(), self.split, self.thresholds) for each in wanted]

@@ -7,12 +7,13 @@ from itertools import chain
 from typing import Any
 
 from hdatune.errors import InputError
+from hdatune.kinds import Kind
 from hdatune.models.candidate import TARGET_ONLY, TRANSFER
 from hdatune.models.costs import Size, self_training
-from hdatune.models.method import Default, Method
+from hdatune.models.method import EVERYWHERE, Method
 from hdatune.models.registry import METHODS, method_named
 from hdatune.tasks.task import Task
-from hdatune.tuning.search_space import Request, compares, self_training_rounds
+from hdatune.tuning.search_space import SearchSpace, self_training_rounds
 from searchspaces import Choice, Dimension, MethodSpace, Space
 
 # Estimated seconds that a method may take over all splits, and its fewest and most candidates.
@@ -20,7 +21,6 @@ FULL_BUDGET = (8.0, 4, 96)
 SMALL_BUDGET = (3.0, 2, 16)
 # To reach its fewest candidates, a method may take so many times its allowance.
 LARGEST_OVERRUN = 2
-FEWEST_ON_HOMES = 2
 # A method that need not run is left out if one candidate would take longer than this.
 DEAREST_SECONDS = 120.0
 # A method's opening is a third of its candidates, within these bounds.
@@ -62,30 +62,30 @@ class Budget:
         return cls(**{**described, "space": space, "ids": ids})
 
 
-def make_plan(request: Request, task: Task, candidates: int | None) -> list[Budget]:
+def make_plan(search: SearchSpace, kind: Kind, task: Task, candidates: int | None) -> list[Budget]:
     """Share ``candidates`` among the searched methods, equally if they are named, and give each control a small search.
 
-    The ``request`` is one that `suit` has returned.
+    The ``search`` is already adapted to the task.
     """
-    transfer = [name for name in request.methods if METHODS[name].transfers]
-    target_only = [name for name in request.methods if name not in transfer]
-    searched = request.methods if request.named else transfer if compares(request, task) else target_only or transfer
-    extras = [name for name in transfer if request.is_open and METHODS[name].default != Default.ALWAYS]
-    allot = partial(_allot, request.space, task, Size.of(task))
-    plan = [allot(name, SMALL_BUDGET if name in extras else FULL_BUDGET, eligible=True) for name in searched]
-    if request.is_open:
+    transfer = [name for name in search.methods if METHODS[name].transfers]
+    target_only = [name for name in search.methods if name not in transfer]
+    searched = search.methods if search.named else transfer if search.compares(task) else target_only or transfer
+    extras = [name for name in transfer if search.is_open and METHODS[name].default_on != EVERYWHERE]
+    budget_for = partial(_budget, search.space, task, kind.size(task), kind.fewest_candidates)
+    plan = [budget_for(name, SMALL_BUDGET if name in extras else FULL_BUDGET, eligible=True) for name in searched]
+    if search.is_open:
         plan = _affordable(plan, task)
-    if request.named and candidates is not None and candidates < len(searched):
+    if search.named and candidates is not None and candidates < len(searched):
         raise InputError(f"--candidates {candidates} is too few to try each of the {len(searched)} methods named.")
     if candidates is not None and _folds(task):
-        weighed = [replace(each, count=1) for each in plan] if request.named else plan
+        weighed = [replace(each, count=1) for each in plan] if search.named else plan
         plan = [each for each in _share(weighed, [0] * len(plan), candidates) if each.count]
 
-    if compares(request, task):
-        names = [name for name in request.space.methods if not METHODS[name].transfers and name not in searched]
-        controls = [allot(name, SMALL_BUDGET, eligible=not request.named) for name in names]
+    if search.compares(task):
+        names = [name for name in search.space.methods if not METHODS[name].transfers and name not in searched]
+        controls = [budget_for(name, SMALL_BUDGET, eligible=not search.named) for name in names]
         plan += [replace(each, is_control=True) for each in _affordable(controls, task)]
-    if request.is_open and not task.is_homes:
+    if search.is_open and kind.is_competitive:
         plan = [
             replace(each, opening=min(max(each.count // 3, SMALLEST_OPENING), LARGEST_OPENING, each.count))
             for each in plan
@@ -97,7 +97,7 @@ def _affordable(plan: list[Budget], task: Task) -> list[Budget]:
     """The cheapest method always runs, as do the home models, SCP and LSDHTL-WIA."""
 
     def is_promised(method: Method) -> bool:
-        return bool(method.head_start) or (method.transfers and method.default == Default.ALWAYS)
+        return bool(method.head_start) or (method.transfers and method.default_on == EVERYWHERE)
 
     bound = max(min((each.seconds for each in plan), default=0), DEAREST_SECONDS / max(_folds(task), 1))
     return [each for each in plan if each.seconds <= bound or is_promised(METHODS[each.method])]
@@ -125,14 +125,14 @@ def control_id(plan: list[Budget]) -> int:
 
 def planned(plan: list[Budget], folds: list[int]) -> int:
     """Count the candidates of all splits. One without folds has only each method's defaults."""
-    return sum(budget_.count if n_folds else 1 for budget_ in plan for n_folds in folds)
+    return sum(budget.count if n_folds else 1 for budget in plan for n_folds in folds)
 
 
 def _numbered(plan: list[Budget], next_id: int) -> list[Budget]:
     numbered = []
-    for budget_ in plan:
-        new = range(next_id, next_id + budget_.count - sum(map(len, budget_.ids)))
-        numbered.append(replace(budget_, ids=(*budget_.ids, new)) if new else budget_)
+    for budget in plan:
+        new = range(next_id, next_id + budget.count - sum(map(len, budget.ids)))
+        numbered.append(replace(budget, ids=(*budget.ids, new)) if new else budget)
         next_id = new.stop
     return numbered
 
@@ -141,13 +141,15 @@ def _folds(task: Task) -> int:
     return sum(len(split.problem.folds) for split in task.splits)
 
 
-def _allot(spaces: Space, task: Task, size: Size, name: str, budget: tuple[float, int, int], eligible: bool) -> Budget:
+def _budget(
+    spaces: Space, task: Task, size: Size, least: int, name: str, limits: tuple[float, int, int], eligible: bool
+) -> Budget:
     method, space = METHODS[name], spaces.methods[name]
     role = TRANSFER if method.transfers and task.sources else TARGET_ONLY
-    if role == TRANSFER and not method.for_homes:
+    if role == TRANSFER and "source" in method.parameters:
         space = _with_sources(name, space, len(task.sources))
     seconds = method.seconds(size) + self_training_rounds(space) * self_training(method.seconds, size, method.transfers)
-    allowance, fewest, most = budget
+    allowance, fewest, most = limits
     if not _folds(task):
         count = 1
     elif space.is_grid:
@@ -155,7 +157,7 @@ def _allot(spaces: Space, task: Task, size: Size, name: str, budget: tuple[float
     else:
         affordable = allowance / (seconds * _folds(task))
         usual = min(max(affordable, min(fewest, LARGEST_OVERRUN * affordable)), most)
-        count = int(min(max(task.effort * usual, FEWEST_ON_HOMES if task.is_homes else 1), space.count()))
+        count = int(min(max(task.effort * usual, least), space.count()))
     return Budget(name, role, space, spaces.sampler == "tpe" and not space.is_finite, eligible, count, seconds)
 
 
@@ -174,8 +176,8 @@ def _with_sources(method: str, space: MethodSpace, n_sources: int) -> MethodSpac
 
 def _share(plan: list[Budget], counts: list[int], candidates: int) -> list[Budget]:
     """Raise ``counts`` to a sum of ``candidates``: one each, then in the plan's proportions, as far as spaces go."""
-    limits = [budget_.space.count() for budget_ in plan]
+    limits = [budget.space.count() for budget in plan]
     for _ in range(int(min(candidates, sum(limits))) - sum(counts)):
         unfilled = (index for index, limit in enumerate(limits) if counts[index] < limit)
         counts[min(unfilled, key=lambda index: counts[index] / plan[index].count)] += 1
-    return [replace(budget_, count=count) for budget_, count in zip(plan, counts, strict=True)]
+    return [replace(budget, count=count) for budget, count in zip(plan, counts, strict=True)]

@@ -1,21 +1,51 @@
 """The order of a search. Its rounds are fixed, so no result depends on timing, on workers, or on interruptions."""
 
 import math
+import statistics
 import time
+from dataclasses import dataclass
 
-from hdatune.models.candidate import FAILED, Trial
+from hdatune.models.candidate import FAILED, Trial, standard_error
 from hdatune.tuning.batch import Batch
 from hdatune.tuning.plan import Budget
-from hdatune.tuning.race import Race
 from hdatune.tuning.trial_queue import TrialQueue
 
 FATAL_DEATHS = 2
 # The loss of a whole node is seldom a candidate's doing, but it can be.
 BLAME_FOR_A_NODE = 0.25
+# A search would overrun its budget if many cheap candidates became dear ones.
+DEAREST_HEIR = 2.0
+
+
+@dataclass
+class Race:
+    """The queues of one split and role. Each tries its opening, and then waits for the others.
+
+    One that trails the leader by more than the standard error of the leader's folds hands its other candidates to the
+    best method that keeps up, has a range left to explore, and costs little more. Failing that, it keeps them.
+    """
+
+    queues: list[TrialQueue]
+
+    @property
+    def is_due(self) -> bool:
+        return all(queue.has_ended_opening for queue in self.queues)
+
+    def settle(self) -> None:
+        scored = sorted((queue for queue in self.queues if queue.best), key=lambda each: -statistics.mean(each.best))
+        if scored:
+            bar = statistics.mean(scored[0].best) - standard_error(scored[0].best)
+            ahead = [queue for queue in scored if statistics.mean(queue.best) >= bar]
+            for queue in (queue for queue in self.queues if queue not in ahead):
+                affordable = (each for each in ahead if each.seconds <= DEAREST_HEIR * queue.seconds)
+                if heir := next((each for each in affordable if each.budget.adaptive), None):
+                    heir.inherit(queue)
+        for queue in self.queues:
+            queue.go_on()
 
 
 class Scheduler:
-    """All streams of a search. The one that is least far on goes next, so a time limit cuts them all alike.
+    """All queues of a search. The one that is least far on goes next, so a time limit cuts them all alike.
 
     Its clock starts with the first batch, so that waiting for Ray or for a cluster uses none of it.
     """
@@ -23,21 +53,21 @@ class Scheduler:
     def __init__(
         self, plan: list[Budget], folds: list[int], seed: int, known: list[dict[int, Trial]], time_limit: float
     ) -> None:
-        self._streams = {
-            (split, budget_.method): TrialQueue(split, n_folds, budget_, seed, known[split])
+        self._queues = {
+            (split, budget.method): TrialQueue(split, n_folds, budget, seed, known[split])
             for split, n_folds in enumerate(folds)
-            for budget_ in plan
+            for budget in plan
         }
         entrants: dict[tuple[int, str], list[TrialQueue]] = {}
-        for stream in (stream for stream in self._streams.values() if stream.budget_.opening):
-            entrants.setdefault((stream.split, stream.budget_.role), []).append(stream)
-        self._races = [Race(streams) for streams in entrants.values()]
+        for queue in (queue for queue in self._queues.values() if queue.budget.opening):
+            entrants.setdefault((queue.split, queue.budget.role), []).append(queue)
+        self._races = [Race(queues) for queues in entrants.values()]
         self._time_limit, self._deadline = time_limit, math.inf
         self._running = 0
 
     def _ready(self) -> list[TrialQueue]:
         in_time = time.monotonic() < self._deadline
-        ready = [stream for stream in self._streams.values() if stream.is_ready(in_time)]
+        ready = [queue for queue in self._queues.values() if queue.is_ready(in_time)]
         if race := next((race for race in self._races if race.is_due), None):
             self._races.remove(race)
             race.settle()
@@ -49,30 +79,32 @@ class Scheduler:
         return not self._running and not self._ready()
 
     def next_batch(self, workers: int) -> Batch | None:
-        """Return None while every stream waits for its round to end."""
+        """Return None while every queue waits for its round to end."""
         self._deadline = min(self._deadline, time.monotonic() + self._time_limit)
-        stream = min(self._ready(), key=lambda each: each.progress, default=None)
-        if stream is None:
+        queue = min(self._ready(), key=lambda each: each.progress, default=None)
+        if queue is None:
             return None
         self._running += 1
-        return Batch(stream.split, stream.take(workers), stream.bars, self._deadline - time.monotonic(), stream.seconds)
+        return Batch(
+            queue.split, queue.take(workers), queue.thresholds, self._deadline - time.monotonic(), queue.seconds
+        )
 
     def _returned(self, batch: Batch) -> TrialQueue:
         self._running -= 1
-        return self._streams[batch.split, batch.tickets[0].candidate.method]
+        return self._queues[batch.split, batch.pending[0].candidate.method]
 
-    def record(self, batch: Batch, records: list[Trial]) -> None:
-        self._returned(batch).record(records)
+    def tell(self, batch: Batch, trials: list[Trial]) -> None:
+        self._returned(batch).tell(trials)
 
     def lose(self, batch: Batch, cause: str, with_its_node: bool = False) -> list[Trial]:
         """Take back a batch whose worker died. Its candidates run again one at a time, so the culprit falls alone.
 
-        Return the record of a candidate that has now died alone twice.
+        Return the trial of a candidate that has now died alone twice.
         """
-        stream = self._returned(batch)
-        blame = 0 if len(batch.tickets) > 1 else BLAME_FOR_A_NODE if with_its_node else 1
-        tickets = [ticket._replace(deaths=ticket.deaths + blame) for ticket in batch.tickets]
-        stream.retry([ticket for ticket in tickets if ticket.deaths < FATAL_DEATHS])
-        failed = [Trial.of(each.resolved(), FAILED, error=cause) for each in tickets if each.deaths >= FATAL_DEATHS]
-        stream.record(failed)
+        queue = self._returned(batch)
+        blame = 0 if len(batch.pending) > 1 else BLAME_FOR_A_NODE if with_its_node else 1
+        pending = [each._replace(deaths=each.deaths + blame) for each in batch.pending]
+        queue.retry([each for each in pending if each.deaths < FATAL_DEATHS])
+        failed = [Trial.of(each.resolved(), FAILED, error=cause) for each in pending if each.deaths >= FATAL_DEATHS]
+        queue.tell(failed)
         return failed

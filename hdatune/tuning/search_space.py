@@ -1,4 +1,4 @@
-"""Which methods the user asked for, with which spaces, and what of that suits the task."""
+"""Which methods are searched, and which values their parameters may take."""
 
 import os
 import statistics
@@ -6,27 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hdatune.errors import InputError, listing
-from hdatune.models.costs import Size
-from hdatune.models.method import Default
+from hdatune.kinds import Kind
+from hdatune.models.method import Method
 from hdatune.models.registry import METHODS, method_named
 from hdatune.tasks.task import Task
-from searchspaces import (
-    BUILT_IN,
-    Choice,
-    Dimension,
-    MethodSpace,
-    Space,
-    SpaceError,
-    amendments,
-    home_features,
-    load_space,
-)
+from searchspaces import BUILT_IN, Choice, Dimension, MethodSpace, Space, SpaceError, amendments, load_space
 
 DEFAULT_SPACES = ("default", "self-trained")
 
 
 @dataclass(frozen=True)
-class Request:
+class SearchSpace:
     """The checked space, and the methods of it that are searched. ``named`` says that the user chose them."""
 
     space: Space
@@ -50,8 +40,50 @@ class Request:
         is_asked = any(self_training_rounds(space) or "priors" in space.dimensions for space in spaces)
         return self.is_open or self.built_in == "self-trained" or is_asked
 
+    def compares(self, task: Task) -> bool:
+        """Whether the search has a transfer method and a source for it."""
+        return bool(task.sources) and any(METHODS[name].transfers for name in self.methods)
 
-def read_request(space_name: str | os.PathLike[str], methods: Sequence[str]) -> Request:
+    def adapted(self, kind: Kind, task: Task, causal: bool) -> "SearchSpace":
+        """Keep the methods that can work on the task, with a space for each of those, the controls included."""
+        obstacles = {name: _obstacle(method, kind, task) for name, method in METHODS.items()}
+        usual = [name for name, method in METHODS.items() if not obstacles[name] and kind.name in method.default_on]
+        methods = [name for name in self.methods if not obstacles[name] and (name in usual or not self.is_open)]
+        if not methods or (self.named and methods != self.methods):
+            raise InputError(next(filter(None, map(obstacles.get, self.methods))))
+        size = kind.size(task)
+        # The controls make the same use of unlabelled rows as the searched methods.
+        self_trains = self.self_trains and kind.is_competitive and size.unlabelled_rows >= size.classes
+        taught, for_text = amendments("unlabelled") if self_trains else {}, amendments("text") if size.is_text else {}
+        spaces = {}
+        for name, default in load_space("default").methods.items():
+            if name not in (*methods, *usual):
+                continue
+            is_given = name in self.space.methods and not self.is_default
+            space = kind.adapt_space(METHODS[name], self.space.methods[name] if is_given else default, not is_given)
+            dimensions = dict(space.dimensions)
+            if name in taught and not is_given:
+                dimensions |= taught[name].dimensions
+            if name in for_text and (not is_given or self.built_in == "plain"):
+                dimensions |= for_text[name].dimensions
+            if causal:
+                dimensions["look_ahead"] = Dimension(Choice((False,), False, is_grid=True))
+            spaces[name] = MethodSpace(dimensions)
+        return replace(self, space=replace(self.space, methods=spaces), methods=methods)
+
+    def left_out(self, task: Task, planned: list[str]) -> list[str]:
+        """Return the methods that would have run, had the plan been able to afford them."""
+        wanted = self.space.methods if self.compares(task) else self.methods
+        return [
+            name
+            for name, method in METHODS.items()
+            if name in wanted
+            and name not in planned
+            and (not method.transfers or (task.sources and name in self.methods))
+        ]
+
+
+def read_search_space(space_name: str | os.PathLike[str], methods: Sequence[str]) -> SearchSpace:
     for name in methods:
         method_named(name)
     try:
@@ -65,42 +97,9 @@ def read_request(space_name: str | os.PathLike[str], methods: Sequence[str]) -> 
             f"The space '{space_name}' has nothing for {listing(absent)}; it has {listing(space.methods)}. "
             "Name one of those, or use another space."
         )
-    offered = [
-        name for name in space.methods if space_name not in DEFAULT_SPACES or METHODS[name].default != Default.NEVER
-    ]
+    offered = [name for name in space.methods if space_name not in DEFAULT_SPACES or METHODS[name].default_on]
     searched = [name for name in METHODS if name in (methods or offered)]
-    return Request(space, searched, bool(methods), str(space_name) if space_name in BUILT_IN else None)
-
-
-def suit(request: Request, task: Task, causal: bool) -> Request:
-    """Keep the methods that can work on the task, with a space for each of those, the controls included."""
-    obstacles = {name: _obstacle(name, task) for name in METHODS}
-    usual = [name for name, method in METHODS.items() if not obstacles[name] and method.runs_unnamed(task.is_homes)]
-    methods = [name for name in request.methods if not obstacles[name] and (name in usual or not request.is_open)]
-    if not methods or (request.named and methods != request.methods):
-        raise InputError(next(filter(None, map(obstacles.get, request.methods))))
-    size = Size.of(task)
-    has_unlabelled = not task.is_homes and size.unlabelled_rows >= size.classes
-    # The controls make the same use of unlabelled rows as the searched methods.
-    taught = amendments("unlabelled") if request.self_trains and has_unlabelled else {}
-    for_text, spaces = amendments("text") if size.is_text else {}, {}
-    for name, default in load_space("default").methods.items():
-        if name not in (*methods, *usual):
-            continue
-        method, is_given = METHODS[name], name in request.space.methods and not request.is_default
-        dimensions = dict((request.space.methods[name] if is_given else default).dimensions)
-        if not task.is_homes and (misplaced := dimensions.keys() & method.home_parameters.keys()):
-            raise InputError(f"The space of {name} has {listing(sorted(misplaced))}, which only homes have.")
-        if task.is_homes and not is_given and not method.for_homes:
-            dimensions |= home_features(method.transfers).dimensions
-        if name in taught and not is_given:
-            dimensions |= taught[name].dimensions
-        if name in for_text and (not is_given or request.built_in == "plain"):
-            dimensions |= for_text[name].dimensions
-        if causal:
-            dimensions["look_ahead"] = Dimension(Choice((False,), False, is_grid=True))
-        spaces[name] = MethodSpace(dimensions)
-    return replace(request, space=replace(request.space, methods=spaces), methods=methods)
+    return SearchSpace(space, searched, bool(methods), str(space_name) if space_name in BUILT_IN else None)
 
 
 def self_training_rounds(space: MethodSpace) -> float:
@@ -109,15 +108,9 @@ def self_training_rounds(space: MethodSpace) -> float:
     return 0 if dimension is None else statistics.mean(dimension.values.extremes())
 
 
-def _obstacle(name: str, task: Task) -> str | None:
-    method = METHODS[name]
-    if method.for_homes and not task.is_homes:
-        return f"The method {name} takes the logs of homes, not tables. `hdatune methods` lists the others."
-    if not task.is_labelled and not (method.for_homes and method.transfers):
-        return f"The method {name} needs labels in the target. Label a day of it, or use the method home."
+def _obstacle(method: Method, kind: Kind, task: Task) -> str | None:
+    if kind.name not in method.kinds:
+        return f"The method {method.name} is for {listing(method.kinds)}, not {kind.name}. See `hdatune methods`."
+    if method.needs_target_labels and not task.is_labelled:
+        return f"The method {method.name} needs labels in the target. Label a day of it, or use the method home."
     return None
-
-
-def compares(request: Request, task: Task) -> bool:
-    """Whether the search has a transfer method and a source for it."""
-    return bool(task.sources) and any(METHODS[name].transfers for name in request.methods)

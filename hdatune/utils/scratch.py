@@ -1,6 +1,5 @@
 """The temporary folder of one search."""
 
-import fcntl
 import os
 import shutil
 import tempfile
@@ -9,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hdatune.errors import InputError
+from hdatune.utils.locks import check_platform, lock
 
 PREFIX, LOCK = "hdatune-", "in-use.lock"
 # Ray's sockets lie 65 bytes below its folder, and a socket's path has at most 103.
@@ -17,6 +17,7 @@ LONGEST_TEMP_FOLDER = 20
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
+    check_platform()
     parent = Path(tempfile.gettempdir() if len(tempfile.gettempdir()) <= LONGEST_TEMP_FOLDER else "/tmp")
     _sweep(parent)
     try:
@@ -24,8 +25,8 @@ def scratch_folder() -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"Cannot make a temporary folder in {parent}: {error.strerror}. Set TMPDIR.") from None
     try:
-        with (folder / "new.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with (folder / "new.lock").open("w") as file:
+            lock(file)
             # Only now may a sweep see it.
             (folder / "new.lock").rename(folder / LOCK)
             yield folder
@@ -38,6 +39,6 @@ def _sweep(parent: Path) -> None:
     for path in parent.glob(f"{PREFIX}*/{LOCK}"):
         with suppress(OSError):
             if path.parent.lstat().st_uid == os.getuid():
-                with path.open("r+") as lock:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                with path.open("r+") as file:
+                    lock(file)
                     shutil.rmtree(path.parent)

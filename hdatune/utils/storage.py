@@ -1,4 +1,4 @@
-"""Files that users keep: written whole or not at all, and read with their format's version."""
+"""Files that users keep: where they are, written whole or not at all, and read with their format's version."""
 
 import json
 import os
@@ -39,10 +39,15 @@ def check_version(path: Path, version: int, newest: int) -> None:
 
 def read_versioned(path: Path, newest: int) -> dict[str, Any]:
     try:
-        content = json.loads(path.read_bytes())
-        version = int(content["format_version"])
+        return parse_versioned(path.read_bytes(), path, newest)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def parse_versioned(text: bytes, path: Path, newest: int) -> dict[str, Any]:
+    try:
+        content = json.loads(text)
+        version = int(content["format_version"])
     except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
         raise InputError(f"{path} is damaged, or not hdatune's: it is not JSON with a format_version.") from None
     check_version(path, version, newest)

@@ -10,6 +10,8 @@ from hdatune.errors import InputError, listing
 NUMERICAL = ("numpy", "scipy", "scikit-learn", "pandas", "optuna")
 OTHERS = ("ray", "fsspec", "jinja2", "joblib", "platformdirs", "pooch", "psutil", "pyarrow", "pydantic", "pyyaml")
 NEEDED = (*NUMERICAL, *OTHERS, "python-calamine", "requests", "rich", "threadpoolctl", "urllib3")
+# A job finds its submitter's versions in this file.
+FILE = "versions.json"
 REMEDY = 'On every node, run pip install -c constraints.txt ".[cluster]" in a clone of hdatune.'
 
 Versions: TypeAlias = dict[str, str | None]

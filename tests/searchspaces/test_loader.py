@@ -5,17 +5,17 @@ import pytest
 
 from hdatune import InputError
 from hdatune.models.registry import METHODS
-from hdatune.tuning.search_space import read_request
+from hdatune.tuning.search_space import read_search_space
 from searchspaces import fixed_space_text, load_space
 
 
 def space_of(body, method="scp-ecoc"):
     Path("space.yaml").write_text(f"methods:\n  {method}: {{{body}}}\n")
-    return read_request("space.yaml", []).space.methods[method]
+    return read_search_space("space.yaml", []).space.methods[method]
 
 
 def test_every_method_has_a_valid_default_space():
-    assert read_request("plain", []).methods == list(METHODS)
+    assert read_search_space("plain", []).methods == list(METHODS)
     methods = load_space("default").methods
     varied = {
         name for space in methods.values() for name, each in space.dimensions.items() if len(each.values.extremes()) > 1
@@ -25,7 +25,7 @@ def test_every_method_has_a_valid_default_space():
 
 @pytest.mark.parametrize("method", ["scp-ova", "scp-ecoc"])
 def test_the_papers_grid(method):
-    space = read_request("paper", [method]).space.methods[method]
+    space = read_search_space("paper", [method]).space.methods[method]
     points = list(space.points())
     assert space.is_grid
     assert len({tuple(point.items()) for point in points}) == len(points) == 3125
@@ -111,4 +111,4 @@ def test_an_invalid_parameter_is_explained(body, message):
 def test_an_invalid_file_is_explained(text, message):
     Path("space.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
-        read_request("space.yaml", [])
+        read_search_space("space.yaml", [])

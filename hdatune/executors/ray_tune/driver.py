@@ -1,8 +1,8 @@
 """The process that runs Ray: `python -m hdatune.executors.ray_tune.driver SCRATCH DESCRIPTOR`.
 
-It waits on the socket DESCRIPTOR for a cluster's address or a number of CPUs, reads a Job from SCRATCH, and sends
-back events, or the error that ends them. When its standard input closes, because the caller has finished or died, it
-ends every process that it started and removes SCRATCH.
+It waits on the socket DESCRIPTOR for a cluster's address or a number of CPUs, reads a Workload from SCRATCH, and
+sends back events, and then None or the error that ends them. When its standard input closes, because the caller has
+finished or died, it ends every process that it started and removes SCRATCH.
 """
 
 import os
@@ -21,7 +21,7 @@ import psutil
 from hdatune.errors import InputError, SearchError
 from hdatune.executors.ray_tune import startup
 
-JOB_FILE = "job.pickle"
+WORKLOAD_FILE = "workload.pickle"
 
 
 def _search(scratch: Path, channel: Connection) -> None:
@@ -32,14 +32,14 @@ def _search(scratch: Path, channel: Connection) -> None:
         searcher = pool.submit(import_module, "hdatune.executors.ray_tune.tuner")
         address, cpus = channel.recv()
         if address is None:
-            startup.start_private(cpus, (scratch / JOB_FILE).stat().st_size, scratch)
+            startup.start_private(cpus, (scratch / WORKLOAD_FILE).stat().st_size, scratch)
         remarks = [] if address is None else startup.join(address)
     run_tuner = searcher.result().run_tuner
     from hdatune.executors.base import Notice, Ready
 
     for event in [*map(Notice, remarks), Ready()]:
         channel.send(event)
-    run_tuner(pickle.loads((scratch / JOB_FILE).read_bytes()), scratch, channel.send)
+    run_tuner(*pickle.loads((scratch / WORKLOAD_FILE).read_bytes()), scratch, channel.send)
 
 
 def _end_with_caller(scratch: Path) -> None:

@@ -28,7 +28,7 @@ _standing_by: dict[bool, tuple[Driver, ExitStack]] = {}
 
 @contextmanager
 def standby(private: bool) -> Iterator[None]:
-    """Let a driver load its libraries while the caller loads its own. It starts no Ray until it is given a job."""
+    """Let a driver load its libraries while the caller loads its own. It starts no Ray until it is given a workload."""
     with ExitStack() as stack:
         _standing_by[private] = stack.enter_context(driver_process(private)), stack
         stack.callback(_standing_by.pop, private, None)

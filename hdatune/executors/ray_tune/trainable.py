@@ -7,19 +7,18 @@ from typing import Any
 from ray import tune
 from threadpoolctl import threadpool_limits
 
-from hdatune.evaluation.cross_validation import Workbench
-from hdatune.models.material import Material
+from hdatune.models.fitter import Fitter
 
 IDLE_SECONDS = 0.05
 
 
-class BatchTrial(tune.Trainable):
-    """Batches and records travel as bytes, since Tune would flatten and copy a nested result many times over."""
+class Worker(tune.Trainable):
+    """Batches and trials travel as bytes, since Tune would flatten and copy a nested result many times over."""
 
-    def setup(self, config: dict[str, Any], material: Material, threads: int) -> None:
+    def setup(self, config: dict[str, Any], fitter: Fitter, threads: int) -> None:
         # An OMP_NUM_THREADS that the node inherited would override Ray's own limit.
         threadpool_limits(threads)
-        self._bench = Workbench(material)
+        self._fitter = fitter
         self._batch: bytes | None = None
 
     def assign(self, batch: bytes) -> None:
@@ -30,5 +29,5 @@ class BatchTrial(tune.Trainable):
         batch, self._batch = self._batch, None
         if batch is None:
             time.sleep(IDLE_SECONDS)
-            return {"records": None}
-        return {"records": pickle.dumps(pickle.loads(batch).run(self._bench))}
+            return {"trials": None}
+        return {"trials": pickle.dumps(pickle.loads(batch).run(self._fitter))}

@@ -1,7 +1,8 @@
 """One `Tuner.fit()` that works through a Scheduler.
 
-Tune places the trials, steps them and notices their deaths. A trial for each batch would cost 15 to 40 ms, and Tune
-cancels an actor that is still starting whenever another falls free, so nodes would stand idle.
+A trial of Tune's is a Worker that stays. Tune places those, steps them and notices their deaths.
+A trial for each batch would cost 15 to 40 ms, and Tune cancels an actor that is still starting whenever another
+falls free, so nodes would stand idle.
 """
 
 import pickle
@@ -16,14 +17,17 @@ import ray
 from ray import tune
 from ray.tune.search import Searcher
 
-from hdatune.executors.base import Event, Finished, Job, Notice, Results
-from hdatune.executors.ray_tune.trainable import BatchTrial
+from hdatune.config import ExecutorOptions
+from hdatune.executors.base import Event, Notice, Results, Workload
+from hdatune.executors.ray_tune.trainable import Worker
 from hdatune.executors.ray_tune.worker_pool import WorkerPool
 from hdatune.tuning.batch import Batch
 from hdatune.tuning.scheduler import Scheduler
 
 # Ray tells the loss of a node from that of a worker only in these words.
 NODE_LOSS = re.compile("ActorUnavailableError|its node has died|node was terminated")
+# By default, a candidate has hung after so many times its estimated cost, and at least so many seconds.
+TIMEOUT_FACTOR, LEAST_TIMEOUT_SECONDS = 100, 600
 
 
 @dataclass
@@ -38,16 +42,16 @@ class Assignment:
 
 
 class WorkerSearcher(Searcher):
-    """Asks for a trial whenever the crew is short of one."""
+    """Asks for a trial whenever the pool is short of one."""
 
-    def __init__(self, crew: WorkerPool) -> None:
+    def __init__(self, pool: WorkerPool) -> None:
         super().__init__()
-        self._crew = crew
+        self._pool = pool
 
     def suggest(self, trial_id: str) -> dict[str, Any] | None:
-        if not self._crew.needs_another:
+        if not self._pool.needs_another:
             return None
-        self._crew.asked.add(trial_id)
+        self._pool.asked.add(trial_id)
         return {}
 
     def on_trial_complete(self, trial_id: str, result: dict[str, Any] | None = None, error: bool = False) -> None:
@@ -64,16 +68,19 @@ class WorkerSearcher(Searcher):
 class Dispatcher(tune.Callback):
     """Gives each trial its next batch before Tune steps it again: calls to an actor keep their order."""
 
-    def __init__(self, job: Job, send: Callable[[Event], None]) -> None:
-        self.schedule, self.crew = job.schedule(), WorkerPool(job, lambda text: send(Notice(text)))
-        self._resources, self._send = job.resources, send
+    def __init__(self, workload: Workload, options: ExecutorOptions, send: Callable[[Event | None], None]) -> None:
+        self.scheduler, self.pool = (
+            workload.scheduler(),
+            WorkerPool(options, workload.n_remaining, lambda text: send(Notice(text))),
+        )
+        self._timeout, self._send = options.candidate_timeout, send
         self._assignments: dict[str, Assignment] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         return {}
 
     def on_step_begin(self, **_: Any) -> None:
-        self.crew.look_round()
+        self.pool.refresh()
         now = time.monotonic()
         for each in self._assignments.values():
             if now > each.since + each.seconds and not each.overdue:
@@ -81,18 +88,18 @@ class Dispatcher(tune.Callback):
                 ray.kill(each.trial.temporary_state.ray_actor)
 
     def on_trial_start(self, trial: Any, **_: Any) -> None:
-        self.crew.arrive(trial.trial_id)
+        self.pool.on_start(trial.trial_id)
         self._assign(trial)
 
     def on_trial_result(self, trial: Any, result: dict[str, Any], **_: Any) -> None:
         assignment = self._assignments.pop(trial.trial_id, None)
-        records = pickle.loads(result["records"]) if assignment else []
+        trials = pickle.loads(result["trials"]) if assignment else []
         if assignment:
-            self.schedule.record(assignment.batch, records)
+            self.scheduler.tell(assignment.batch, trials)
         if not (assignment and assignment.overdue):
             self._assign(trial)
         if assignment:
-            self._send(Results(assignment.batch.split, records, result["node_ip"], result["pid"]))
+            self._send(Results(assignment.batch.split, trials, result["node_ip"], result["pid"]))
 
     def on_trial_error(self, trial: Any, **_: Any) -> None:
         error = Path(trial.error_file).read_text(errors="replace") if trial.error_file else ""
@@ -101,22 +108,22 @@ class Dispatcher(tune.Callback):
             if assignment.overdue:
                 cause = f"it did not end within {assignment.seconds:g} seconds, the --candidate-timeout"
             with_its_node = bool(NODE_LOSS.search(error)) and not assignment.overdue
-            if failed := self.schedule.lose(assignment.batch, cause, with_its_node):
+            if failed := self.scheduler.lose(assignment.batch, cause, with_its_node):
                 self._send(Results(assignment.batch.split, failed, None, None))
-        self.crew.lose(trial.trial_id, error.strip().rpartition("\n")[2])
+        self.pool.on_loss(trial.trial_id, error.strip().rpartition("\n")[2])
 
     def _assign(self, trial: Any) -> None:
-        if batch := self.schedule.next_batch(max(self.crew.wanted, len(self.crew.started))):
+        if batch := self.scheduler.next_batch(max(self.pool.wanted, len(self.pool.started))):
             trial.temporary_state.ray_actor.assign.remote(pickle.dumps(batch))
-            seconds = self._resources.timeout(batch.seconds)
+            seconds = self._timeout or max(LEAST_TIMEOUT_SECONDS, round(TIMEOUT_FACTOR * batch.seconds))
             self._assignments[trial.trial_id] = Assignment(batch, trial, seconds, time.monotonic())
 
 
 class WhenFinished(tune.Stopper):
     """Reports the end at once, since Tune's own clearing up takes seconds and serves nothing."""
 
-    def __init__(self, schedule: Scheduler, send: Callable[[Event], None]) -> None:
-        self._schedule, self._send = schedule, send
+    def __init__(self, scheduler: Scheduler, send: Callable[[Event | None], None]) -> None:
+        self._scheduler, self._send = scheduler, send
 
     def __getstate__(self) -> dict[str, Any]:
         return {}
@@ -125,18 +132,20 @@ class WhenFinished(tune.Stopper):
         return False
 
     def stop_all(self) -> bool:
-        if is_finished := self._schedule.is_finished:
-            self._send(Finished())
+        if is_finished := self._scheduler.is_finished:
+            self._send(None)
         return is_finished
 
 
-def run_tuner(job: Job, scratch: Path, send: Callable[[Event], None]) -> None:
-    dispatcher, cpus = Dispatcher(job, send), job.resources.cpus_per_trial
-    trainable = tune.with_parameters(BatchTrial, material=job.material, threads=cpus)
+def run_tuner(
+    workload: Workload, options: ExecutorOptions, scratch: Path, send: Callable[[Event | None], None]
+) -> None:
+    dispatcher, cpus = Dispatcher(workload, options, send), options.cpus_per_trial
+    trainable = tune.with_parameters(Worker, fitter=workload.fitter, threads=cpus)
     tune.Tuner(
         tune.with_resources(trainable, {"cpu": cpus}),
         tune_config=tune.TuneConfig(
-            search_alg=WorkerSearcher(dispatcher.crew),
+            search_alg=WorkerSearcher(dispatcher.pool),
             num_samples=-1,
             trial_dirname_creator=lambda trial: trial.trial_id,
         ),
@@ -145,7 +154,7 @@ def run_tuner(job: Job, scratch: Path, send: Callable[[Event], None]) -> None:
             storage_path=str(scratch / "tune"),
             verbose=0,
             callbacks=[dispatcher],
-            stop=WhenFinished(dispatcher.schedule, send),
+            stop=WhenFinished(dispatcher.scheduler, send),
             checkpoint_config=tune.CheckpointConfig(checkpoint_at_end=False),
         ),
     ).fit()

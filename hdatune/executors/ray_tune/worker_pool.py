@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import ray
 
+from hdatune.config import ExecutorOptions
 from hdatune.errors import SearchError
-from hdatune.executors.base import Job
 
 LOOK_SECONDS = 1.0
 PATIENCE_SECONDS, REMINDER_SECONDS = 10.0, 60.0
@@ -16,9 +16,8 @@ FATAL_FAILED_STARTS, LONGEST_PAUSE_SECONDS = 3, 60.0
 class WorkerPool:
     """``asked`` holds the ids of the trials that have not ended, and ``started`` those of them that run."""
 
-    def __init__(self, job: Job, notify: Callable[[str], None]) -> None:
-        self._resources, self._notify = job.resources, notify
-        self._most = job.n_remaining
+    def __init__(self, options: ExecutorOptions, most: int, notify: Callable[[str], None]) -> None:
+        self._options, self._most, self._notify = options, most, notify
         self.asked: set[str] = set()
         self.started: set[str] = set()
         self._places = self._failed_starts = 0
@@ -28,14 +27,14 @@ class WorkerPool:
     @property
     def wanted(self) -> int:
         """One for each place on the cluster, unless the user names a number, which an autoscaler may then provide."""
-        return min(self._resources.max_concurrent or max(self._places, 1), self._most)
+        return min(self._options.max_concurrent or max(self._places, 1), self._most)
 
     @property
     def needs_another(self) -> bool:
         return len(self.asked) < self.wanted and time.monotonic() >= self._next_start
 
-    def look_round(self) -> None:
-        now, cpus = time.monotonic(), self._resources.cpus_per_trial
+    def refresh(self) -> None:
+        now, cpus = time.monotonic(), self._options.cpus_per_trial
         if now < self._next_look:
             return
         self._next_look = now + LOOK_SECONDS
@@ -43,7 +42,7 @@ class WorkerPool:
         self._places = sum(size // cpus for size in sizes)
         if self.started:
             self._next_reminder = now + PATIENCE_SECONDS
-        elif now >= self._next_reminder and self._resources.address is not None:
+        elif now >= self._next_reminder and self._options.address is not None:
             self._next_reminder = now + REMINDER_SECONDS
             self._notify(
                 f"At {time.strftime('%H:%M:%S')} no worker runs. One needs {cpus} CPU on one node. The cluster has "
@@ -51,11 +50,11 @@ class WorkerPool:
                 f"{ray.available_resources().get('CPU', 0):g} are free. The search waits for more."
             )
 
-    def arrive(self, trial_id: str) -> None:
+    def on_start(self, trial_id: str) -> None:
         self.started.add(trial_id)
         self._failed_starts = 0
 
-    def lose(self, trial_id: str, cause: str) -> None:
+    def on_loss(self, trial_id: str, cause: str) -> None:
         self.asked.discard(trial_id)
         self._next_look = 0
         if trial_id in self.started:

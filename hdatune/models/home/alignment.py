@@ -1,4 +1,4 @@
-"""What ties one source to the target: its matches, and how well it fits."""
+"""How one source lines up with the target: its matched sensors and activities, and how well it fits."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,7 +23,7 @@ def guess_labels(target: Sample, seed: int) -> np.ndarray:
     if not target.classes:
         return np.empty((len(target.profiled), 0), dtype=np.float32)
     forest = QUICK_FOREST.grow([TrainingSet(target.minutes, target.by_class)], np.random.default_rng(seed))
-    codes = forest.predict(QUICK_FOREST.view.matrix(target.signals))
+    codes = forest.predict(QUICK_FOREST.feature_set.matrix(target.signals))
     for code, rows in enumerate(target.by_class.values()):
         codes[np.isin(target.profiled, rows)] = code
     return np.eye(len(target.classes), dtype=np.float32)[codes]
@@ -89,7 +89,7 @@ class Alignment:
         random = np.random.default_rng(self.seed)
         forest = QUICK_FOREST.grow([TrainingSet(self.source.minutes, known, theirs)], random)
         rows = np.concatenate([draw(own, random, JUDGED_ROWS, JUDGED_ROWS) for own in self.target.by_class.values()])
-        codes = forest.predict(self.target.minutes.features(rows, replace(QUICK_FOREST.view, sensors=ours)))
+        codes = forest.predict(self.target.minutes.features(rows, replace(QUICK_FOREST.feature_set, sensors=ours)))
         found = score("macro_f1", self.target.labels.names(rows), np.array(list(known), dtype=object)[codes])
         chance = 1 / len(self.target.classes)
         return max(0.0, (found - chance) / (1 - chance))
@@ -103,8 +103,8 @@ class Alignment:
         return {"source": self.name, "fit": round(self.fit, 3), "sensors": sensors, "activities": activities}
 
 
-def weigh(links: list[Alignment]) -> np.ndarray:
+def weigh(alignments: list[Alignment]) -> np.ndarray:
     """Return weights in proportion to exp(fit / 0.04). A source that does not fit at all gets none."""
-    fits = np.array([link.fit for link in links])
+    fits = np.array([alignment.fit for alignment in alignments])
     weights = np.exp(fits / FIT_SCALE) * (fits > 0)
     return weights / weights.sum() if weights.any() else weights

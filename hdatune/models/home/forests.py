@@ -27,25 +27,25 @@ class TrainingSet(NamedTuple):
 
 @dataclass(frozen=True)
 class ForestSettings:
-    view: FeatureSet
+    feature_set: FeatureSet
     trees: int
     min_samples_leaf: int
 
-    def grow(self, lessons: list[TrainingSet], random: np.random.Generator) -> ExtraTreesClassifier:
+    def grow(self, homes: list[TrainingSet], random: np.random.Generator) -> ExtraTreesClassifier:
         """Every activity weighs the same, as it does in macro-F1. The forest's classes are the sorted names."""
         totals: Counter[str] = Counter()
-        for lesson in lessons:
-            totals.update(dict.fromkeys(lesson.by_class, lesson.weight))
+        for home in homes:
+            totals.update(dict.fromkeys(home.by_class, home.weight))
         code_of = {name: code for code, name in enumerate(sorted(totals))}
         features, codes, weights = [], [], []
-        for lesson in lessons:
-            drawn = {name: draw(rows, random, MOST_ROWS, LEAST_ROWS) for name, rows in lesson.by_class.items()}
-            signals = lesson.minutes.slices.signals(np.concatenate(list(drawn.values())))
+        for home in homes:
+            drawn = {name: draw(rows, random, MOST_ROWS, LEAST_ROWS) for name, rows in home.by_class.items()}
+            signals = home.minutes.slices.signals(np.concatenate(list(drawn.values())))
             signals = replace(signals, hour=signals.hour + random.normal(0, JITTER_HOURS, len(signals.hour)))
-            features.append(replace(self.view, sensors=lesson.sensors).matrix(signals))
+            features.append(replace(self.feature_set, sensors=home.sensors).matrix(signals))
             for name, rows in drawn.items():
                 codes += [code_of[name]] * len(rows)
-                weights += [lesson.weight / totals[name] / len(rows)] * len(rows)
+                weights += [home.weight / totals[name] / len(rows)] * len(rows)
         seed = int(random.integers(2**31))
         forest = ExtraTreesClassifier(self.trees, min_samples_leaf=self.min_samples_leaf, random_state=seed)
         with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):

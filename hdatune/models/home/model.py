@@ -23,12 +23,12 @@ SOURCE_SHARE_OF_HOURS = 0.6
 TEMPERATURE = 0.55
 
 
-def own_member(target: Sample, grower: ForestSettings, seed: int) -> Member | None:
+def own_member(target: Sample, settings: ForestSettings, seed: int) -> Member | None:
     """Several small forests, each on its own draw of the minutes, see more of the long activities than one."""
     if not target.classes:
         return None
     random = np.random.default_rng([seed, 0])
-    forests = [grower.grow([TrainingSet(target.minutes, target.by_class)], random) for _ in range(FORESTS)]
+    forests = [settings.grow([TrainingSet(target.minutes, target.by_class)], random) for _ in range(FORESTS)]
     return Member(join_forests(forests), None, list(range(len(target.classes))), 1.0)
 
 
@@ -55,38 +55,51 @@ class HomeModel:
         "target_weight": Constraint("a number between 0 and 1", lambda value: SHARE.allows(value) and value < 1),
     }
 
-    def grower(self, view: FeatureSet) -> ForestSettings:
-        return ForestSettings(view, -(-self.trees // FORESTS), self.min_samples_leaf)
+    def forest_settings(self, feature_set: FeatureSet) -> ForestSettings:
+        return ForestSettings(feature_set, -(-self.trees // FORESTS), self.min_samples_leaf)
 
     def fit(
-        self, target: Sample, own: Member | None, links: list[Alignment], view: FeatureSet, seed: int
+        self, target: Sample, own: Member | None, alignments: list[Alignment], feature_set: FeatureSet, seed: int
     ) -> HomePredictor:
-        counts = _forests_for(weigh(links))
-        used = [link for link, count in zip(links, counts, strict=True) for _ in range(count)]
+        counts = _forests_for(weigh(alignments))
+        used = [alignment for alignment, count in zip(alignments, counts, strict=True) for _ in range(count)]
         if own is None and not used:
             raise ValueError("the target has no labels, and no sensor of a source matches one of its own")
-        trust = 1.0 if own is None else min(1, max((link.fit for link in used), default=0) / FULL_TRUST_FIT)
-        classes = [*target.classes, *sorted({name for link in used for name in link.by_class} - set(target.classes))]
+        trust = 1.0 if own is None else min(1, max((alignment.fit for alignment in used), default=0) / FULL_TRUST_FIT)
+        classes = [
+            *target.classes,
+            *sorted({name for alignment in used for name in alignment.by_class} - set(target.classes)),
+        ]
         random = np.random.default_rng([seed, 1])
-        joint = [self._joint_member(link, view, classes, trust / len(used), random) for link in used]
+        joint = [self._joint_member(alignment, feature_set, classes, trust / len(used), random) for alignment in used]
         bias = self.hour_weight * _log_hours(target, used, classes, trust)
         described = [
-            {**link.describe(), "weight": round(trust * count / max(len(used), 1), 3)}
-            for link, count in zip(links, counts, strict=True)
+            {**alignment.describe(), "weight": round(trust * count / max(len(used), 1), 3)}
+            for alignment, count in zip(alignments, counts, strict=True)
         ]
         names = np.array(classes, dtype=object)
-        return HomePredictor(view, names, own, joint, self.source_share, bias, self.smoothing, TEMPERATURE, described)
+        return HomePredictor(
+            feature_set, names, own, joint, self.source_share, bias, self.smoothing, TEMPERATURE, described
+        )
 
     def _joint_member(
-        self, link: Alignment, view: FeatureSet, classes: list[str], weight: float, random: np.random.Generator
+        self,
+        alignment: Alignment,
+        feature_set: FeatureSet,
+        classes: list[str],
+        weight: float,
+        random: np.random.Generator,
     ) -> Member:
-        theirs, ours = link.columns(random.normal(0, MATCH_NOISE, link.sensors.strength.shape))
-        lessons = [TrainingSet(link.source.minutes, link.by_class, theirs, 1 - self.target_weight)]
-        if link.target.classes:
-            lessons.append(TrainingSet(link.target.minutes, link.target.by_class, ours, self.target_weight))
-        forest = join_forests([self.grower(view).grow(lessons, random)])
+        theirs, ours = alignment.columns(random.normal(0, MATCH_NOISE, alignment.sensors.strength.shape))
+        homes = [TrainingSet(alignment.source.minutes, alignment.by_class, theirs, 1 - self.target_weight)]
+        if alignment.target.classes:
+            homes.append(TrainingSet(alignment.target.minutes, alignment.target.by_class, ours, self.target_weight))
+        forest = join_forests([self.forest_settings(feature_set).grow(homes, random)])
         return Member(
-            forest, ours, [classes.index(name) for name in sorted({*link.by_class, *link.target.classes})], weight
+            forest,
+            ours,
+            [classes.index(name) for name in sorted({*alignment.by_class, *alignment.target.classes})],
+            weight,
         )
 
 
@@ -98,10 +111,13 @@ def _forests_for(weights: np.ndarray) -> list[int]:
     return counts.tolist()
 
 
-def _log_hours(target: Sample, links: list[Alignment], classes: list[str], trust: float) -> np.ndarray:
+def _log_hours(target: Sample, alignments: list[Alignment], classes: list[str], trust: float) -> np.ndarray:
     """Return log(P(hour | activity) + 0.01) as (24, classes), with the mean of the homes that show the activity."""
     homes = [(target.minutes, target.by_class, 1 - SOURCE_SHARE_OF_HOURS)]
-    homes += [(link.source.minutes, link.by_class, trust * SOURCE_SHARE_OF_HOURS / len(links)) for link in links]
+    homes += [
+        (alignment.source.minutes, alignment.by_class, trust * SOURCE_SHARE_OF_HOURS / len(alignments))
+        for alignment in alignments
+    ]
     mixture = np.zeros((len(classes), 24))
     for minutes, by_class, weight in homes:
         counts = by_hour([minutes.slices.hours[rows] for rows in by_class.values()])

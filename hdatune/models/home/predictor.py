@@ -1,13 +1,14 @@
 """The fitted home model: minutes in, an activity and a confidence out."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hdatune.models.heads.forest import VOTE_FLOOR, Forest
-from hdatune.models.predictor import decide
+from hdatune.models.predictor import Model
 from hdatune.tasks.homes.minutes import FeatureSet, Minutes
 from hdatune.tasks.task import chunks
 
@@ -23,15 +24,15 @@ class Member:
 
 
 @dataclass(frozen=True)
-class HomePredictor:
+class HomePredictor(Model):
     """``own`` knows the target alone and gives p; the ``joint`` members know a source too, and their mean is q.
 
     With s the ``source_share`` and Q the sum of q over the activities that the target has shown, one of those gets
     s q + (1 − s) Q p, and a borrowed one gets q. That is mixed with p as the members' weights fall short of 1.
-    The score is its logarithm plus ``bias[hour]``. ``sources`` describes the matches, and is not saved.
+    The score is its logarithm plus ``bias[hour]``.
     """
 
-    view: FeatureSet
+    feature_set: FeatureSet
     classes: np.ndarray
     own: Member | None
     joint: list[Member]
@@ -39,7 +40,10 @@ class HomePredictor:
     bias: np.ndarray
     smoothing: float
     temperature: float
-    sources: list[dict[str, Any]] = field(default_factory=list)
+    sources: Sequence[dict[str, Any]] = ()
+
+    # The temperature is fixed, as a day's folds are too few to fit one.
+    is_calibrated, reads_neighbours = False, True
 
     def scores(self, minutes: Any, which: np.ndarray) -> np.ndarray:
         shares = np.concatenate([self._shares(minutes, chunk) for chunk in chunks(which)])
@@ -48,14 +52,13 @@ class HomePredictor:
             shares = np.concatenate([self._smooth(run) for run in runs])
         return np.log(shares + VOTE_FLOOR) + self.bias[minutes.slices.hours[which].astype(int)]
 
-    def predict(self, rows: Any, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return decide(self.scores(rows, which), self.classes, self.temperature)
-
     def _shares(self, minutes: Minutes, rows: np.ndarray) -> np.ndarray:
         signals = minutes.slices.signals(rows)
 
         def votes(member: Member) -> np.ndarray:
-            return member.weight * member.forest.shares(replace(self.view, sensors=member.sensors).matrix(signals))
+            return member.weight * member.forest.shares(
+                replace(self.feature_set, sensors=member.sensors).matrix(signals)
+            )
 
         shares = np.zeros((len(rows), len(self.classes)), dtype=np.float32)
         for member in self.joint:
@@ -68,6 +71,6 @@ class HomePredictor:
 
     def _smooth(self, shares: np.ndarray) -> np.ndarray:
         """Average with weights exp(−minutes away / smoothing), over the past, and the future if it may look ahead."""
-        steps = (1, -1) if self.view.look_ahead else (1,)
+        steps = (1, -1) if self.feature_set.look_ahead else (1,)
         alpha = 1 - np.exp(-1 / self.smoothing)
         return np.mean([pd.DataFrame(shares[::step]).ewm(alpha=alpha).mean()[::step] for step in steps], axis=0)

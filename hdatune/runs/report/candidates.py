@@ -48,25 +48,25 @@ class MethodCharts(NamedTuple):
 class Tried:
     """Keeps each method's best candidate, and a sample that depends on the ids alone."""
 
-    def __init__(self, records: Iterable[Trial]) -> None:
+    def __init__(self, trials: Iterable[Trial]) -> None:
         self._samples: dict[str, list[tuple[int, int, Trial]]] = {}
         self._best: dict[str, Trial] = {}
         self._counts: Counter[str] = Counter()
         self._timed = {role: array("d") for role in (TARGET_ONLY, TRANSFER)}
-        for record in records:
-            if record.score is not None and record.role != SHUFFLED_SOURCE:
-                self._counts[record.method] += 1
-                self._best[record.method] = ranked([self._best.get(record.method, record), record])[0]
-                self._timed[record.role].extend((record.elapsed_seconds, record.score))
-                sample = self._samples.setdefault(record.method, [])
-                heapq.heappush(sample, (_hash(record), record.id, record))
+        for trial in trials:
+            if trial.score is not None and trial.role != SHUFFLED_SOURCE:
+                self._counts[trial.method] += 1
+                self._best[trial.method] = ranked([self._best.get(trial.method, trial), trial])[0]
+                self._timed[trial.role].extend((trial.elapsed_seconds, trial.score))
+                sample = self._samples.setdefault(trial.method, [])
+                heapq.heappush(sample, (_hash(trial), trial.id, trial))
                 if len(sample) > SAMPLE:
                     heapq.heappop(sample)
 
     def _drawn(self, method: str) -> list[Trial]:
         """The best comes last."""
         best = self._best[method]
-        return [*(record for *_, record in sorted(self._samples[method]) if record.id != best.id), best]
+        return [*(trial for *_, trial in sorted(self._samples[method]) if trial.id != best.id), best]
 
     def over_time(self) -> Chart | None:
         timed = {role: np.unique(np.reshape(own, (-1, 2)), axis=0) for role, own in self._timed.items() if own}
@@ -89,16 +89,16 @@ class Tried:
     def by_parameter(self) -> list[MethodCharts]:
         methods = []
         for best in ranked(self._best.values()):
-            records = self._drawn(best.method)
-            y = _score_axis(np.array([record.score for record in records]))
-            names = dict.fromkeys(name for record in reversed(records) for name in record.params)
-            charts = [chart for name in names if (chart := _against(name, records, y))]
-            methods.append(MethodCharts(best, self._counts[best.method], len(records), charts))
+            trials = self._drawn(best.method)
+            y = _score_axis(np.array([trial.score for trial in trials]))
+            names = dict.fromkeys(name for trial in reversed(trials) for name in trial.params)
+            charts = [chart for name in names if (chart := _against(name, trials, y))]
+            methods.append(MethodCharts(best, self._counts[best.method], len(trials), charts))
         return [each for each in methods if each.charts]
 
 
-def _hash(record: Trial) -> int:
-    return zlib.crc32(str(record.id).encode()) * 2654435761 % 2**32
+def _hash(trial: Trial) -> int:
+    return zlib.crc32(str(trial.id).encode()) * 2654435761 % 2**32
 
 
 def _score_axis(scores: np.ndarray) -> Axis:
@@ -109,16 +109,16 @@ def _dots(x: np.ndarray, y: np.ndarray) -> str:
     return "".join(dict.fromkeys(f"M{left:g} {100 - height:.0f}h.01" for left, height in zip(x, y, strict=True)))
 
 
-def _against(name: str, records: list[Trial], y: Axis) -> Chart | None:
+def _against(name: str, trials: list[Trial], y: Axis) -> Chart | None:
     """Return None for a parameter that is the same in all candidates."""
-    having = [record for record in records if name in record.params]
-    values = [record.params[name] for record in having]
-    if len(having) == len(records) and len(set(values)) == 1:
+    having = [trial for trial in trials if name in trial.params]
+    values = [trial.params[name] for trial in having]
+    if len(having) == len(trials) and len(set(values)) == 1:
         return None
-    x, ticks = _places(values, np.array([_hash(record) / 2**32 - 0.5 for record in having]))
-    heights = y.place(100 * np.array([record.score for record in having]))
+    x, ticks = _places(values, np.array([_hash(trial) / 2**32 - 0.5 for trial in having]))
+    heights = y.place(100 * np.array([trial.score for trial in having]))
     series = [Series(f"dots {having[0].role}", _dots(x, heights))]
-    if having[-1] is records[-1]:
+    if having[-1] is trials[-1]:
         series.append(Series("dots best", _dots(x[-1:], heights[-1:])))
     return Chart(name + " (code length, in bits)" * (name == "code_length"), ticks, y.ticks(), series)
 

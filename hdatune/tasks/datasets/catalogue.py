@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 from casas.fileio import File
+from hdatune.config import FilePath
 from hdatune.errors import InputError, listing, unknown
 from hdatune.tasks.datasets import casas_homes, digits, review_files, reviews
 
@@ -26,9 +27,9 @@ def fetch_data(name: str) -> Path:
     raise unknown("data set", name, ["casas", "digits", "reviews"])
 
 
-def find_homes(task: str, data_dir: Path | None, progress: bool) -> tuple[File, File]:
+def find_homes(task: str, data_dir: FilePath | None, progress: bool) -> tuple[File, File]:
     """Return the logs of the source and the target in SOURCE-TARGET."""
-    homes = {} if data_dir is None or data_dir.name == review_files.NAME else _local_homes(data_dir)
+    homes = {} if data_dir is None or Path(data_dir).name == review_files.NAME else _local_homes(Path(data_dir))
     pairs = [(task[: dash.start()], task[dash.end() :]) for dash in re.finditer("-", task)]
     pair = next((pair for pair in pairs if all(name in homes or PUBLISHED_NAME.fullmatch(name) for name in pair)), None)
     if pair is None:

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from hdatune.config import FilePath
 from hdatune.errors import InputError, listing
 from hdatune.tasks import limits
 from hdatune.tasks.datasets.download import download
@@ -48,11 +49,11 @@ def fetch(progress: bool) -> Path:
     return download("the reviews", url, given_checksum(), cached_path(), progress, check=check)
 
 
-def find_reviews(data_dir: Path | None, progress: bool) -> Path:
+def find_reviews(data_dir: FilePath | None, progress: bool) -> Path:
     """Return an archive or the root of an unpacked one."""
     if data_dir is None:
         return fetch(progress)
-    if not data_dir.exists():
+    if not (data_dir := Path(data_dir)).exists():
         raise InputError(f"--data-dir {data_dir} does not exist.")
     for place in (data_dir, data_dir / TREE, data_dir / NAME, data_dir / "reviews" / NAME):
         if place.is_file() or any((place / language / CATEGORIES[0]).is_dir() for language in LANGUAGES):

@@ -11,8 +11,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from hdatune.config import FileOptions
 from hdatune.errors import InputError
-from hdatune.tasks.reading import Reading, read_text
+from hdatune.tasks.reading import read_text
 from hdatune.tasks.tables.schema import TableRows
 from hdatune.tasks.tables.sparse_lines import move_columns, read_pairs
 
@@ -80,12 +81,12 @@ class ReviewSchema:
         weights.data = (1 + np.log(weights.data)).round(DECIMALS) * np.array(self.idf)[weights.indices]
         return normalize(weights, copy=False)
 
-    def read(self, data: Any, reading: Reading = Reading()) -> TableRows:
+    def read(self, data: Any, options: FileOptions) -> TableRows:
         if not isinstance(data, str | os.PathLike):
             raise InputError(
                 f"This model is for reviews. Give it a file of token:count lines, not a {type(data).__name__}."
             )
-        if reading.id_columns:
+        if options.id_column:
             raise InputError("--id-column goes with tables, not with reviews. Leave it out.")
         reviews = Reviews.parse(str(data), read_text(Path(data)))
         known, total = reviews.counts_of(self.tokens).sum(), reviews.counts.sum()

@@ -1,10 +1,10 @@
 """The twelve tasks on reviews in two languages, by the protocol of Xiao and Guo."""
 
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
 
+from hdatune.config import FilePath
 from hdatune.errors import InputError
 from hdatune.methods.domain import Domain
 from hdatune.tasks.datasets.review_files import LANGUAGES, find_reviews, read_languages
@@ -22,7 +22,7 @@ NOTE = (
 )
 
 
-def reviews_task(name: str, data_dir: Path | None, seed: int, progress: bool) -> Task:
+def reviews_task(name: str, data_dir: FilePath | None, seed: int, progress: bool) -> Task:
     """The class is a review's category. A seed draws the same target rows whatever the source is."""
     place, languages = find_reviews(data_dir, progress), name.split("-")
     (source, source_labels), (target, labels) = read_languages(place, languages, str(place))

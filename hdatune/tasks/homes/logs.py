@@ -9,29 +9,19 @@ import numpy as np
 from casas import OTHER_ACTIVITY, Home
 from casas.cleaning import local_days
 from casas.fileio import File, workbook_of
+from hdatune.config import FileOptions, FilePath, SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import UNLABELLED
 from hdatune.tasks.homes.mapping_file import Mapping, read_mapping
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.schema import HomeSchema, open_home
 from hdatune.tasks.homes.sensor_names import sensor_similarity
-from hdatune.tasks.reading import Reading
+from hdatune.tasks.overlap import check_homes_apart
 from hdatune.tasks.task import Labels
+from hdatune.utils.options import as_list
 from hdatune.webdistance.encoder import Encoder
 
 FEW_DAYS = 7
-
-
-@dataclass(frozen=True)
-class FileOptions:
-    """``activities`` and ``timezone`` are the target's. Tables need only the ``reading``."""
-
-    activities: Path | None = None
-    timezone: str | None = None
-    source_timezone: str | None = None
-    mappings: Sequence[Path] = ()
-    encoder: Encoder | None = None
-    reading: Reading = field(default_factory=Reading)
 
 
 @dataclass(frozen=True)
@@ -78,11 +68,9 @@ def home_name(file: File) -> str:
     return (file.resolve() if isinstance(file, Path) else file).name.partition(".")[0]
 
 
-def read_log(
-    file: File, activities: Path | None = None, timezone: str | None = None, reading: Reading = Reading()
-) -> Log:
-    home = open_home(file, activities, timezone, reading)
-    schema = HomeSchema.of(home, timezone, reading)
+def read_log(file: File, activities: FilePath | None, timezone: str | None, options: FileOptions) -> Log:
+    home = open_home(file, activities, timezone, options)
+    schema = HomeSchema.of(home, timezone, options)
     if not schema.sensors:
         raise InputError(f"{file} has only battery levels and unavailable sensors. Give a log of motion or doors.")
     minutes = schema.rows(home)
@@ -115,18 +103,21 @@ def _spill_notes(home: Home) -> list[str]:
     ]
 
 
-def read_homes(sources: Sequence[File], target: File, options: FileOptions) -> tuple[list[SourceHome], Log, list[str]]:
+def read_homes(
+    sources: Sequence[File], target: File, options: SearchOptions
+) -> tuple[list[SourceHome], Log, list[str]]:
     """Return the sources, the target, and notes on all their files."""
-    mappings = _by_source([read_mapping(path) for path in options.mappings], [home_name(file) for file in sources])
-    log = read_log(target, options.activities, options.timezone, options.reading)
+    encoder = None if options.encoder is None else Encoder(options.encoder, options.offline)
+    mappings = _by_source([read_mapping(Path(path)) for path in as_list(options.mapping)], [*map(home_name, sources)])
+    log = read_log(target, options.activities, options.timezone, options)
     homes, notes = [], []
     for number, file in enumerate(sources):
-        source = read_log(file, None, options.source_timezone, options.reading)
+        source = read_log(file, None, options.source_timezone, options)
         if not len(source.labels.classes):
             raise InputError(f"The source {file} has no labels. Give a folder with events.csv and activities.csv.")
-        homes.append(_tie(source, log, mappings.get(number), options.encoder))
+        homes.append(_tie(source, log, mappings.get(number), encoder))
         homes[-1].labels.check(f"The source {file}")
-        notes += source.notes
+        notes += source.notes + check_homes_apart((source.minutes, source.labels), (log.minutes, log.labels))
     return homes, log, notes + log.notes
 
 

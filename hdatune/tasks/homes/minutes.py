@@ -52,10 +52,10 @@ class Minutes:
     def _windows(self) -> dict[int, EventWindows]:
         return {}
 
-    def features(self, rows: np.ndarray, view: FeatureSet = FeatureSet()) -> np.ndarray:
-        if view.features == "slices":
-            return view.matrix(self.slices.signals(rows)).astype(float, order="C")
-        return self._event_features(rows, view.event_window)
+    def features(self, rows: np.ndarray, feature_set: FeatureSet = FeatureSet()) -> np.ndarray:
+        if feature_set.features == "slices":
+            return feature_set.matrix(self.slices.signals(rows)).astype(float, order="C")
+        return self._event_features(rows, feature_set.event_window)
 
     def _event_features(self, rows: np.ndarray, size: int) -> np.ndarray:
         """Take the standard features of the last window by each minute's end, and make them fit for linear models."""

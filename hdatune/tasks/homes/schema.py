@@ -10,9 +10,10 @@ import pandas as pd
 
 from casas import Home, read_home
 from casas.cleaning import instants
+from hdatune.config import FileOptions
 from hdatune.errors import InputError, listing
 from hdatune.tasks.homes.minutes import Minutes
-from hdatune.tasks.reading import Reading, input_errors
+from hdatune.tasks.reading import input_errors
 
 HOUR = np.timedelta64(1, "h")
 # A sensor has gone silent after this many times its longest silence in the search's log, and at least a day.
@@ -20,8 +21,8 @@ SILENCE_FACTOR, LEAST_SILENT_HOURS = 2, 24
 
 
 @input_errors()
-def open_home(log: Any, activities: Any = None, timezone: str | None = None, reading: Reading = Reading()) -> Home:
-    return read_home(log, activities, timezone, reading.dates, reading.decimal)
+def open_home(log: Any, activities: Any, timezone: str | None, options: FileOptions) -> Home:
+    return read_home(log, activities, timezone, options.dates, options.decimal)
 
 
 def _telling(home: Home) -> pd.DataFrame:
@@ -50,7 +51,7 @@ class HomeSchema:
     decimal: str | None = None
 
     @classmethod
-    def of(cls, home: Home, timezone: str | None, reading: Reading = Reading()) -> "HomeSchema":
+    def of(cls, home: Home, timezone: str | None, options: FileOptions) -> "HomeSchema":
         silences = _silences(home)
         table = _telling(home).rename_axis("name").reset_index()
         sensors = [
@@ -58,18 +59,18 @@ class HomeSchema:
             for sensor in table.to_dict("records")
             if sensor["name"] in silences
         ]
-        return cls(sensors, timezone, reading.dates, reading.decimal)
+        return cls(sensors, timezone, options.dates, options.decimal)
 
     def rows(self, home: Home) -> Minutes:
         return Minutes(replace(home, sensors=pd.DataFrame(self.sensors).set_index("name")))
 
-    def read(self, data: Any, reading: Reading = Reading()) -> Minutes:
+    def read(self, data: Any, options: FileOptions) -> Minutes:
         if not isinstance(data, str | os.PathLike):
             raise InputError(f"This model is for a home. Give it the path of a log, not a {type(data).__name__}.")
-        if reading.id_columns:
+        if options.id_column:
             raise InputError("--id-column goes with tables, not with homes. Leave it out.")
-        reading = Reading(dates=reading.dates or self.dates, decimal=reading.decimal or self.decimal)
-        home = open_home(data, None, self.timezone, reading)
+        with input_errors():
+            home = read_home(data, None, self.timezone, options.dates or self.dates, options.decimal or self.decimal)
         silences, known = _silences(home), {sensor["name"]: sensor for sensor in self.sensors}
         if not known.keys() & silences.keys():
             raise InputError(

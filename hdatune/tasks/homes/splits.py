@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from casas.fileio import File
+from hdatune.config import SearchOptions
 from hdatune.errors import InputError
 from hdatune.tasks.homes.folds import blocks, clear_of, time_folds
-from hdatune.tasks.homes.logs import FileOptions, Log, SourceHome, read_homes
+from hdatune.tasks.homes.logs import Log, SourceHome, read_homes
 from hdatune.tasks.homes.minutes import DAY_MINUTES
 from hdatune.tasks.task import Fold, HeldOut, Problem, Split, Task
 
@@ -26,15 +27,17 @@ MARGIN = 0.15
 
 
 class Part(NamedTuple):
+    """The minutes whose labels a split is shown, those that it is tested on, and whether it has folds."""
+
     labelled: np.ndarray
     test: np.ndarray | None = None
     tuned: bool = True
 
 
-def benchmark_task(name: str, source: File, target: File, labelled_days: int, options: FileOptions) -> Task:
+def benchmark_task(name: str, source: File, target: File, options: SearchOptions) -> Task:
     """Cut the annotated days into four test runs. Each is predicted from the labels of the days just before it."""
     sources, log, notes = read_homes([source], target, options)
-    annotated = log.annotated
+    annotated, labelled_days = log.annotated, options.labelled_days or 1
     days = np.unique(log.days[annotated])
     if len(days) < TEST_FOLDS:
         raise InputError(
@@ -78,12 +81,10 @@ def _labelled_rows(log: Log, latest_first: np.ndarray, count: int) -> np.ndarray
     )
 
 
-def own_homes_task(
-    name: str, source_files: Sequence[File], target: File, test_fraction: float | None, options: FileOptions
-) -> Task:
+def home_task(name: str, source_files: Sequence[File], target: File, options: SearchOptions) -> Task:
     """Test on the last annotated minutes if asked to. Otherwise train on every label, and judge by outer folds."""
     sources, log, notes = read_homes(source_files, target, options)
-    annotated = log.annotated
+    annotated, test_fraction = log.annotated, options.test_fraction
     if len(log.labels.classes) < 2 and (not sources or test_fraction is not None):
         found = "only one activity" if len(annotated) else "no labels"
         other_way = "leave out --test-fraction" if sources else "give a labelled home as --source"

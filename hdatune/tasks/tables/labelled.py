@@ -9,11 +9,11 @@ import pandas as pd
 from scipy import sparse
 
 from casas.fileio import loose_name
+from hdatune.config import FileOptions
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import Domain, Matrix
 from hdatune.tasks import limits
 from hdatune.tasks.names import one_spelling, plain_value
-from hdatune.tasks.reading import Reading
 from hdatune.tasks.tables.arrays import LABEL_NAMES, ArrayFile, is_array_file, open_arrays
 from hdatune.tasks.tables.columns import find_features
 from hdatune.tasks.tables.numbers import check_single_values
@@ -21,6 +21,7 @@ from hdatune.tasks.tables.schema import TableRows, TableSchema, carried
 from hdatune.tasks.tables.svmlight import is_svmlight, read_svmlight
 from hdatune.tasks.tables.table import Table, open_table
 from hdatune.tasks.task import Labels
+from hdatune.utils.options import as_list
 
 TableInput: TypeAlias = Path | pd.DataFrame | Domain
 
@@ -44,30 +45,33 @@ class LabelledTable:
         return Domain.from_codes(self.features, self.labels.classes, self.labels.codes)
 
 
-def read_labelled(data: TableInput, role: str, reading: Reading = Reading()) -> LabelledTable:
+def read_labelled(data: TableInput, role: str, options: FileOptions | None = None) -> LabelledTable:
+    options = options or FileOptions()
+    (label_column,) = as_list(options.label_column)
     if isinstance(data, Domain):
         written = [*data.classes.tolist(), None]
         return _labelled(f"The {role}", data.X, [written[code] for code in data.codes], data.columns)
     if isinstance(data, Path) and is_array_file(data):
-        return _from_arrays(open_arrays(data), reading.label_column)
+        return _from_arrays(open_arrays(data), label_column)
     if isinstance(data, Path) and is_svmlight(data):
         file = read_svmlight(data)
         table = _labelled_array(str(data), file.features(), file.labels)
         return replace(table, schema=replace(table.schema, first_index=file.first_index))
-    return _from_columns(open_table(data, role, [reading.label_column]), reading)
+    return _from_columns(open_table(data, role, [label_column]), label_column, options)
 
 
-def _from_columns(table: Table, reading: Reading) -> LabelledTable:
+def _from_columns(table: Table, label_column: str, options: FileOptions) -> LabelledTable:
     """The options name columns of all the tables, of which each may have only some."""
-    label = table.column(reading.label_column, "label-column")
-    ids = carried(table, [name for name in table.find(reading.id_columns) if name and name != label])
+    label = table.column(label_column, "label-column")
+    ids = carried(table, [name for name in table.find(as_list(options.id_column)) if name and name != label])
     columns = [column for column in table.cells.columns if column != label and column not in ids]
     if not columns:
         raise InputError(f"{table.name} has no column but '{label}'. Add the features.")
     check_single_values(table, label)
-    found = find_features(table, columns, list(filter(None, table.find(reading.category_columns))), reading.decimal)
+    coded = list(filter(None, table.find(as_list(options.category))))
+    found = find_features(table, columns, coded, options.decimal)
     labelled = _labelled(table.name, found.matrix, table.cells[label].tolist(), found.columns)
-    decimal = "comma" if found.shows_commas else reading.decimal
+    decimal = "comma" if found.shows_commas else options.decimal
     schema = replace(labelled.schema, categories=found.categories, id_columns=list(ids), decimal=decimal)
     return replace(labelled, schema=schema, notes=table.notes + found.notes + labelled.notes, ids=ids)
 

@@ -12,14 +12,15 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 
+from hdatune.config import FileOptions
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import Domain, Matrix
-from hdatune.tasks.reading import Reading
 from hdatune.tasks.tables.arrays import is_array_file, open_arrays
 from hdatune.tasks.tables.columns import read_features
 from hdatune.tasks.tables.numbers import check_single_values
 from hdatune.tasks.tables.svmlight import is_svmlight, read_svmlight
 from hdatune.tasks.tables.table import Table, open_table
+from hdatune.utils.options import as_list
 
 OUTPUT_COLUMNS = ("prediction", "confidence")
 
@@ -74,24 +75,30 @@ class TableSchema:
     id_columns: list[str] = field(default_factory=list)
     decimal: str | None = None
 
-    def read(self, data: Any, reading: Reading = Reading()) -> TableRows:
+    @property
+    def feature_names(self) -> list[str]:
+        """In the order of the features."""
+        numeric = [name for name in self.columns or [] if name not in self.categories]
+        return numeric + [f"{name}={value}" for name, values in self.categories.items() for value in values]
+
+    def read(self, data: Any, options: FileOptions) -> TableRows:
         index = data.index if isinstance(data, pd.DataFrame) else None
         if isinstance(data, str | os.PathLike):
             data = Path(data)
         is_table = not (is_array_file(data) or is_svmlight(data)) if isinstance(data, Path) else index is not None
         if is_table and self.columns is not None:
-            return replace(self._named(data, self.columns, reading), index=index)
+            return replace(self._named(data, self.columns, options), index=index)
         if is_table and index is None:
             raise InputError(
                 "This model was fitted on an array without column names. "
                 "Give it an svmlight, NPZ or MATLAB file, or an array from Python."
             )
-        if reading.id_columns or self.categories:
-            needs = "--id-column" if reading.id_columns else "A model with categories"
+        if options.id_column or self.categories:
+            needs = "--id-column" if options.id_column else "A model with categories"
             raise InputError(f"{needs} needs a table with column names, both in the search and here.")
         return TableRows(self._unnamed(data), self.label_values, index)
 
-    def _named(self, data: Path | pd.DataFrame, columns: list[str], reading: Reading) -> TableRows:
+    def _named(self, data: Path | pd.DataFrame, columns: list[str], options: FileOptions) -> TableRows:
         table = open_table(data, "input", columns)
         found = table.find(columns)
         if missing := [name for name, match in zip(columns, found, strict=True) if match is None]:
@@ -100,10 +107,10 @@ class TableSchema:
                 f"It has: {listing(table.cells.columns)}. Give it the columns of the target that the search had."
             )
         ours = replace(table, cells=table.cells[found].set_axis(columns, axis=1))
-        features = read_features(ours, columns, self.categories, reading.decimal or self.decimal)
+        features = read_features(ours, columns, self.categories, options.decimal or self.decimal)
         for note in table.notes + features.notes:
             warnings.warn(note, stacklevel=4)
-        ids = carried(table, reading.id_columns or list(filter(None, table.find(self.id_columns))))
+        ids = carried(table, as_list(options.id_column) or list(filter(None, table.find(self.id_columns))))
         return TableRows(features.matrix, self.label_values, ids=ids)
 
     def _unnamed(self, data: Any) -> Matrix:

@@ -1,15 +1,19 @@
 """A task from the user's own tables: which rows train, choose and judge."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from casas.fileio import find_names
+from hdatune.config import SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import UNLABELLED, Matrix
 from hdatune.methods.folds import deal
-from hdatune.tasks.tables.labelled import MINUS_ONE_REMEDY, LabelledTable
+from hdatune.tasks.overlap import check_tables_apart
+from hdatune.tasks.tables.labelled import MINUS_ONE_REMEDY, LabelledTable, TableInput, read_labelled
 from hdatune.tasks.task import Fold, HeldOut, Labels, Problem, Split, Task
+from hdatune.utils.options import as_list
 
 INNER_FOLDS = 5
 OUTER_FOLDS = 4
@@ -24,10 +28,11 @@ def table_split(features: Matrix, labels: Labels, training: np.ndarray, test: np
 
 
 def table_task(
-    name: str, sources: list[LabelledTable], target: LabelledTable, test_fraction: float | None, seed: int
+    name: str, source_inputs: Sequence[TableInput], target_input: TableInput, options: SearchOptions
 ) -> Task:
     """Hold out a test part if one is asked for. Otherwise train on every label, and judge by outer folds."""
-    tables = [*sources, target]
+    *sources, target = tables = _read_tables([*source_inputs, target_input], options)
+    test_fraction, seed = options.test_fraction, options.seed
     if any(each.minus_one_is_unlabelled for each in tables) and any("-1" in each.labels.classes for each in tables):
         raise InputError(
             f"The label -1 is a class in one file, and marks unlabelled rows in another. {MINUS_ONE_REMEDY}"
@@ -36,10 +41,8 @@ def table_task(
     random = np.random.RandomState(seed)
     if test_fraction is None:
         tests = deal(target.labels.codes, OUTER_FOLDS, random)
-        basis, final = (
-            "outer_split" if tests else "none",
-            [table_split(target.features, target.labels, everything, None, seed)],
-        )
+        basis = "outer_split" if tests else "none"
+        final = [table_split(target.features, target.labels, everything, None, seed)]
     else:
         tests, basis, final = [_test_rows(target.labels, test_fraction, random)], "test", []
     splits = [
@@ -47,6 +50,7 @@ def table_task(
     ] + final
     sources = [_spelt_like(source, target) for source in sources]
     notes = [note for table in [*sources, target] for note in table.notes]
+    notes += [note for source in sources for note in check_tables_apart(source, target)]
     scored = {name for test in tests for name in target.labels.names(test)}
     if tests and (unscored := [name for name in target.labels.classes if name not in scored]):
         notes.append(
@@ -56,13 +60,27 @@ def table_task(
     return Task(name, "accuracy", basis, domains, splits, target.rows(), target.schema, notes)
 
 
+def _read_tables(inputs: Sequence[TableInput], options: SearchOptions) -> list[LabelledTable]:
+    roles = ["source"] * (len(inputs) - 1) + ["target"]
+    tables = [
+        read_labelled(data, role, options.model_copy(update={"label_column": column}))
+        for data, role, column in zip(inputs, roles, options.label_columns(len(inputs)), strict=True)
+    ]
+    for flag, wanted, found in (
+        ("--id-column", as_list(options.id_column), [name for table in tables for name in table.ids]),
+        ("--category", as_list(options.category), [name for table in tables for name in table.schema.categories]),
+    ):
+        for name in (name for name, match in zip(wanted, find_names(wanted, found), strict=True) if match is None):
+            raise InputError(f"{flag} {name} is no column that can serve as one, in any table. Check its spelling.")
+    return tables
+
+
 def _spelt_like(source: LabelledTable, target: LabelledTable) -> LabelledTable:
     """Give a source class the target's name for it, where they differ only in case, spacing or a final ".0"."""
-    ours, theirs = set(source.labels.classes), set(target.labels.classes)
-    unmatched, open_ = sorted(ours - theirs), sorted(theirs - ours)
-    pairs = zip(unmatched, find_names(unmatched, open_), strict=True)
-    back = dict(zip(open_, find_names(open_, unmatched), strict=True))
-    renamed = {old: new for old, new in pairs if new and back[new] == old}
+    ours, theirs = source.labels.classes.tolist(), target.labels.classes.tolist()
+    # Spellings that either table keeps apart are different classes, so such a name matches only itself.
+    forth, back = (dict(zip(a, find_names(a, b), strict=True)) for a, b in ((ours, theirs), (theirs, ours)))
+    renamed = {old: new for old, new in forth.items() if new and new != old and back[new] == old}
     if not renamed:
         return source
     labels = source.labels.renamed([renamed.get(name, name) for name in source.labels.classes])

@@ -1,4 +1,4 @@
-"""Proposals from Optuna's tree-structured Parzen estimator. Workers make them, as they cost more than a fit of SCP."""
+"""Parameters from Optuna's tree-structured Parzen estimator. Workers draw them, which costs more than a fit of SCP."""
 
 import warnings
 from dataclasses import dataclass
@@ -19,13 +19,13 @@ BEST_KEPT, LATEST_KEPT = 32, 96
 
 def remembered(history: list[Trial]) -> list[Trial]:
     """Keep the best and the latest of a ``history`` in the order of ids."""
-    kept = {record.id for record in [*ranked(history)[:BEST_KEPT], *history[-LATEST_KEPT:]]}
-    return [record for record in history if record.id in kept]
+    kept = {trial.id for trial in [*ranked(history)[:BEST_KEPT], *history[-LATEST_KEPT:]]}
+    return [trial for trial in history if trial.id in kept]
 
 
 @dataclass(frozen=True)
 class TPESampler:
-    """What one round knows. A proposal depends on this and its own index alone."""
+    """What one round knows. A sample depends on this and its own index alone."""
 
     space: MethodSpace
     history: list[Trial]
@@ -38,14 +38,14 @@ class TPESampler:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         distributions = {name: _distribution(dimension.values) for name, dimension in self.space.dimensions.items()}
         study = optuna.create_study(direction="maximize")
-        for record in self.history:
-            known = {name: distributions[name] for name in record.params}
+        for trial in self.history:
+            known = {name: distributions[name] for name in trial.params}
             # Pruned and failed candidates rank below all that finished.
-            value = -1.0 if record.score is None else record.score
-            study.add_trial(optuna.trial.create_trial(params=record.params, distributions=known, value=value))
+            value = -1.0 if trial.score is None else trial.score
+            study.add_trial(optuna.trial.create_trial(params=trial.params, distributions=known, value=value))
         return study
 
-    def propose(self, index: int) -> dict[str, Any]:
+    def sample(self, index: int) -> dict[str, Any]:
         import optuna
 
         seed = int(np.random.default_rng([*self.seed, index]).integers(2**31))

@@ -12,7 +12,7 @@ from casas import LogError, read_home
 from hdatune import InputError
 from hdatune.tasks.homes.mapping_file import read_mapping
 from hdatune.tasks.tables.labelled import read_labelled
-from hdatune.tuning.search_space import read_request
+from hdatune.tuning.search_space import read_search_space
 from searchspaces import load_space
 from tests import simulated
 from tests.casas_files import lines, write
@@ -75,7 +75,7 @@ LAUGHS = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" fo
 )
 def test_yaml_past_a_limit(text, message):
     write("file.yaml", text)
-    for read in (lambda: read_request("file.yaml", []), lambda: read_mapping(Path("file.yaml"))):
+    for read in (lambda: read_search_space("file.yaml", []), lambda: read_mapping(Path("file.yaml"))):
         with pytest.raises(InputError, match=f"past the limit of {message}"):
             read()
 
@@ -85,7 +85,7 @@ def test_a_grid_is_counted_without_being_made():
         values = "".join(
             f"    {name}: {list(range(1, 101))}\n" for name in ("eta", "beta", "gamma", "m")[:n_parameters]
         )
-        return read_request(write("space.yaml", f"methods:\n  scp-ova:\n{values}"), []).space.methods["scp-ova"]
+        return read_search_space(write("space.yaml", f"methods:\n  scp-ova:\n{values}"), []).space.methods["scp-ova"]
 
     assert grid(3).count() == 1_000_000
     with pytest.raises(InputError, match="past the limit of 1,000,000 points"):

@@ -12,7 +12,7 @@ from casas import LogError, TimeSlices, inspect_home, is_log, read_home
 from hdatune import InputError
 from hdatune.tasks.homes.mapping_file import read_mapping
 from hdatune.tasks.tables.labelled import read_labelled
-from hdatune.tuning.search_space import read_request
+from hdatune.tuning.search_space import read_search_space
 
 LOGS = {
     "csv": '2011-06-15,00:06:32.83,Bedroom,ON,Sleep="begin"\n2011-06-15,03:37:47.7,Hall,OFF,Sleep="end"\n',
@@ -103,7 +103,7 @@ def test_a_damaged_table(form, data):
 def test_a_damaged_space(content):
     Path("space.yaml").write_bytes(content)
     with suppress(InputError):
-        assert all(space.count() >= 1 for space in read_request("space.yaml", []).space.methods.values())
+        assert all(space.count() >= 1 for space in read_search_space("space.yaml", []).space.methods.values())
 
 
 @given(damaged('format_version: 1\nsource: "old"\nsensors:\n  "bed": S4  # 0.9\n  a: null\nactivities: {b: c}\n'))

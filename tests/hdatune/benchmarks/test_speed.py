@@ -9,11 +9,11 @@ from hdatune.evaluation.cross_validation import Workbench
 from hdatune.models.candidate import TRANSFER, Candidate
 from hdatune.options import Options
 from hdatune.studies.study import prepare
-from hdatune.tuning.search_space import read_request
+from hdatune.tuning.search_space import read_search_space
 
 
 def test_the_papers_solver_scores_a_setting_as_the_search_does(monkeypatch):
-    study = prepare(Options("zer-fac"), read_request("paper", ["scp-ova"]), progress=False)
+    study = prepare(Options("zer-fac"), read_search_space("paper", ["scp-ova"]), progress=False)
     params = study.plan[-1].space.defaults() | {"alpha_s": 1, "alpha_t": 1, "beta": 10, "gamma": 1}
     scores = []
 

@@ -17,7 +17,7 @@ from hdatune.options import Options
 from hdatune.studies.study import prepare
 from hdatune.tuning.plan import Budget
 from hdatune.tuning.scheduler import Scheduler
-from hdatune.tuning.search_space import read_request
+from hdatune.tuning.search_space import read_search_space
 from scripts import check_verdict
 from searchspaces import load_space
 from tests.conftest import assert_one_message
@@ -27,7 +27,7 @@ TABLES = {"source": "source.csv", "target": "target.csv"}
 
 
 def plan_of(space="default", method=(), **data):
-    study = prepare(Options(space=space, method=method, **(data or TABLES)), read_request(space, method), False)
+    study = prepare(Options(space=space, method=method, **(data or TABLES)), read_search_space(space, method), False)
     return {each.method: each for each in study.plan}
 
 

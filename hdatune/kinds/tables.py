@@ -1,0 +1,79 @@
+"""Tables: each row is an example, and rows are independent."""
+
+from typing import Any
+
+from hdatune.config import HomeOptions, SearchOptions
+from hdatune.errors import InputError, listing
+from hdatune.evaluation.finalists import Finalists
+from hdatune.evaluation.next_labels import suggest_rows
+from hdatune.evaluation.predictions import Predictions
+from hdatune.kinds.base import Kind
+from hdatune.methods.domain import UNLABELLED
+from hdatune.models.candidate import TRANSFER
+from hdatune.models.costs import Size
+from hdatune.models.method import Method
+from hdatune.models.predictor import Model
+from hdatune.models.self_training import MOST_ROWS
+from hdatune.models.table_fitter import TableFitter
+from hdatune.tasks.datasets import digits, reviews
+from hdatune.tasks.fingerprint import table_fingerprints
+from hdatune.tasks.tables.splits import table_task
+from hdatune.tasks.task import Task
+from searchspaces import MethodSpace
+
+BUILT_IN_TASKS = (*digits.TASKS, *reviews.TASKS)
+
+
+class Tables(Kind):
+    name, rows_noun, class_noun, classes_noun, prints_classes = "tables", "Rows", "Class", "Classes", False
+    fitter, is_competitive, fewest_candidates, matches_labels = TableFitter, True, 1, False
+
+    def built_in_task(self, name: str, options: SearchOptions) -> Task:
+        options.refuse(*HomeOptions.model_fields, goes_with="homes, not with tables")
+        if options.labelled_days is not None:
+            raise InputError(f"--labelled-days is for homes, and {name} has no days. Leave it out.")
+        if name in digits.TASKS:
+            return digits.digits_task(name, options.seed)
+        return reviews.reviews_task(name, options.data_dir, options.seed, options.progress)
+
+    def own_task(self, name: str, sources: list[Any], target: Any, options: SearchOptions) -> Task:
+        options.refuse(*HomeOptions.model_fields, goes_with="homes, not with tables")
+        return table_task(name, sources, target, options)
+
+    def fingerprints(self, task: Task) -> dict[str, str]:
+        return table_fingerprints(task)
+
+    def size(self, task: Task) -> Size:
+        problem = task.splits[-1].problem
+        shape = int((problem.labels.codes[problem.training] != UNLABELLED).sum()), problem.features.shape[1]
+        return Size.of(task, shape, [(len(source.labelled), source.X.shape[1]) for source in task.sources], MOST_ROWS)
+
+    def adapt_space(self, method: Method, space: MethodSpace, is_default: bool) -> MethodSpace:
+        if misplaced := space.dimensions.keys() & method.home_parameters.keys():
+            raise InputError(f"The space of {method.name} has {listing(sorted(misplaced))}, which only homes have.")
+        return space
+
+    def notes(self, task: Task, finalists: Finalists) -> list[str]:
+        notes, shown = [], task.splits[-1].problem.labels.classes
+        for source in task.sources if finalists.best(TRANSFER) else []:
+            unseen = [name for name in source.classes if name not in shown]
+            if len(unseen) == len(source.classes):
+                notes.append(
+                    f"No label of the source ({listing(unseen, 3)}) is spelt as in the target ({listing(shown, 3)}), "
+                    "so only label similarity, which SCP does not use, ties them."
+                )
+            elif unseen:
+                notes.append(
+                    f"These classes of the source have no labelled target row and are never predicted: "
+                    f"{listing(unseen)}."
+                )
+        return notes
+
+    def preview(self, task: Task, model: Model, judged: Predictions, seed: int) -> tuple[list[Any], list[Any]]:
+        return suggest_rows(task, model, seed), []
+
+    def advice(self, label_next: list[dict[str, Any]]) -> str:
+        key = next((name for name in label_next[0] if name not in ("row", "prediction", "confidence")), "row")
+        names = listing((each[key] for each in label_next), len(label_next))
+        by = "counting the target's rows of data from 1" if key == "row" else f"by {key}"
+        return f"The rows that would teach the model most, {by}: {names}. Label them, and search again."
