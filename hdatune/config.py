@@ -47,7 +47,7 @@ class DataOptions(Options):
         default=None, description="Where to look for the data of a built-in task before downloading it."
     )
     labelled_days: int | None = Field(
-        default=None, ge=1, description="The labelled days in each fold of a built-in task on homes. The default is 1."
+        default=None, gt=0, description="The labelled days in each fold of a built-in task on homes. The default is 1."
     )
 
 
@@ -177,9 +177,9 @@ class ExecutorOptions(Options):
     address: str | None = Field(
         default=None, description="The HOST:PORT of a Ray cluster to join, or auto, in place of a private Ray."
     )
-    cpus_per_trial: int = Field(default=1, ge=1, description="The CPUs, and so the BLAS threads, of each worker.")
+    cpus_per_trial: int = Field(default=1, gt=0, description="The CPUs, and so the BLAS threads, of each worker.")
     max_concurrent: int | None = Field(
-        default=None, ge=1, description="The most workers at once. By default there are as many as are of use."
+        default=None, gt=0, description="The most workers at once. By default there are as many as are of use."
     )
     candidate_timeout: float | None = Field(
         default=None,

@@ -26,3 +26,9 @@ def listing(names: Iterable[object], most: int = 6) -> str:
     texts = [str(name) for name in names]
     rest = f" and {len(texts) - most} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
+
+
+def last_lines(log: str, most: int = 5, longest: int = 200) -> str:
+    """Quote the end of a log in a message."""
+    lines = [line for line in log.splitlines() if line.strip()][-most:]
+    return "\n".join(line[:longest] + "..." * (len(line) > longest) for line in lines)

@@ -14,11 +14,9 @@ from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 from hdatune.cli import main
-from hdatune.models.method import Default
+from hdatune.executors import EXECUTORS
 from hdatune.models.registry import METHODS
-from hdatune.studies import optimize
-from scripts.in_process import run_in_process
-from tests import simulated
+from tests import executors, simulated
 from tests.count_server import CountServer
 from tests.job_server import TOKEN, JobServer
 
@@ -31,15 +29,17 @@ settings.load_profile("seeded")
 HDATUNE = [sys.executable, "-m", "hdatune"]
 SECRET = "s3cret/key+=="
 NUMBERED = {"bed": "S4", "shower": "S1", "stove": "S5", "flush": "S2", "sofa": "S3"}
-TABLE_METHODS = [name for name, method in METHODS.items() if not method.for_homes]
-DEFAULT_TABLE_METHODS = [name for name in TABLE_METHODS if METHODS[name].default != Default.NEVER]
+TABLE_METHODS = [name for name, method in METHODS.items() if "tables" in method.kinds]
+DEFAULT_TABLE_METHODS = [name for name in TABLE_METHODS if METHODS[name].default_on]
 ROOT = Path(__file__).parents[1]
 OUTSIDE_DATA = Path(os.environ.get("HDATUNE_TEST_DATA", ROOT.parent / "shared" / "data"))
 
 
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
-    """No test reaches the real archive, the user's cache or the working folder."""
+def isolated(request, tmp_path, monkeypatch):
+    """No test reaches the real archive, the user's cache or the working folder, or starts Ray without its marker."""
+    uses_ray = any(request.node.get_closest_marker(name) for name in ("ray", "cluster"))
+    monkeypatch.setenv("HDATUNE_EXECUTOR", "ray" if uses_ray else "inline")
     monkeypatch.setenv("HDATUNE_CASAS_URL", "http://127.0.0.1:9/labeled_data.zip")
     monkeypatch.setenv("HDATUNE_REVIEWS_URL", "http://127.0.0.1:9/cls-acl10-processed.tar.gz")
     monkeypatch.setenv("HDATUNE_CACHE_DIR", str(tmp_path / "cache"))
@@ -66,13 +66,19 @@ def outside_data():
 
 
 @pytest.fixture
-def without_ray(monkeypatch):
-    monkeypatch.setattr(optimize, "run_job", run_in_process)
+def use_executor(monkeypatch):
+    """Make a class the inline executor, for searches that a command starts."""
+
+    def use(executor):
+        monkeypatch.setattr(executors, "chosen", executor, raising=False)
+        monkeypatch.setitem(EXECUTORS, "inline", "tests.executors:chosen")
+
+    return use
 
 
 @pytest.fixture
-def ray_must_not_start(monkeypatch):
-    monkeypatch.setattr(optimize, "run_job", lambda job: pytest.fail("the search began"))
+def no_search(use_executor):
+    use_executor(executors.Forbidden)
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Flags from the options of `hdatune.config`."""
 
 import inspect
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -63,14 +62,12 @@ def _parameters(group: str, names: tuple[str, ...]) -> list[Any]:
 def _parameter(option: "Option") -> inspect.Parameter:
     is_path = Path in option.types and not option.choices
     kind: Any = next((each for each in (bool, int, float) if each in option.types), Path if is_path else str)
-    offered = partial(_method_names if option.name == "method" else option.choices.copy)
-    remarks = [f"Choices: {', '.join(option.choices)}."] * bool(option.choices) + [
-        "May be repeated."
-    ] * option.is_repeatable
-    shown: dict[str, Any] = {"help": " ".join([option.field.description or "", *remarks])}
+    offered = _method_names if option.name == "method" else lambda: option.choices
+    remarks = f" Give {option.expected}." * bool(option.choices) + " May be repeated." * option.is_repeatable
+    shown: dict[str, Any] = {"help": f"{option.field.description}{remarks}"}
     if option.field.is_required():
         return option.parameter().replace(annotation=Annotated[kind, typer.Argument(**shown)])
-    info = typer.Option(option.flag, rich_help_panel=option.group.title, autocompletion=lambda: offered(), **shown)
+    info = typer.Option(option.flag, rich_help_panel=option.group.title, autocompletion=offered, **shown)
     annotation, default = (list[kind], None) if option.is_repeatable else (kind, option.field.default)
     return option.parameter().replace(annotation=Annotated[annotation | None, info], default=default)
 

@@ -12,17 +12,21 @@ if TYPE_CHECKING:
 
 def print_run(run: "Run", as_json: bool) -> None:
     from hdatune.runs.layout import REPORT
-    from hdatune.runs.summary import summarise
+    from hdatune.runs.summary import parameters, summarise
 
     if as_json:
         print(json.dumps(run.result, indent=2))
         return
     summary = summarise(run.result)
     for table in [summary.methods, *([summary.sources, summary.classes] if summary.kind.prints_classes else [])]:
+        # Long texts are left to the report, so that the table fits any terminal.
+        header = [name for name, kind in table.columns.items() if kind != "long"]
         if table.rows:
             print_paragraph(f"\n{table.title}\n", "bold")
-            print_table(list(table.columns), table.rows)
+            print_table(header, [row[: len(header)] for row in table.rows])
     print_paragraph(f"\n{summary.model}")
+    for member in run.result["members"] or [run.result]:
+        print_paragraph(f"  {member['method']}: {parameters(member)}")
     for note in summary.notes:
         print_paragraph(f"Note: {note}")
     if summary.label_next:

@@ -1,5 +1,6 @@
 """Printing in which users' text stays text."""
 
+import os
 import sys
 from collections.abc import Sequence
 
@@ -10,18 +11,18 @@ from rich.text import Text
 
 from hdatune.utils.printable import printable
 
-# A pipe has no width, and 80 columns would fold most rows.
 PIPE_WIDTH = 120
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Only the last column is folded to fit."""
+    """The widest columns are folded to fit the terminal. Nothing is ever cut off."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for name in header:
-        table.add_column(name, no_wrap=name != header[-1], overflow="fold")
+        table.add_column(name, overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else PIPE_WIDTH).print(table)
+    # A pipe has no width, and a script that reads it wants a line for each row.
+    Console(width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else PIPE_WIDTH).print(table)
 
 
 def print_paragraph(text: str, style: str = "") -> None:

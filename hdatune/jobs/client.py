@@ -65,8 +65,9 @@ def follow(folder: RunFolder, handle: Handle, dashboard: Dashboard, wait: bool) 
     if status == "STOPPED":
         return _best_so_far(folder, handle)
     if not reader.has_model:
-        last_lines = [line for line in dashboard.explanation(handle.id).splitlines() if not line.startswith("hdatune-")]
-        raise reader.error or SearchError("\n".join(["The job failed. `hdatune resume` goes on.", *last_lines[-5:]]))
+        raise reader.error or SearchError(
+            f"The job failed. `hdatune resume` goes on.\n{dashboard.explanation(handle.id)}"
+        )
     return Run(folder.path)
 
 

@@ -3,13 +3,14 @@
 import hashlib
 import hmac
 import os
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 import requests
 
-from hdatune.errors import InputError
+from hdatune.errors import InputError, last_lines
 
 CONNECT_SECONDS, ANSWER_SECONDS = 5, 120
 ENDED = ("SUCCEEDED", "FAILED", "STOPPED")
@@ -46,6 +47,7 @@ class Dashboard:
         self._token = _token()
         if self._token and not (self._token.isascii() and self._token.isprintable()):
             raise InputError("The cluster's token has characters that no token has. Copy it again.")
+        self._headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
 
     @property
     def seal(self) -> str | None:
@@ -57,23 +59,34 @@ class Dashboard:
         """A run may be someone else's, so its address is sent the token only if it is sealed, or on this machine."""
         dashboard = cls(url)
         if dashboard.seal != seal and urlsplit(dashboard.url).hostname not in ("127.0.0.1", "::1", "localhost"):
-            raise DashboardError(
-                f"The job on {dashboard.url} was submitted with another token than yours. Set RAY_AUTH_TOKEN to that "
-                "one, or, if you trust the address with yours, name it with --dashboard."
-            )
+            if seal is not None:
+                raise DashboardError(
+                    f"The job on {dashboard.url} was submitted with another token than yours. Set RAY_AUTH_TOKEN to "
+                    "that one, or, if you trust the address with yours, name it with --dashboard."
+                )
+            dashboard._headers = {}
         return dashboard
 
     def _call(self, verb: str, path: str, **body: Any) -> requests.Response:
-        headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
         try:
             answer = requests.request(
-                verb, f"{self.url}/api/{path}", headers=headers, timeout=(CONNECT_SECONDS, ANSWER_SECONDS), **body
+                verb, f"{self.url}/api/{path}", headers=self._headers, timeout=(CONNECT_SECONDS, ANSWER_SECONDS), **body
             )
+        except requests.exceptions.SSLError as error:
+            cause = re.search(r"\[SSL[^(]*|hostname '.*", str(error)) or [str(error)]
+            raise Unreachable(
+                f"TLS with the Ray dashboard at {self.url} failed ({cause[0].strip():.200}). If it has a certificate "
+                "of its own, name that in REQUESTS_CA_BUNDLE. If it has none, use http://."
+            ) from None
         except requests.RequestException as error:
             raise Unreachable(
                 f"The Ray dashboard at {self.url} is unreachable ({type(error).__name__}). Check the address (its port "
                 "is usually 8265), and the tunnel if you use one."
             ) from None
+        # A wrong token gets 403. A token gets 401 from a cluster that has no authentication, and so takes none.
+        if answer.status_code == 401 and self._headers:
+            self._headers = {}
+            return self._call(verb, path, **body)
         if answer.status_code in (401, 403):
             problem = "refuses the token" if self._token else "asks for a token"
             raise DashboardError(
@@ -116,7 +129,9 @@ class Dashboard:
         return self._ask("GET", f"jobs/{quote(job, safe='')}", "status")
 
     def explanation(self, job: str) -> str:
-        return self._ask("GET", f"jobs/{quote(job, safe='')}", "message") or ""
+        """Ray's own word on the job. For a failed one it ends with the log's last lines, our messages among them."""
+        message = self._ask("GET", f"jobs/{quote(job, safe='')}", "message") or ""
+        return last_lines(re.sub(r"(?m)^hdatune-job-.*|\S{200,}", "", message))
 
     def log(self, job: str) -> str:
         return self._ask("GET", f"jobs/{quote(job, safe='')}/logs", "logs")

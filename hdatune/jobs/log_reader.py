@@ -3,7 +3,7 @@
 import warnings
 from typing import Any
 
-from hdatune.errors import InputError, SearchError
+from hdatune.errors import InputError, SearchError, last_lines
 from hdatune.jobs.messages import read_messages, unpack
 from hdatune.models.candidate import Trial
 from hdatune.runs import layout
@@ -51,7 +51,7 @@ class LogReader:
         elif kind == "warning":
             warnings.warn(message["text"], stacklevel=2)
         elif kind == "error":
-            self.error = (InputError if message["is_input"] else SearchError)(message["text"])
+            self.error = (InputError if message["is_input"] else SearchError)(last_lines(message["text"], longest=1000))
 
     def _note(self, split: int, trials: list[Trial]) -> None:
         self._ids[split] |= {trial.id for trial in trials}

@@ -53,7 +53,7 @@ def summarise(result: dict[str, Any]) -> Summary:
             ROLE_NAMES[best["role"]],
             percent(best["validation"]),
             percent(best["held_out"]),
-            _parameters(best),
+            parameters(best),
         ]
         for best in sorted(result["best_by_method"], key=lambda best: list(ROLE_NAMES).index(best["role"]))
     ]
@@ -118,7 +118,7 @@ def _classes(result: dict[str, Any], kind: Kind) -> Table:
     return Table(f"Each {kind.class_noun.lower()} ({BASIS_NAMES[result['per_class_basis']]}, %)", columns, rows)
 
 
-def _parameters(best: dict[str, Any]) -> str:
+def parameters(best: dict[str, Any]) -> str:
     if best["role"] == "shuffled_source":
         return "those of the best transfer candidate"
     return " ".join(f"{name}={json.dumps(value).strip(chr(34))}" for name, value in best["params"].items())

@@ -56,7 +56,8 @@ class Option:
             limits = [f"{words[k]} {getattr(m, k):,}" for m in self.field.metadata for k in words if hasattr(m, k)]
             return " ".join(["a whole number" if int in self.types else "a number", *limits])
         other = next((words for kind, words in _WORDS.items() if kind in self.types), None)
-        return " or ".join([*self.choices, *filter(None, [other])]) + ", or a list of them" * self.is_repeatable
+        *first, last = [*self.choices, *filter(None, [other])]
+        return f"{', '.join(first)} or " * bool(first) + last + ", or a list of them" * self.is_repeatable
 
     def parameter(self) -> inspect.Parameter:
         kind = (

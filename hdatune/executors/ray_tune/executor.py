@@ -9,7 +9,7 @@ from multiprocessing.connection import Connection
 import joblib
 
 from hdatune.config import ExecutorOptions
-from hdatune.errors import InputError, SearchError
+from hdatune.errors import InputError, SearchError, last_lines
 from hdatune.executors.base import Event, Executor, Notice, Workload
 from hdatune.executors.ray_tune.driver import WORKLOAD_FILE
 from hdatune.executors.ray_tune.process import LOG_FILE, driver_process
@@ -44,7 +44,7 @@ class RayExecutor(Executor):
                 try:
                     event = channel.recv()
                 except (EOFError, OSError):
-                    last_words = "\n".join((scratch / LOG_FILE).read_text(errors="replace").splitlines()[-5:])
+                    last_words = last_lines((scratch / LOG_FILE).read_text(errors="replace"))
                     cause = "the machine may be out of memory" if address is None else "the cluster may be gone"
                     raise SearchError(
                         f"The process that runs Ray died; {cause}. `hdatune resume` goes on.\n{last_words}".strip()
