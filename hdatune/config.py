@@ -199,7 +199,7 @@ class ExecutorOptions(Options):
         return chosen
 
     def check(self) -> None:
-        if self.chosen_executor == "inline":
+        if self.executor and self.chosen_executor == "inline":
             self.refuse("address", goes_with="--executor ray")
 
 

@@ -9,8 +9,7 @@ from itertools import product
 import joblib
 import pandas as pd
 
-from scripts.calibration import calibration
-from scripts.in_process import search
+from scripts.measuring import calibration, search
 
 SCORES = ["test", "transfer", "target_only", "shuffled_source"]
 

@@ -15,17 +15,17 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from hdatune.evaluation.cross_validation import Workbench
+from hdatune.config import SearchOptions
 from hdatune.metrics import score
 from hdatune.models.candidate import TARGET_ONLY, TRANSFER, Candidate
-from hdatune.models.material import Material
+from hdatune.models.home.fitter import HomeFitter
 from hdatune.models.registry import METHODS
-from hdatune.tasks.homes.logs import FileOptions, Log, read_homes
+from hdatune.tasks.homes.logs import Log, read_homes
 from hdatune.tasks.homes.minutes import DAY_MINUTES
 from hdatune.tasks.homes.splits import Part, split_of
 from hdatune.tasks.label_similarity import LabelComparer
 from hdatune.tasks.task import Task
-from scripts.calibration import calibration
+from scripts.measuring import calibration
 from searchspaces import load_space
 
 LEAST_ACTIVITIES = 4
@@ -54,27 +54,25 @@ def whole_days(log: Log) -> list[np.ndarray]:
     return [day for day in days if len(day) == DAY_MINUTES and len(set(log.labels.codes[day])) >= LEAST_ACTIVITIES]
 
 
-def bench_for(sources: list[Any], log: Log, shown: list[np.ndarray], comparer: LabelComparer, seed: int) -> Workbench:
+def fitter_for(sources: list[Any], log: Log, shown: list[np.ndarray], comparer: LabelComparer, seed: int) -> HomeFitter:
     """It has a split for each set of minutes whose labels are ``shown``."""
     splits = [split_of(log, Part(labelled, tuned=False)) for labelled in shown]
     labels = comparer.compare(Task(log.name, "macro_f1", "none", sources, splits, log.minutes, log.schema, []))
-    return Workbench(
-        Material([each.problem for each in splits], sources, "macro_f1", seed, labels.matrices if labels else {})
-    )
+    return HomeFitter([each.problem for each in splits], sources, "macro_f1", seed, labels.matrices if labels else {})
 
 
 def predictions(pair: str, draws: int, encoder: str | None) -> Iterator[pd.DataFrame]:
     """Yield the scored minutes of each draw and variant."""
     source, target = map(Path, pair.split(":"))
-    comparer = LabelComparer.of(encoder=encoder)
-    sources, log, _ = read_homes([source], target, FileOptions(encoder=comparer.encoder))
+    comparer = LabelComparer(SearchOptions(target=target, encoder=encoder))
+    sources, log, _ = read_homes([source], target, comparer.options)
     days, spaces = whole_days(log), load_space("default").methods
     for seed, number in enumerate(np.random.default_rng(0).permutation(len(days))[:draws]):
         test = np.concatenate(days[:number] + days[number + 1 :])
-        bench = bench_for(sources, log, [test[:0], days[number]], comparer, seed)
+        fitter = fitter_for(sources, log, [test[:0], days[number]], comparer, seed)
         for name, (method, params, labelled) in (BY_COUNTS if encoder is None else BY_ENCODER).items():
             role = TRANSFER if METHODS[method].transfers else TARGET_ONLY
-            model = bench.fit(Candidate(0, role, method, spaces[method].defaults() | params), int(labelled))
+            model = fitter.fit(Candidate(0, role, method, spaces[method].defaults() | params), int(labelled))
             guess, confidence = model.predict(log.minutes, test)
             columns = {"truth": log.labels.names(test), "guess": guess, "confidence": confidence}
             yield pd.DataFrame({"pair": f"{source.name} → {target.name}", "variant": name, "draw": seed, **columns})

@@ -15,16 +15,17 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import hdatune
+from hdatune.config import SearchOptions
 from hdatune.evaluation.next_labels import ROWS, next_days
 from hdatune.metrics import score
 from hdatune.models.candidate import TRANSFER, Candidate
-from hdatune.tasks.homes.logs import FileOptions, read_homes
+from hdatune.tasks.homes.logs import read_homes
 from hdatune.tasks.label_similarity import LabelComparer
 from hdatune.tasks.tables.labelled import read_labelled
-from scripts.benchmark_home_variants import bench_for, whole_days
-from scripts.in_process import without_ray
+from scripts.benchmark_home_variants import fitter_for, whole_days
 from searchspaces import load_space
 
 POOL_DAYS, TEST_DAYS, TRAINING_ROWS = 8, 9, 1500
@@ -32,7 +33,8 @@ POOL_DAYS, TEST_DAYS, TRAINING_ROWS = 8, 9, 1500
 
 def home_draws(pair: str, draws: int) -> Iterator[tuple[float, float, float]]:
     source, target = map(Path, pair.split(":"))
-    sources, log, _ = read_homes([source], target, FileOptions())
+    comparer = LabelComparer(SearchOptions(target=target))
+    sources, log, _ = read_homes([source], target, comparer.options)
     days, candidate = whole_days(log), Candidate(0, TRANSFER, "home", load_space("default").methods["home"].defaults())
     for seed in range(draws):
         first, *others = (
@@ -40,8 +42,8 @@ def home_draws(pair: str, draws: int) -> Iterator[tuple[float, float, float]]:
         )
         size = min(POOL_DAYS, len(others) // 2)
         pool, test = sorted(others[:size], key=min), np.sort(np.concatenate(others[size:][:TEST_DAYS]))
-        bench = bench_for(sources, log, [np.union1d(first, day) for day in (first, *pool)], LabelComparer.of(), seed)
-        models = [bench.fit(candidate, split) for split in range(1 + len(pool))]
+        fitter = fitter_for(sources, log, [np.union1d(first, day) for day in (first, *pool)], comparer, seed)
+        models = [fitter.fit(candidate, split) for split in range(1 + len(pool))]
         before, *after = (
             score("macro_f1", log.labels.names(test), each.predict(log.minutes, test)[0]) for each in models
         )
@@ -57,7 +59,7 @@ def table_draws(path: str, draws: int, n_labelled: int) -> Iterator[tuple[float,
     def search(training: np.ndarray, labelled: np.ndarray, test: np.ndarray, seed: int) -> tuple[float, np.ndarray]:
         target = hdatune.Domain(X[training], np.where(np.isin(training, labelled), y[training], -1))
         with tempfile.TemporaryDirectory() as folder:
-            run = hdatune.search(target=target, seed=seed, out=folder, progress=False)
+            run = hdatune.search(target=target, seed=seed, out=folder, executor="inline", progress=False)
             named = training[[each["row"] - 1 for each in run.result["label_next"]]]
             return np.mean(run.predict(X[test])["prediction"] == y[test]), named
 
@@ -75,7 +77,7 @@ def main() -> None:
     parser.add_argument("--draws", type=int, default=8)
     parser.add_argument("--labelled", type=int, default=60)
     options, rows = parser.parse_args(), []
-    with without_ray():
+    with threadpool_limits(1):
         for name in options.inputs:
             is_home = options.kind == "homes"
             draws = home_draws(name, options.draws) if is_home else table_draws(name, options.draws, options.labelled)

@@ -14,7 +14,7 @@ import joblib
 import numpy as np
 
 from hdatune import Domain
-from scripts.in_process import search
+from scripts.measuring import search
 
 CLASSES, HIDDEN = 20, 3
 SOURCE_ROWS, SOURCE_FEATURES = 30, 20

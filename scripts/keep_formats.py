@@ -15,7 +15,6 @@ import hdatune
 from hdatune.cli import app
 from hdatune.runs.spreadsheet import write_csv
 from hdatune.webdistance.providers.mediawiki import MediaWiki
-from scripts.in_process import without_ray
 from tests import simulated
 
 # Between them, the averages have every kind of saved model.
@@ -72,8 +71,11 @@ def keep_runs() -> None:
         "linear-home-run": {**home, "space": "linear-space.yaml", "method": "scp-ova", "test_fraction": 0.3},
     }
     for name, options in searches.items():
-        with patch("hdatune.models.average.FURTHEST_BEHIND", 100), patch("hdatune.tuning.plan.DEAREST_SECONDS", 0):
-            run = hdatune.search(out=name, progress=False, **options)
+        with (
+            patch("hdatune.evaluation.finalists.FURTHEST_BEHIND", 100),
+            patch("hdatune.tuning.plan.DEAREST_SECONDS", 0),
+        ):
+            run = hdatune.search(out=name, executor="inline", progress=False, **options)
         write_csv(run.predict("new.csv" if name == "table-run" else "new"), Path(f"{name}.csv"))
         settings = run.path / "settings.json"
         settings.write_text(settings.read_text().replace(f"{Path.cwd()}/", ""))
@@ -94,6 +96,6 @@ def keep_counts() -> None:
 
 if __name__ == "__main__":
     Path(sys.argv[1]).mkdir(parents=True)
-    with contextlib.chdir(sys.argv[1]), without_ray():
+    with contextlib.chdir(sys.argv[1]):
         keep_runs()
         keep_counts()

@@ -16,7 +16,7 @@ from typing import Any
 
 HDATUNE = [sys.executable, "-m", "hdatune"]
 SEARCH = ["search", "--task", "fac-zer", "--method", "scp-ecoc", "--candidates", "300", "--out"]
-TIMINGS = ("seconds", "workers", "nodes")
+TIMINGS = ("seconds", "elapsed_seconds", "workers", "nodes")
 
 
 def recorded(run: Path) -> list[str]:

@@ -2,8 +2,6 @@
 
 from itertools import islice
 
-import pytest
-
 from hdatune.executors.base import Executor, Ready, Results
 
 
@@ -21,9 +19,13 @@ class OutOfOrder(Executor):
                 yield Results(batch.split, trials, self.node, 0)
 
 
+class Elsewhere(OutOfOrder):
+    node = "there"
+
+
 class Forbidden(Executor):
     def run(self, workload):
-        pytest.fail("the search began")
+        raise AssertionError("the search began")
 
 
 def failing_after(batches, error):

@@ -13,39 +13,35 @@ from hdatune.utils import versions
 TOKEN = "0123abcd"
 RUNNER = """
 import sys
+from hdatune.executors import EXECUTORS
 from hdatune.jobs import entrypoint
 from hdatune.tuning import plan
-from hdatune.studies import optimize
-from hdatune.executors import base
 from hdatune.utils import versions
 
-def run_job(work):
-    yield base.Ready()
-    schedule, bench = work.schedule(), optimize.Workbench(work.material)
-    while batch := schedule.next_batch(4):
-        schedule.record(batch, records := batch.run(bench))
-        yield base.Results(batch.split, records, "there", 0)
-
-optimize.run_job, plan.DEAREST_SECONDS = run_job, 0
+sys.path.append({root!r})
+EXECUTORS["ray"], plan.DEAREST_SECONDS = "tests.executors:Elsewhere", 0
 {prelude}
 sys.exit(entrypoint.main())
 """
 
 
 class JobServer(http.server.HTTPServer):
-    """While ``shown_lines`` is set, a job has the ``status`` given, and only that much of its log."""
+    """While ``shown_lines`` is set, a job has the ``status`` given, and only that much of its log.
+
+    With ``token`` None it has no authentication, and refuses any token, as Ray does.
+    """
 
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.folder = f"http://127.0.0.1:{self.server_port}", Path(folder)
         self.ray_version, self.prelude = versions.installed()["ray"], ""
-        self.packages, self.jobs = {}, {}
+        self.packages, self.jobs, self.token = {}, {}, TOKEN
         self.shown_lines, self.status = None, "RUNNING"
 
     def run(self, request):
         folder = self.folder / request["submission_id"]
         zipfile.ZipFile(io.BytesIO(self.packages[request["runtime_env"]["working_dir"]])).extractall(folder)
-        command = [sys.executable, "-c", RUNNER.format(prelude=self.prelude)]
+        command = [sys.executable, "-c", RUNNER.format(prelude=self.prelude, root=str(Path(__file__).parents[1]))]
         self.jobs[folder.name] = subprocess.run(
             command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
@@ -63,15 +59,16 @@ class JobServer(http.server.HTTPServer):
             job = self.jobs[parts[1]]
             status = self.status if self.shown_lines else "FAILED" if job.returncode else "SUCCEEDED"
             log = "".join(job.stdout.splitlines(keepends=True)[: self.shown_lines])
-            return {"status": status, "message": log, "logs": log + 'hdatune-job-1 {"kind": "rec'}
+            return {"status": status, "message": log[-20_000:], "logs": log + 'hdatune-job-1 {"kind": "rec'}
         return {}
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
     def respond(self):
         body, given = self.rfile.read(int(self.headers.get("Content-Length", 0))), self.headers["Authorization"]
-        status, text = 403 if given else 401, ""
-        if given == f"Bearer {TOKEN}":
+        token = self.server.token
+        status, text = 403 if given and token else 401, ""
+        if given == (token and f"Bearer {token}"):
             try:
                 status, text = 200, json.dumps(self.server.answer(self.command, self.path.split("/")[2:], body))
             except KeyError:

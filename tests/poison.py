@@ -1,35 +1,39 @@
-"""Candidates that misbehave in a worker. Unpickling a PoisonedMaterial there makes their `alpha_t` a command."""
+"""Fitters that misbehave in a worker, and an executor that sends one to Ray in place of the real one."""
 
 import os
 import signal
+from dataclasses import replace
 from pathlib import Path
 
-from hdatune.evaluation.cross_validation import Workbench
-from hdatune.models.material import Material
+from hdatune.executors.ray_tune.executor import RayExecutor
+from hdatune.models.table_fitter import TableFitter
 
 CRASH, HANG, CRASH_ONCE = 11, 12, 13
 
 
-class PoisonedMaterial(Material):
-    def __setstate__(self, state):
-        vars(self).update(state)
-        healthy = Workbench.validate
+class Poisoned(TableFitter):
+    """A candidate's `alpha_t` is a command."""
 
-        def validate(bench, candidate, *arguments):
-            command, marker = candidate.params.get("alpha_t"), Path(os.environ["POISON_FOLDER"], "crashed")
-            if command == CRASH_ONCE and not marker.exists():
-                marker.touch()
-                command = CRASH
-            if command == CRASH:
-                os.kill(os.getpid(), signal.SIGKILL)
-            if command == HANG:
-                os.kill(os.getpid(), signal.SIGSTOP)
-            return healthy(bench, candidate, *arguments)
-
-        Workbench.validate = validate
+    def fit(self, candidate, *arguments):
+        command, marker = candidate.params.get("alpha_t"), Path(os.environ["POISON_FOLDER"], "crashed")
+        if command == CRASH_ONCE and not marker.exists():
+            marker.touch()
+            command = CRASH
+        if command in (CRASH, HANG):
+            os.kill(os.getpid(), signal.SIGKILL if command == CRASH else signal.SIGSTOP)
+        return super().fit(candidate, *arguments)
 
 
-class UnusableMaterial(Material):
-    @property
-    def is_homes(self):
-        raise OSError("this works on no worker")
+class Unusable(TableFitter):
+    def __init__(self, *arguments):
+        if "RAY_RAYLET_PID" in os.environ:
+            raise OSError("this works on no worker")
+        super().__init__(*arguments)
+
+
+def ray_with(fitter):
+    class Swapping(RayExecutor):
+        def run(self, workload):
+            return super().run(replace(workload, fitter=fitter(*workload.fitter.__reduce__()[1])))
+
+    return Swapping

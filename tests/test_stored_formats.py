@@ -48,7 +48,7 @@ def test_a_run_predicts_the_same_and_has_a_report(run, cli):
 
 @pytest.mark.filterwarnings("ignore:The search began under")
 @pytest.mark.parametrize("run", ["table-run", "home-run"])
-def test_a_run_can_be_extended(run, without_ray):
+def test_a_run_can_be_extended(run):
     before, total = read_candidates(run), json.loads(Path(run, "settings.json").read_text())["candidates"]
     assert resume(run, candidates=total + 1, progress=False).result["tried"] == len(before)
     assert read_candidates(run)[: len(before)] == before
@@ -59,7 +59,9 @@ def test_spaces_and_a_mapping():
     assert (space.sampler, space.methods["scp-ecoc"].defaults()) == ("random", {"code": "exhaustive", "gamma": 1})
     for run in RUNS:
         result = load_run(run).result
-        assert list(read_search_space(f"{run}/best.yaml", []).space.methods[result["method"]].points()) == [result["params"]]
+        assert list(read_search_space(f"{run}/best.yaml", []).space.methods[result["method"]].points()) == [
+            result["params"]
+        ]
     mapping = mapping_file.read_mapping(Path("mapping.yaml"))
     assert (mapping.source, mapping.sensors["bed"], mapping.activities["Shower"]) == ("old", "S1", "Shower")
 
@@ -90,7 +92,7 @@ def test_counts_give_the_same_similarities(cli):
         ("text.index", "ngd nap sleep --provider index --endpoint text.index"),
     ],
 )
-def test_a_file_from_a_later_version_is_refused_and_left_alone(file, command, cli, ray_must_not_start):
+def test_a_file_from_a_later_version_is_refused_and_left_alone(file, command, cli, no_search):
     path = Path(file)
     if path.suffix == ".json":
         path.write_text(json.dumps({"format_version": 99, "all else": "is new"}))

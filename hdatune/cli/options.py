@@ -62,7 +62,7 @@ def _parameters(group: str, names: tuple[str, ...]) -> list[Any]:
 def _parameter(option: "Option") -> inspect.Parameter:
     is_path = Path in option.types and not option.choices
     kind: Any = next((each for each in (bool, int, float) if each in option.types), Path if is_path else str)
-    offered = _method_names if option.name == "method" else lambda: option.choices
+    offered = method_names if option.name == "method" else lambda: option.choices
     remarks = f" Give {option.expected}." * bool(option.choices) + " May be repeated." * option.is_repeatable
     shown: dict[str, Any] = {"help": f"{option.field.description}{remarks}"}
     if option.field.is_required():
@@ -72,6 +72,6 @@ def _parameter(option: "Option") -> inspect.Parameter:
     return option.parameter().replace(annotation=Annotated[annotation | None, info], default=default)
 
 
-def _method_names() -> list[str]:
+def method_names() -> list[str]:
     """Each method has a default space of its name. The registry would take seconds to import."""
     return sorted(file.stem for file in (Path(__file__).parents[2] / "searchspaces" / "default").glob("*.yaml"))

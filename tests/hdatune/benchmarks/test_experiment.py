@@ -9,12 +9,12 @@ import pytest
 
 from hdatune.benchmarks.papers import CASAS, PAPERS, published
 from hdatune.benchmarks.tables import Comparison
-from hdatune.studies import optimize
-from scripts.in_process import run_in_process
+from hdatune.executors.inline import InlineExecutor
 from tests import simulated
 from tests.conftest import assert_one_message
+from tests.executors import failing_after
 
-pytestmark = pytest.mark.usefixtures("without_ray", "quick_controls")
+pytestmark = pytest.mark.usefixtures("quick_controls")
 DIGITS = ["benchmark", "digits", "--quick", "--method", "scp-ecoc", "--method", "hemap", "--out", "out"]
 
 
@@ -26,14 +26,10 @@ def test_every_published_figure_has_a_place_in_a_table():
     assert figures[:, "scp-ecoc"].drop("zer-fac").mean() == pytest.approx(80.7, abs=0.05)
 
 
-def test_the_digits_give_a_table_and_figures_and_go_on_after_an_interruption(cli, monkeypatch):
-    def interrupted(job):
-        yield next(run_in_process(job))
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(optimize, "run_job", interrupted)
+def test_the_digits_give_a_table_and_figures_and_go_on_after_an_interruption(cli, use_executor):
+    use_executor(failing_after(1, KeyboardInterrupt))
     assert "The same command goes on" in cli(*DIGITS).err
-    monkeypatch.setattr(optimize, "run_job", run_in_process)
+    use_executor(InlineExecutor)
     assert cli(*DIGITS).status == 0
     first = Path("out/runs/zer-fac/seed-0/candidates.jsonl").read_text()
     done = cli(*DIGITS, "--runs", 2)
@@ -93,7 +89,7 @@ def test_a_homes_name_stays_text_and_a_method_that_failed_has_no_figure():
         (["reviews"], "cls-acl10-processed.tar.gz"),
     ],
 )
-def test_a_slip_is_found_before_any_search(arguments, expected, cli, ray_must_not_start):
+def test_a_slip_is_found_before_any_search(arguments, expected, cli, no_search):
     Path("notes.txt").touch()
     done = cli("benchmark", *arguments)
     assert (done.status, done.out) == (2, "")

@@ -5,15 +5,14 @@ import json
 import pytest
 
 from hdatune.benchmarks import baselines, speed
-from hdatune.evaluation.cross_validation import Workbench
+from hdatune.config import SearchOptions
+from hdatune.evaluation.cross_validation import cross_validate
 from hdatune.models.candidate import TRANSFER, Candidate
-from hdatune.options import Options
-from hdatune.studies.study import prepare
-from hdatune.tuning.search_space import read_search_space
+from hdatune.studies.study import create_study
 
 
 def test_the_papers_solver_scores_a_setting_as_the_search_does(monkeypatch):
-    study = prepare(Options("zer-fac"), read_search_space("paper", ["scp-ova"]), progress=False)
+    study = create_study(SearchOptions(task="zer-fac", space="paper", method="scp-ova"))
     params = study.plan[-1].space.defaults() | {"alpha_s": 1, "alpha_t": 1, "beta": 10, "gamma": 1}
     scores = []
 
@@ -22,8 +21,8 @@ def test_the_papers_solver_scores_a_setting_as_the_search_does(monkeypatch):
         return [(1, 4), (2, 7)]
 
     monkeypatch.setattr(baselines, "time_trials", here)
-    assert baselines.paper_seconds_each(study.material, [params | {"code": "ova"}], cpus=2) == 2
-    ours = Workbench(study.material).validate(Candidate(0, TRANSFER, "scp-ova", params), 0)
+    assert baselines.paper_seconds_each(study.fitter(), [params | {"code": "ova"}], cpus=2) == 2
+    ours = cross_validate(study.fitter(), Candidate(0, TRANSFER, "scp-ova", params), 0)
     assert scores == [pytest.approx(ours.score, abs=0.011)]
 
 

@@ -11,7 +11,7 @@ from typer.main import get_command
 
 import hdatune
 from hdatune.cli import app
-from hdatune.cli.completion import method_names
+from hdatune.cli.options import method_names
 from hdatune.models.registry import METHODS
 from tests import simulated
 from tests.conftest import HDATUNE, assert_one_message
@@ -34,10 +34,12 @@ OWN = "search --source source.csv --target target.csv"
         ("search --task zer-fac --method scp_ecoc", "Unknown method 'scp_ecoc'. Did you mean 'scp-ecoc'?"),
         ("search --task zer-fac --space papr", "Did you mean 'paper'?"),
         ("search --task zer-fac --space paper --method lda", "has nothing for lda"),
-        ("search --task zer-fac --metric f1", "Unknown metric"),
+        ("search --task zer-fac --metric f1", "--metric must be accuracy or macro_f1, not 'f1'"),
         ("search --task zer-fac --candidates 0", "--candidates must be a whole number from 1 to 1,000,000, not 0"),
         ("search --task zer-fac --time-limit nan", "--time-limit must be a number above 0"),
         ("search --task zer-fac --seed -1", "--seed must be"),
+        ("search --task zer-fac --executor inlin", "Did you mean 'inline'?"),
+        ("search --task zer-fac --executor inline --address auto", "--address goes with --executor ray"),
         ("search --task zer-fac --address 127.0.0.1:9", "No Ray cluster answers at 127.0.0.1:9"),
         ("search --task zer-fac --address http://127.0.0.1:9", "HOST:PORT"),
         ("search --task zer-fac --out new.csv", "is a file"),
@@ -63,7 +65,7 @@ OWN = "search --source source.csv --target target.csv"
         (f"{OWN} --similarity new.csv --provider wordnet", "--provider goes with counts"),
         (f"{OWN} --provider wikipedia --endpoint http://127.0.0.1:9 --offline", "lacks 6 counts"),
         ("ngd Sleep", "at least two labels"),
-        ("ngd a b --counting word", "Did you mean 'words'?"),
+        ("ngd a b --counting word", "--counting must be words, all-words or phrase"),
         ("ngd a b --conversion exp", "Unknown conversion"),
         ("ngd a b --sharpness 0", "above 0"),
         ("ngd a b --endpoint http://127.0.0.1:9", "--endpoint needs a --provider"),
@@ -79,7 +81,7 @@ OWN = "search --source source.csv --target target.csv"
         ("data fetch cassas", "Did you mean 'casas'?"),
     ],
 )
-def test_a_mistake_gets_one_message_before_ray_starts(command, expected, cli, tables, ray_must_not_start):
+def test_a_mistake_gets_one_message_before_ray_starts(command, expected, cli, tables, no_search):
     Path("home.txt").write_text(simulated.home_log(0, days=1))
     simulated.table(0, 3, 2).assign(x0=["high"] * 3 + [1] * 6).to_csv("text.csv", index=False)
     before = sorted(Path().iterdir())
@@ -87,7 +89,7 @@ def test_a_mistake_gets_one_message_before_ray_starts(command, expected, cli, ta
     assert sorted(Path().iterdir()) == before
 
 
-def test_mistakes_in_predict_lose_nothing(cli, tables, without_ray):
+def test_mistakes_in_predict_lose_nothing(cli, tables):
     cli("search", "--target", "target.csv", "--method", "lda", "--out", "run")
     pd.read_csv("new.csv").drop(columns="x2").to_csv("short.csv", index=False)
     assert_one_message(cli("predict", "run", "short.csv", "--out", "out.csv"), "lacks 1 of the model's 4 columns: x2")
@@ -153,7 +155,8 @@ def test_a_terminal_without_a_labels_script_or_with_its_codes_shows_escapes():
 
 
 @pytest.mark.parametrize(
-    ("module", "unwanted"), [("hdatune.cli", ["numpy", "pandas", "sklearn", "ray"]), ("hdatune.api", ["ray"])]
+    ("module", "unwanted"),
+    [("hdatune.cli", ["numpy", "pydantic"]), ("hdatune.config", ["numpy"]), ("hdatune.api", ["ray"])],
 )
 def test_imports_stay_light(module, unwanted):
     code = f"import sys, {module}; print([name for name in {unwanted} if name in sys.modules])"

@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import joblib
@@ -18,12 +17,10 @@ import pytest
 from hdatune import SearchError, load_run, resume, search
 from hdatune.executors.ray_tune import executor
 from hdatune.executors.ray_tune.startup import driver_environment
-from hdatune.studies import optimize
-from hdatune.utils.scratch import LOCK, PREFIX, scratch_folder
-from scripts.in_process import run_in_process
 from tests import poison
 from tests.conftest import HDATUNE, is_running, outcome, read_candidates, wait_for
 
+pytestmark = pytest.mark.ray
 LONG_SEARCH = [*HDATUNE, "search", "--task", "fac-zer", "--method", "scp-ova", "--out", "run", "--candidates"]
 
 
@@ -59,7 +56,7 @@ def test_a_private_ray_reaches_nothing_but_loopback(tables, tmp_path):
     assert not any(home.iterdir())
 
 
-def test_the_default_search_on_the_digits(monkeypatch):
+def test_the_default_search_on_the_digits():
     done = subprocess.run(
         [*HDATUNE, "search", "--task", "zer-fac", "--json"], capture_output=True, text=True, timeout=300
     )
@@ -70,8 +67,7 @@ def test_the_default_search_on_the_digits(monkeypatch):
     assert len({best["method"] for best in result["best_by_method"]}) == 10
     assert result["workers"] >= min(2, joblib.cpu_count())
 
-    monkeypatch.setattr(optimize, "run_job", run_in_process)
-    assert read_candidates(search("zer-fac", progress=False).path) == read_candidates("runs/zer-fac")
+    assert outcome(search("zer-fac", executor="inline", progress=False).path) == outcome("runs/zer-fac")
 
 
 CALLER = """
@@ -101,7 +97,7 @@ def test_a_callers_ray_is_left_alone_and_can_be_joined(tables):
 
 
 @pytest.mark.parametrize("signal_number", [signal.SIGTERM, signal.SIGKILL])
-def test_an_interrupted_search_leaves_nothing_running_and_is_resumed(signal_number, start_search, without_ray):
+def test_an_interrupted_search_leaves_nothing_running_and_is_resumed(signal_number, start_search):
     process, descendants = start_search(200)
     scratch = Path(descendants[0].cwd())
     assert any(each.name() == "raylet" for each in descendants)
@@ -112,19 +108,16 @@ def test_an_interrupted_search_leaves_nothing_running_and_is_resumed(signal_numb
     if signal_number == signal.SIGTERM:
         assert (process.returncode, load_run("run").result["method"]) == (143, "scp-ova")
     assert len(read_candidates("run")) < 200
-    whole = search("fac-zer", method="scp-ova", candidates=200, progress=False)
-    assert outcome(resume("run", progress=False).path) == outcome(whole.path)
+    whole = search("fac-zer", method="scp-ova", candidates=200, executor="inline", progress=False)
+    assert outcome(resume("run", executor="inline", progress=False).path) == outcome(whole.path)
 
 
 def test_crashes_and_hangs_cost_only_the_candidates_that_always_cause_them(tables, monkeypatch, tmp_path):
-    def poisoned(job):
-        return executor.run_job(replace(job, material=poison.PoisonedMaterial(**vars(job.material))))
-
     values = [1, 2, 3, 4, 5, 6, poison.CRASH, poison.HANG, poison.CRASH_ONCE]
     Path("space.yaml").write_text(f"methods: {{scp-ova: {{alpha_t: {values}}}}}")
     monkeypatch.setenv("POISON_FOLDER", str(tmp_path))
-    monkeypatch.setattr(optimize, "run_job", poisoned)
-    search(target="target.csv", space="space.yaml", out="run", candidate_timeout=2, max_concurrent=2, progress=False)
+    on_ray = {"executor": poison.ray_with(poison.Poisoned), "candidate_timeout": 2, "max_concurrent": 2}
+    search(target="target.csv", space="space.yaml", out="run", progress=False, **on_ray)
     errors = {line["params"]["alpha_t"]: line["error"] for line in read_candidates("run")}
     assert "killed its worker twice" in errors.pop(poison.CRASH)
     assert "did not end within 2 seconds" in errors.pop(poison.HANG)
@@ -132,25 +125,18 @@ def test_crashes_and_hangs_cost_only_the_candidates_that_always_cause_them(table
     assert Path("crashed").exists()
 
 
-def test_the_folder_of_a_search_that_died_with_its_driver_is_swept_up():
-    with scratch_folder() as living:
-        orphan = Path(tempfile.mkdtemp(prefix=PREFIX, dir=living.parent))
-        (orphan / LOCK).touch()
-        with scratch_folder():
-            assert (living.exists(), orphan.exists()) == (True, False)
-
-
-def test_workers_that_cannot_start_end_the_search_with_the_cause(tables, monkeypatch):
-    monkeypatch.setattr(
-        optimize,
-        "run_job",
-        lambda job: executor.run_job(replace(job, material=poison.UnusableMaterial(**vars(job.material)))),
-    )
+def test_workers_that_cannot_start_end_the_search_with_the_cause(tables):
     with (
         pytest.warns(UserWarning, match="could not start"),
         pytest.raises(SearchError, match=r"No worker.*on no worker"),
     ):
-        search(target="target.csv", method="lda", max_concurrent=1, progress=False)
+        search(
+            target="target.csv",
+            method="lda",
+            executor=poison.ray_with(poison.Unusable),
+            max_concurrent=1,
+            progress=False,
+        )
 
 
 def test_a_port_that_is_not_rays_is_given_up(tables, web_folder, monkeypatch, cli):

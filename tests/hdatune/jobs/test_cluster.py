@@ -12,6 +12,7 @@ from hdatune import load_run, search
 from scripts import cluster as clusters
 from tests.conftest import HDATUNE, is_running, outcome, wait_for
 
+pytestmark = pytest.mark.cluster
 CANDIDATES = 2000
 SEARCH = ["search", "--task", "fac-zer", "--method", "scp-ova", "--candidates", CANDIDATES, "--space", "space.yaml"]
 SPACE = "sampler: random\nmethods: {scp-ova: {alpha_t: {loguniform: [0.01, 100]}, tol: 0, max_iter: 50}}"
@@ -61,7 +62,7 @@ def test_a_wrong_token_is_refused(cluster, on_head):
     assert "refuses the token" in Path("errors.txt").read_text()
 
 
-def test_a_job_uses_both_nodes_and_ends_as_a_local_search_though_one_is_killed(cluster, on_head, without_ray):
+def test_a_job_uses_both_nodes_and_ends_as_a_local_search_though_one_is_killed(cluster, on_head):
     def lines():
         records = Path("run/candidates.jsonl")
         return records.read_text().count("\n") if records.exists() else 0
@@ -74,7 +75,9 @@ def test_a_job_uses_both_nodes_and_ends_as_a_local_search_though_one_is_killed(c
     output(following)
     assert list(load_run("run").result["nodes"]) == [cluster.ip(0), cluster.ip(1)]
     assert json.loads(output(on_head("job", "status", "run", "--json")))["status"] == "succeeded"
-    local = search("fac-zer", method="scp-ova", candidates=CANDIDATES, space="space.yaml", progress=False)
+    local = search(
+        "fac-zer", method="scp-ova", candidates=CANDIDATES, space="space.yaml", executor="inline", progress=False
+    )
     assert outcome("run") == outcome(local.path)
 
 

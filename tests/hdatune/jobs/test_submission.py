@@ -16,7 +16,7 @@ from hdatune.utils import versions
 from tests.conftest import ROOT, assert_one_message, outcome, read_candidates
 from tests.job_server import TOKEN
 
-pytestmark = pytest.mark.usefixtures("without_ray", "tables", "quick_controls")
+pytestmark = pytest.mark.usefixtures("tables", "quick_controls")
 SEARCH = ["--method", "scp-ova", "--method", "lsdhtl-wia", "--candidates", 20]
 
 
@@ -175,3 +175,31 @@ def test_the_token_goes_to_no_address_that_someone_else_wrote_into_a_run(submit,
     assert cli("job", "status", "run", "--dashboard", server.url).status == 0
     Path("run/job.json").write_text(json.dumps(job | {"dashboard": elsewhere, "seal": Dashboard(elsewhere).seal}))
     assert_one_message(cli("job", "status", "run"), "is unreachable")
+
+
+def test_a_cluster_without_authentication_is_sent_no_token(submit, server, cli, monkeypatch):
+    monkeypatch.delenv("RAY_AUTH_TOKEN")
+    Path(".ray").mkdir()
+    Path(".ray/auth_token").write_text("left by some earlier Ray")
+    server.token, server.shown_lines = None, 30
+    assert submit("--no-wait", options=["--method", "scp-ova", "--candidates", 20]).status == 0
+    assert "running" in cli("job", "status", "run").out
+
+
+def test_a_job_that_was_sent_without_a_token_is_asked_without_one(server):
+    assert Dashboard.stored("http://127.0.0.2:9", seal=None)._headers == {}
+    assert Dashboard.stored(server.url, seal=None).ray_version() == server.ray_version
+
+
+def test_a_failure_of_tls_is_called_one(submit, server):
+    assert_one_message(submit(url=server.url.replace("http:", "https:")), "TLS with the Ray dashboard at https://127")
+
+
+def test_the_message_of_a_job_that_crashed_is_short_and_has_its_last_words(submit, server):
+    server.prelude = (
+        """print('hdatune-job-1 {"kind": "x", "files": "' + 'A' * 30_000 + '"}'); sys.exit('word ' * 900)"""
+    )
+    done = submit()
+    message = done.err[done.err.index("Error: The job failed") :]
+    assert (done.status, "word word" in message, "AAAA" in message) == (1, True, False)
+    assert len(message) < 500

@@ -1,30 +1,29 @@
-"""Searches that are cut short, resumed and extended, worked through without Ray."""
+"""Searches that are cut short, resumed and extended."""
 
 import errno
 import json
 import math
 import shutil
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from hdatune import InputError, load_run, resume, search
-from hdatune.evaluation.cross_validation import Workbench
+from hdatune.executors.base import Executor, Results
+from hdatune.executors.inline import InlineExecutor
 from hdatune.models.candidate import Trial
 from hdatune.runs import folder as run_folder
 from hdatune.runs import journal
 from hdatune.runs.folder import RunFolder
-from hdatune.studies import optimize
 from hdatune.tuning.plan import Budget
 from hdatune.tuning.scheduler import Scheduler
-from scripts.in_process import run_in_process
 from searchspaces import load_space
 from tests import simulated
 from tests.conftest import assert_one_message, outcome, read_candidates
+from tests.executors import failing_after
 
-pytestmark = pytest.mark.usefixtures("without_ray", "tables", "quick_controls")
+pytestmark = pytest.mark.usefixtures("tables", "quick_controls")
 OPTIONS = {"source": "source.csv", "target": "target.csv", "method": "scp-ecoc", "test_fraction": 0.25}
 
 
@@ -37,37 +36,38 @@ def own(out, **options):
 
 
 @pytest.fixture
-def cut_short(monkeypatch):
+def cut_short(use_executor):
     def run(batches, work, error=Killed):
-        def partly(job):
-            yield from islice(run_in_process(job, workers=4), batches)
-            raise error
-
-        with monkeypatch.context() as patch, pytest.raises(error):
-            patch.setattr(optimize, "run_job", partly)
+        use_executor(failing_after(batches, error))
+        with pytest.raises(error):
             work()
+        use_executor(InlineExecutor)
 
     return run
 
 
-@pytest.fixture
-def validated(monkeypatch):
-    ids, original = [], Workbench.validate
-    monkeypatch.setattr(
-        Workbench, "validate", lambda bench, each, *rest: ids.append(each.id) or original(bench, each, *rest)
-    )
-    return ids
+def resume_and_list(run, **options):
+    """Return the resumed run, and the ids of the candidates that were run for it."""
+    ids = []
+
+    class Listing(InlineExecutor):
+        def run(self, workload):
+            for event in super().run(workload):
+                ids.extend(trial.id for trial in getattr(event, "trials", []))
+                yield event
+
+    return resume(run, **options, executor=Listing, progress=False), ids
 
 
 @pytest.mark.parametrize("batches", [0, 1, 7, 14])
-def test_a_resumed_search_repeats_nothing_and_ends_as_an_unbroken_one(batches, cut_short, validated):
+def test_a_resumed_search_repeats_nothing_and_ends_as_an_unbroken_one(batches, cut_short):
     whole = own("whole")
     cut_short(batches, lambda: own("run"))
     recorded = {line["id"] for line in read_candidates("run")}
     assert bool(recorded) == bool(batches)
-    validated.clear()
-    assert outcome(resume("run", progress=False).path) == outcome(whole.path)
-    assert sorted([*recorded, *validated]) == [line["id"] for line in read_candidates("whole")]
+    resumed, validated = resume_and_list("run")
+    assert outcome(resumed.path) == outcome(whole.path)
+    assert sorted([*recorded, *validated]) == [line["id"] for line in read_candidates("whole")[:-1]]
 
 
 def test_homes_and_outer_folds_resume_from_another_folder(homes, cut_short, monkeypatch):
@@ -93,14 +93,10 @@ def test_a_torn_line_is_run_again(damage, cut_short):
     assert outcome(resume("run", progress=False).path) == outcome(own("whole").path)
 
 
-def test_ctrl_c_leaves_the_best_model_so_far(cli, monkeypatch):
-    def partly(job):
-        yield from islice(run_in_process(job, workers=4), 5)
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch:
-        patch.setattr(optimize, "run_job", partly)
-        done = cli("search", "--task", "fac-zer", "--method", "scp-ova", "--candidates", 30, "--out", "run")
+def test_ctrl_c_leaves_the_best_model_so_far(cli, use_executor):
+    use_executor(failing_after(5, KeyboardInterrupt))
+    done = cli("search", "--task", "fac-zer", "--method", "scp-ova", "--candidates", 30, "--out", "run")
+    use_executor(InlineExecutor)
     assert done.status == 130
     assert "The best model so far is in run. `hdatune resume run` goes on." in done.err
     result = load_run("run").result
@@ -118,15 +114,14 @@ def test_ctrl_c_before_any_candidate_leaves_a_folder_that_may_be_used_again(cut_
     assert own("run", method="lda").result["method"] == "lda"
 
 
-def test_an_extended_search_keeps_its_records_and_goes_where_a_longer_one_would(validated):
+def test_an_extended_search_keeps_its_records_and_goes_where_a_longer_one_would():
     own("run", candidates=30)
     before = read_candidates("run")
-    validated.clear()
-    extended = resume("run", candidates=60, progress=False)
+    extended, validated = resume_and_list("run", candidates=60)
     after = read_candidates("run")
     assert after[: len(before)] == before
-    assert validated[-1] == after[-1]["id"]
-    assert sorted(validated) == [line["id"] for line in after[len(before) :]]
+    assert after[-1]["role"] == "shuffled_source"
+    assert sorted(validated) == [line["id"] for line in after[len(before) : -1]]
 
     def transfer(lines):
         return [(line["params"], line["fold_scores"]) for line in lines if line["role"] == "transfer"]
@@ -162,12 +157,12 @@ def test_a_finished_run_that_has_lost_lines_is_mended():
 def test_one_quick_candidate_does_not_swell_the_next_batch():
     space = load_space("paper").methods["scp-ova"]
     plan = [Budget("scp-ova", "transfer", space, False, True, 500, seconds=6, ids=(range(500),))]
-    schedule = Scheduler(plan, [5], 0, [{}], math.inf)
+    scheduler = Scheduler(plan, [5], 0, [{}], math.inf)
     for status in ("failed", "ok", "ok"):
-        (ticket,) = (batch := schedule.next_batch(1)).tickets
-        schedule.record(batch, [Trial.of(ticket.candidate, status, seconds=0.002)])
+        (pending,) = (batch := scheduler.next_batch(1)).pending
+        scheduler.tell(batch, [Trial.of(pending.candidate, status, seconds=0.002)])
     for _ in range(4):
-        assert schedule.lose(schedule.next_batch(1), "", with_its_node=True) == []
+        assert scheduler.lose(scheduler.next_batch(1), "", with_its_node=True) == []
 
 
 @pytest.mark.parametrize(("file", "name"), [("source.csv", "source 1"), ("target.csv", "target")])
@@ -245,19 +240,19 @@ def test_an_interrupted_replacement_spares_the_old_run_until_it_is_resumed(cut_s
     assert resume("run", progress=False).result["method"] == "scp-ecoc"
 
 
-def test_a_lost_batch_runs_again_and_only_a_candidate_that_always_kills_fails(monkeypatch):
-    def with_deaths(job):
-        schedule, bench, lost = job.schedule(), Workbench(job.material), 0
-        while batch := schedule.next_batch(1):
-            if 40 in [ticket.candidate.id for ticket in batch.tickets] or not lost:
-                records, lost = schedule.lose(batch, "it killed its worker"), lost + 1
-            else:
-                schedule.record(batch, records := batch.run(bench))
-            yield optimize.Results(batch.split, records, None, None)
-        assert lost == 4
+def test_a_lost_batch_runs_again_and_only_a_candidate_that_always_kills_fails():
+    class WithDeaths(Executor):
+        def run(self, workload):
+            scheduler, lost = workload.scheduler(), 0
+            while batch := scheduler.next_batch(1):
+                if 40 in [each.candidate.id for each in batch.pending] or not lost:
+                    trials, lost = scheduler.lose(batch, "it killed its worker"), lost + 1
+                else:
+                    scheduler.tell(batch, trials := batch.run(workload.fitter))
+                yield Results(batch.split, trials, None, None)
+            assert lost == 4
 
     healthy = read_candidates(own("healthy", candidates=48).path)
-    monkeypatch.setattr(optimize, "run_job", with_deaths)
-    lines = read_candidates(own("run", candidates=48).path)
+    lines = read_candidates(own("run", candidates=48, executor=WithDeaths).path)
     assert (lines[40]["status"], lines[40]["params"]) == ("failed", healthy[40]["params"])
     assert lines[:40] + lines[41:-1] == healthy[:40] + healthy[41:-1]

@@ -1,11 +1,9 @@
-"""Searches on tables, worked through without Ray."""
+"""Searches on tables."""
 
 import json
 from collections import Counter
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -13,15 +11,15 @@ import pytest
 from scipy import sparse
 
 from hdatune import Domain, InputError, SearchError, load_run, search
-from hdatune.evaluation.cross_validation import Workbench
+from hdatune.kinds import TABLES
 from hdatune.models import registry
-from hdatune.studies import optimize
+from hdatune.models.table_fitter import TableFitter
 from hdatune.tasks.datasets.digits import digits_task
-from scripts.in_process import run_in_process
 from tests import simulated
 from tests.conftest import DEFAULT_TABLE_METHODS, TABLE_METHODS, read_candidates
+from tests.executors import OutOfOrder, failing_after
 
-pytestmark = pytest.mark.usefixtures("without_ray", "tables")
+pytestmark = pytest.mark.usefixtures("tables")
 quick = pytest.mark.usefixtures("quick_controls")
 
 
@@ -76,12 +74,13 @@ def test_the_table_shows_each_method_the_controls_and_the_verdict(small_budget, 
         "scp-ova",
         "scp-ecoc",
         "lsdhtl-wia",
-        "lambda=",
+        f"  {result['method']}: {next(iter(result['params']))}=",
         "target-only",
         "shuffled source",
         f"{100 * result['test']:.1f}",
     ):
         assert text in done.out
+    assert max(map(len, done.out.partition("* The model")[0].splitlines())) <= 80
     assert done.out.rstrip().endswith(result["summary"])
     assert "best validation" in done.err
     assert "Searched" not in done.out
@@ -122,7 +121,7 @@ def test_test_rows_reach_neither_the_scaling_nor_the_fit():
 
 
 @quick
-def test_the_order_of_batches_changes_nothing(monkeypatch):
+def test_the_order_of_batches_changes_nothing():
     options = {
         "target": simulated.table(1, 20, 4, noise=4),
         "method": "scp-ecoc",
@@ -130,8 +129,7 @@ def test_the_order_of_batches_changes_nothing(monkeypatch):
         "test_fraction": 0.2,
     }
     alone = read_candidates(own(**options).path)
-    monkeypatch.setattr(optimize, "run_job", partial(run_in_process, workers=5))
-    assert read_candidates(own(**options).path) == alone
+    assert read_candidates(own(**options, executor=OutOfOrder).path) == alone
     assert read_candidates(own(**options, seed=1).path) != alone
     pruned = [line for line in alone if line["status"] == "pruned"]
     assert pruned
@@ -310,7 +308,7 @@ def test_users_text_stays_text(cli):
 
 
 @quick
-def test_a_run_is_replaced_only_when_asked_and_other_files_stay(monkeypatch):
+def test_a_run_is_replaced_only_when_asked_and_other_files_stay():
     own(out="run")
     Path("run/folds/notes.txt").write_text("mine")
     before = Path("run/result.json").read_text()
@@ -318,10 +316,8 @@ def test_a_run_is_replaced_only_when_asked_and_other_files_stay(monkeypatch):
         own(out="run")
     with pytest.raises(InputError, match="does not exist"):
         own(out="run", overwrite=True, target="missing.csv")
-    with monkeypatch.context() as patch:
-        patch.setattr(optimize, "run_job", Mock(side_effect=SearchError("Ray did not start")))
-        with pytest.raises(SearchError):
-            own(out="run", overwrite=True)
+    with pytest.raises(SearchError):
+        own(out="run", overwrite=True, executor=failing_after(0, SearchError("Ray did not start")))
     Path("space.yaml").write_text("methods: {scp-ecoc: {code: random, code_length: 1}}")
     with pytest.raises(SearchError):
         own(out="run", overwrite=True, space="space.yaml", method="scp-ecoc")
@@ -361,10 +357,11 @@ def test_a_domain_made_from_a_data_frame_keeps_its_columns():
 
 @quick
 def test_a_control_that_fails_on_its_refit_does_not_cost_the_model(monkeypatch):
-    original = Workbench.fit
-    monkeypatch.setattr(
-        Workbench, "fit", lambda self, each, split: original(self, each, split) if each.role == "transfer" else 1 / 0
-    )
+    class RefitsOnlyTransfer(TableFitter):
+        def fit(self, candidate, split, fold=None):
+            return super().fit(candidate, split, fold) if candidate.role == "transfer" or fold is not None else 1 / 0
+
+    monkeypatch.setattr(TABLES, "fitter", RefitsOnlyTransfer)
     with pytest.warns(UserWarning, match="left out of the comparison"):
         result = own(method="scp-ova").result
     assert (result["method"], result["verdict"]) == ("scp-ova", "unknown")
@@ -376,3 +373,11 @@ def test_a_control_that_fails_on_its_refit_does_not_cost_the_model(monkeypatch):
 def test_an_argument_of_the_wrong_type_is_named(options):
     with pytest.raises(InputError, match=f"{next(iter(options))} must be"):
         own(**options)
+
+
+@quick
+def test_spellings_that_a_table_keeps_apart_are_not_taken_for_the_others():
+    source, target = (simulated.table(n, 6, 3, classes=("cat", name, "Dog ")) for n, name in enumerate(["Cat", "CAT"]))
+    notes = own(source=source.replace("Dog ", "dog"), target=target, method="scp-ova", candidates=1).result["notes"]
+    assert "Source labels are taken to be the target's: dog as Dog." in notes
+    assert notes[-1].endswith("never predicted: Cat.")

@@ -7,13 +7,12 @@ import pandas as pd
 import pytest
 
 from hdatune import InputError, search
+from hdatune.executors.inline import InlineExecutor
 from hdatune.methods.transfer import lsdhtl
-from hdatune.studies import optimize
-from scripts.in_process import run_in_process
 from tests import simulated
 from tests.conftest import SECRET, read_candidates
 
-pytestmark = pytest.mark.usefixtures("without_ray", "quick_controls")
+pytestmark = pytest.mark.usefixtures("quick_controls")
 SEARCH = ["search", "--source", "source.csv", "--target", "target.csv", "--method", "lsdhtl-wia", "--candidates", 1]
 MATRIX = "source,Cook_Dinner,Sleep,jog\nMeal_Preparation,0.9,0,0.1\nnap,0,0.8,0\nrun,0,0,1\n"
 
@@ -47,16 +46,17 @@ def stored(run):
 
 
 @pytest.mark.parametrize("provider", ["wikipedia", "serpapi"])
-def test_counts_are_fetched_once_before_the_search_and_never_again(provider, cli, count_server, used, monkeypatch):
-    def run_without_requests(job):
-        assert count_server.requests or Path("first/result.json").exists()
-        count_server.requests.clear()
-        yield from run_in_process(job)
+def test_counts_are_fetched_once_before_the_search_and_never_again(provider, cli, count_server, used, use_executor):
+    class AfterTheRequests(InlineExecutor):
+        def run(self, workload):
+            assert count_server.requests or Path("first/result.json").exists()
+            count_server.requests.clear()
+            return super().run(workload)
 
-    monkeypatch.setattr(optimize, "run_job", run_without_requests)
+    use_executor(AfterTheRequests)
     assert cli(*SEARCH, *count_server.options(provider), "--out", "first").status == 0
     assert count_server.requests == []
-    monkeypatch.setattr(optimize, "run_job", run_in_process)
+    use_executor(InlineExecutor)
     assert cli(*SEARCH, *count_server.options(provider), "--out", "second").status == 0
     assert count_server.requests == []
     assert read_candidates("first") == read_candidates("second")

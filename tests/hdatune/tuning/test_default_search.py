@@ -11,23 +11,22 @@ import pytest
 from scipy import sparse
 
 from hdatune import Domain, load_run, search
-from hdatune.models.average import companions
+from hdatune.config import SearchOptions
+from hdatune.evaluation.finalists import companions
 from hdatune.models.candidate import OK, TRANSFER, Trial
-from hdatune.options import Options
-from hdatune.studies.study import prepare
+from hdatune.studies.study import create_study
 from hdatune.tuning.plan import Budget
 from hdatune.tuning.scheduler import Scheduler
-from hdatune.tuning.search_space import read_search_space
 from scripts import check_verdict
 from searchspaces import load_space
 from tests.conftest import assert_one_message
 
-pytestmark = pytest.mark.usefixtures("without_ray", "tables")
+pytestmark = pytest.mark.usefixtures("tables")
 TABLES = {"source": "source.csv", "target": "target.csv"}
 
 
 def plan_of(space="default", method=(), **data):
-    study = prepare(Options(space=space, method=method, **(data or TABLES)), read_search_space(space, method), False)
+    study = create_study(SearchOptions(space=space, method=method, **(data or TABLES)))
     return {each.method: each for each in study.plan}
 
 
@@ -121,18 +120,18 @@ def race(levels, seconds, known=None, workers=1, extended=False):
         plan = [
             replace(each, count=11, ids=(*each.ids, range(30 + 2 * at, 32 + 2 * at))) for at, each in enumerate(plan)
         ]
-    schedule, records = Scheduler(plan, [2], 0, [known or {}], np.inf), dict(known or {})
-    while not schedule.is_finished:
-        for batch in reversed(list(filter(None, [schedule.next_batch(workers) for _ in range(workers)]))):
+    scheduler, records = Scheduler(plan, [2], 0, [known or {}], np.inf), dict(known or {})
+    while not scheduler.is_finished:
+        for batch in reversed(list(filter(None, [scheduler.next_batch(workers) for _ in range(workers)]))):
             done = []
-            for candidate in (ticket.resolved() for ticket in batch.tickets):
+            for candidate in (each.resolved() for each in batch.pending):
                 level = levels[candidate.method]
                 assert candidate.id not in records
                 done.append(
                     replace(record(candidate.id, candidate.method, level - 0.02, level + 0.02), params=candidate.params)
                 )
             records |= {each.id: each for each in done}
-            schedule.record(batch, done)
+            scheduler.tell(batch, done)
     return records
 
 

@@ -2,22 +2,25 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from casas import read_home
 from hdatune import InputError, load_run, search
+from hdatune.config import FileOptions
 from hdatune.evaluation.finalists import leaders
 from hdatune.models.candidate import OK, Trial
 from hdatune.models.home.predictor import HomePredictor
-from hdatune.models.saving import load_model, save_model
+from hdatune.models.saving import SavedModel, save_model
 from hdatune.tasks.homes.minutes import FeatureSet
-from hdatune.tasks.homes.schema import HomeSchema, open_home
+from hdatune.tasks.homes.schema import HomeSchema
 from tests import simulated
 from tests.conftest import NUMBERED, assert_one_message, read_candidates
 
-pytestmark = pytest.mark.usefixtures("without_ray", "quick_controls", "homes")
+pytestmark = pytest.mark.usefixtures("quick_controls", "homes")
 
 
 def quick(spaces="home: {trees: 24}", **options):
@@ -33,9 +36,9 @@ def test_one_labelled_day_gives_a_timeline_with_an_activity_that_only_the_source
     assert (result["method"], result["borrowed"], result["basis"]) == ("home", ["Shower"], "outer_split")
     assert min(simulated.recalls(run.predict("new"), homes).values()) > 0.8
     assert {match["source"]: match["target"] for match in result["sources"][0]["sensors"]} == NUMBERED
-    for text in ("Shower (borrowed)", "Precision", "scp-ecoc", "alpha_s=", "lsdhtl-wia", "alignment=raw"):
-        assert text in done.out
-        assert text in Path("run/report.html").read_text()
+    shown = ("Shower (borrowed)", "Precision", "scp-ecoc", "lsdhtl-wia", "source_share=")
+    assert all(text in done.out for text in shown)
+    assert all(text in Path("run/report.html").read_text() for text in (*shown, "alpha_s=", "alignment=raw"))
 
     held_out = pd.concat(pd.read_csv(f"run/folds/{fold}/predictions.csv") for fold in (1, 2, 3))
     assert held_out["minute"].is_unique
@@ -97,9 +100,9 @@ def earlier_predictions(run, cut):
     events.loc[later, "sensor"] = events["sensor"][later].to_numpy()[::-1]
     events.loc[later, "timestamp"] -= events["timestamp"][later].min() - cut
     events.to_csv("changed.csv", index=False)
-    model, schema = load_model(run.path)
+    model, schema = SavedModel(run.path).load()
     for log in ("new", "changed.csv"):
-        minutes = schema.rows(open_home(log))
+        minutes = schema.rows(read_home(log))
         earlier = minutes.slices.starts < cut
         yield [column[earlier].tolist() for column in model.predict(minutes, np.arange(len(minutes)))]
 
@@ -108,7 +111,7 @@ def test_the_mapped_space_has_only_matched_sensors():
     with Path("new/events.csv").open("a") as log:
         log.write("2020-03-07 23:58:00,attic,ON\n")
     widths = [
-        len(load_model(quick(f"scp-ova: {{alignment: {alignment}}}").path)[0].scaler.offset)
+        len(SavedModel(quick(f"scp-ova: {{alignment: {alignment}}}").path).load()[0].scaler.offset)
         for alignment in ("raw", "mapped")
     ]
     assert widths == [10 + 8 * 6, 10 + 8 * 5]
@@ -143,13 +146,13 @@ def test_a_home_assistant_export_with_a_diary_gives_the_same_timeline_in_local_t
 def test_the_saved_model_is_the_fitted_one():
     run = quick(test_fraction=0.3)
     assert json.loads((run.path / "model.json").read_text())["head"] == "home"
-    model, schema = load_model(run.path)
+    model, schema = SavedModel(run.path).load()
     tested = pd.read_csv(run.path / "folds/1/predictions.csv", parse_dates=["minute"])
-    minutes = schema.read("new")
+    minutes = schema.read("new", FileOptions())
     guess, confidence = model.predict(minutes, minutes.slices.starts.get_indexer(tested["minute"]))
     assert guess.tolist() == tested["prediction"].tolist()
     np.testing.assert_allclose(confidence, tested["confidence"], atol=1e-6)
-    save_model(Path(), model, schema)
+    save_model(Path(), model, SimpleNamespace(schema=schema, rows=minutes))
     assert Path("model.json").read_text() == (run.path / "model.json").read_text()
 
 
@@ -192,7 +195,7 @@ def test_the_home_models_defaults_stay_unless_they_are_clearly_beaten(scores, ma
 
 def test_a_timeline_joins_equal_minutes_and_leaves_long_gaps_out():
     Path("log").write_text("2020-01-01 08:00:10,M1,ON\n2020-01-09 08:00:00,M1,OFF\n")
-    home = open_home("log")
+    home = read_home("log")
     minutes = HomeSchema.of(home, None).rows(home)
     guess, confidence = np.full(len(minutes), "b"), np.full(len(minutes), 0.5)
     guess[:2], confidence[:2] = "a", [1, 0.6]
@@ -213,7 +216,7 @@ def test_a_timeline_joins_equal_minutes_and_leaves_long_gaps_out():
         ({"space": "windows.yaml"}, "short_window, which only homes have"),
     ],
 )
-def test_what_is_for_homes_is_refused_on_tables(tables, ray_must_not_start, options, message):
+def test_what_is_for_homes_is_refused_on_tables(tables, no_search, options, message):
     Path("windows.yaml").write_text("methods: {lda: {short_window: 2}}")
     with pytest.raises(InputError, match=message):
         search(source="source.csv", target="target.csv", **options)

@@ -19,7 +19,7 @@ from hdatune.runs.report.candidates import Tried
 from tests import simulated
 from tests.conftest import assert_one_message, outcome
 
-pytestmark = pytest.mark.usefixtures("without_ray", "quick_controls")
+pytestmark = pytest.mark.usefixtures("quick_controls")
 HOSTILE = ("<script>x()</script>", "=1+1", "[red]", '"><img src=//127.0.0.1:9/x>')
 SECTIONS = ["verdict", "methods", "time", "parameters", "classes", "similarity"]
 

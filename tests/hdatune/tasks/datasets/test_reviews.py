@@ -115,7 +115,7 @@ def test_the_seed_and_the_data_decide_the_fingerprint(tree):
     assert [name for name in before if before[name] != after[name]] == ["source 1"]
 
 
-def test_a_search_through_a_download_then_predict_and_resume(cli, served, web_folder, without_ray, quick_controls):
+def test_a_search_through_a_download_then_predict_and_resume(cli, served, web_folder, quick_controls):
     assert json.loads(cli(*SEARCH).out)["test"] > 0.8
     held_out = pd.read_csv("run/folds/1/predictions.csv")
     Path("new.txt").write_bytes(b"".join(path.read_bytes() for path in files_of("fr")))
@@ -162,7 +162,7 @@ def test_a_wrong_download_is_not_kept(cli, served, monkeypatch):
         (f"--task en-fr --data-dir {TREE}/en/dvd/test.processed", "no tar archive"),
     ],
 )
-def test_a_mistake_gets_one_message(cli, tree, ray_must_not_start, options, message):
+def test_a_mistake_gets_one_message(cli, tree, no_search, options, message):
     assert_one_message(cli("search", *options.split()), message)
 
 

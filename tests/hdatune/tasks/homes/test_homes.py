@@ -12,15 +12,15 @@ import pytest
 from sklearn.metrics import f1_score
 
 from hdatune import InputError, search
+from hdatune.config import SearchOptions
+from hdatune.kinds import load_task
 from hdatune.tasks.datasets import casas_homes
 from hdatune.tasks.homes.folds import time_folds
-from hdatune.tasks.homes.logs import FileOptions
-from hdatune.tasks.loading import named_task
 from scripts.stand_in_homes import write_stand_ins
 from tests import simulated
 from tests.conftest import read_candidates
 
-pytestmark = pytest.mark.usefixtures("without_ray", "quick_controls", "small_budget")
+pytestmark = pytest.mark.usefixtures("quick_controls", "small_budget")
 TASK = ("search", "--task", "hh102-hh113", "--out", "run", "--json")
 
 
@@ -106,8 +106,8 @@ def test_every_layout_of_a_data_dir(layout):
             path = Path("data", layout.format(name, number=name[2:]))
             path.parent.mkdir(exist_ok=True)
             path.write_text(simulated.home_log(seed))
-    task = named_task(
-        "hh102-hh113", Path("data/labeled_data.zip" if layout == "zip" else "data"), None, 0, False, FileOptions()
+    _, task = load_task(
+        SearchOptions(task="hh102-hh113", data_dir="data/labeled_data.zip" if layout == "zip" else "data")
     )
     assert len(task.rows.home.events) == 6 * 360
 
@@ -152,14 +152,14 @@ def test_changing_a_folds_test_labels_changes_none_of_its_choices(logs):
 
 
 def test_labelled_days_precede_their_fold(logs):
-    task = named_task("old-new-home", Path("logs"), 3, 0, False, FileOptions())
+    _, task = load_task(SearchOptions(task="old-new-home", data_dir="logs", labelled_days=3))
     days = [
         [[int(day[-2:]) for day in split.details[key]] for key in ("labelled_days", "test_days")]
         for split in task.splits
     ]
     assert days == [[[5, 6, 7], [2, 3]], [[2, 3, 7], [4, 5]], [[3, 4, 5], [6]], [[4, 5, 6], [7]]]
     with pytest.raises(InputError, match="Use at most 4"):
-        named_task("old-new-home", Path("logs"), 5, 0, False, FileOptions())
+        load_task(SearchOptions(task="old-new-home", data_dir="logs", labelled_days=5))
 
 
 @pytest.mark.parametrize("n_days", [1, 2, 6])

@@ -15,7 +15,7 @@ from hdatune.webdistance.encoder import HUB_NAME, Encoder
 from tests import simulated
 from tests.conftest import NUMBERED, assert_one_message
 
-pytestmark = pytest.mark.usefixtures("without_ray", "quick_controls", "homes")
+pytestmark = pytest.mark.usefixtures("quick_controls", "homes")
 WORDS = {"Sleep": "Go to bed", "Shower": "Bathing", "Cook": "Prepare a meal", "Toilet": "Use lavatory", "Relax": "Rest"}
 
 
@@ -96,7 +96,7 @@ def test_the_file_keeps_any_name(tmp_path):
         ("", "neither"),
     ],
 )
-def test_a_wrong_file_is_explained(ray_must_not_start, text, message):
+def test_a_wrong_file_is_explained(no_search, text, message):
     with pytest.raises(InputError, match=message):
         search_with(text)
 

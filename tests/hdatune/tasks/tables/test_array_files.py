@@ -12,7 +12,7 @@ from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 
 from hdatune import InputError, load_run, search
-from hdatune.tasks.reading import Reading
+from hdatune.config import FileOptions
 from hdatune.tasks.tables.labelled import read_labelled
 from hdatune.tasks.tables.schema import TableSchema
 from hdatune.tasks.tables.splits import table_task
@@ -23,7 +23,7 @@ SVMLIGHT = "1 1:1.5 3:-2\n2 2:300\n-1 3:7\n"
 
 
 def read(path, label_column="label"):
-    return read_labelled(Path(path), "target", Reading([label_column]))
+    return read_labelled(Path(path), "target", FileOptions(label_column=label_column))
 
 
 def read_svmlight(text, name="table.svm"):
@@ -69,7 +69,7 @@ def test_every_form_gives_the_same_table(name):
 
 
 @pytest.mark.parametrize("name", list(WRITERS)[:4])
-def test_search_and_predict(name, without_ray, quick_controls):
+def test_search_and_predict(name, quick_controls):
     random, y = np.random.default_rng(0), np.arange(30) % 3
 
     def write(role, width, labels):

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from hdatune.evaluation.verdict import Gain, compare, interval, verdict
+from hdatune.tasks.task import HeldOut
+
+
+def gain(wins, losses, unit_size=1):
+    truth = np.zeros(200, dtype=object)
+    ours, theirs = truth.copy(), truth.copy()
+    theirs[:wins], ours[wins : wins + losses] = 1, 1
+    return compare("accuracy", [HeldOut(np.arange(200), truth, np.arange(200) // unit_size)], [ours], [theirs], seed=0)
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(1, 0), (5, 0), (7, 0), (10, 4), (15, 3), (30, 20), (40, 15), (3, 15)])
+def test_the_interval_excludes_zero_when_mcnemars_test_rejects(wins, losses):
+    found = gain(wins, losses)
+    assert found.difference == pytest.approx((wins - losses) / 200)
+    assert (found.low > 0 or found.high < 0) == (binomtest(wins, wins + losses).pvalue < 0.05)
+
+
+def test_equal_predictions_leave_a_margin():
+    assert gain(0, 0) == Gain(0, -0.005, 0.005)
+
+
+def test_rows_of_one_unit_count_as_one_piece_of_evidence():
+    assert gain(40, 0).low > 0 > gain(40, 0, unit_size=20).low
+
+
+def test_a_source_helped_only_if_its_labels_mattered():
+    up, flat, down = Gain(0.1, 0.05, 0.15), Gain(0.02, -0.01, 0.05), Gain(-0.1, -0.15, -0.05)
+    outcomes = [verdict(*gains) for gains in [(up, up), (up, flat), (flat, up), (down, up)]]
+    assert outcomes == ["helped", "no_difference", "no_difference", "hurt"]
+
+
+@pytest.mark.parametrize(("n_units", "low"), [(1200, 0.9968), (12, 0.7575)])
+def test_a_faultless_score_is_only_as_sure_as_its_units_are_many(n_units, low):
+    rows, labels = np.arange(1200), np.array(["a", "b"] * 600, dtype=object)
+    found = interval("macro_f1", [HeldOut(rows, labels, rows * n_units // 1200)], [labels], seed=0)
+    assert found == pytest.approx((low, 1), abs=1e-4)
