@@ -3,58 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from hdatune.api import load_run, resume, search
-    from hdatune.errors import InputError, SearchError
-    from hdatune.methods.baselines.brf import BRF
-    from hdatune.methods.baselines.svm_ecoc import SVMECOC
-    from hdatune.methods.baselines.tb import TB
-    from hdatune.methods.domain import Domain
-    from hdatune.methods.folds import LabelledKFold
-    from hdatune.methods.transfer.cdspp import CDSPP
-    from hdatune.methods.transfer.cohtl import CoHTL
-    from hdatune.methods.transfer.dama import DAMA
-    from hdatune.methods.transfer.hemap import HeMap
-    from hdatune.methods.transfer.hfa import HFA
-    from hdatune.methods.transfer.lsdhtl import LSDHTLWIA
-    from hdatune.methods.transfer.mmdt import MMDT
-    from hdatune.methods.transfer.scp import SCP
-    from hdatune.methods.transfer.shda_rf import SHDARF
-    from hdatune.methods.transfer.shfa import SHFA
-    from hdatune.methods.transfer.shfr_ecoc import SHFRECOC
-    from hdatune.methods.transfer.shfr_rf import SHFRRF
-    from hdatune.runs.run import Run
-    from hdatune.webdistance.frame import label_similarity
-    from hdatune.webdistance.providers.base import CountProvider
-
 __version__ = "0.1.0"
-__all__ = [
-    "BRF",
-    "CDSPP",
-    "DAMA",
-    "HFA",
-    "LSDHTLWIA",
-    "MMDT",
-    "SCP",
-    "SHDARF",
-    "SHFA",
-    "SHFRECOC",
-    "SHFRRF",
-    "SVMECOC",
-    "TB",
-    "CoHTL",
-    "CountProvider",
-    "Domain",
-    "HeMap",
-    "InputError",
-    "LabelledKFold",
-    "Run",
-    "SearchError",
-    "label_similarity",
-    "load_run",
-    "resume",
-    "search",
-]
 
 # Names load on first use, so that `import hdatune` and `hdatune --help` stay instant.
 _MODULES = {
@@ -85,6 +34,36 @@ _MODULES = {
     "search": "api",
 }
 
+if TYPE_CHECKING:
+    # Editors and type checkers cannot read the table. To them, "X as X" says that X is public.
+    from hdatune.api import load_run as load_run
+    from hdatune.api import resume as resume
+    from hdatune.api import search as search
+    from hdatune.errors import InputError as InputError
+    from hdatune.errors import SearchError as SearchError
+    from hdatune.methods.baselines.brf import BRF as BRF
+    from hdatune.methods.baselines.svm_ecoc import SVMECOC as SVMECOC
+    from hdatune.methods.baselines.tb import TB as TB
+    from hdatune.methods.domain import Domain as Domain
+    from hdatune.methods.folds import LabelledKFold as LabelledKFold
+    from hdatune.methods.transfer.cdspp import CDSPP as CDSPP
+    from hdatune.methods.transfer.cohtl import CoHTL as CoHTL
+    from hdatune.methods.transfer.dama import DAMA as DAMA
+    from hdatune.methods.transfer.hemap import HeMap as HeMap
+    from hdatune.methods.transfer.hfa import HFA as HFA
+    from hdatune.methods.transfer.lsdhtl import LSDHTLWIA as LSDHTLWIA
+    from hdatune.methods.transfer.mmdt import MMDT as MMDT
+    from hdatune.methods.transfer.scp import SCP as SCP
+    from hdatune.methods.transfer.shda_rf import SHDARF as SHDARF
+    from hdatune.methods.transfer.shfa import SHFA as SHFA
+    from hdatune.methods.transfer.shfr_ecoc import SHFRECOC as SHFRECOC
+    from hdatune.methods.transfer.shfr_rf import SHFRRF as SHFRRF
+    from hdatune.runs.run import Run as Run
+    from hdatune.webdistance.frame import label_similarity as label_similarity
+    from hdatune.webdistance.providers.base import CountProvider as CountProvider
+else:
+    __all__ = sorted(_MODULES)
+
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
@@ -93,4 +72,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return sorted({*globals(), *_MODULES})

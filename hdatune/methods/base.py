@@ -1,5 +1,6 @@
 """What the transfer estimators share: scikit-learn's interface round a fit on two domains."""
 
+import warnings
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Self
 
@@ -26,7 +27,10 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
         if source is not None and not isinstance(source, Domain):
             raise TypeError(f"source must be Domain(X_source, y_source) or None, not {type(source).__name__}.")
         X, y = validate_data(self, X, mark_missing(y), accept_sparse="csr", dtype=np.float64)
-        return self.fit_domains(Domain.from_codes(X, *encode_labels(y)), source)
+        self.fit_domains(Domain.from_codes(X, *encode_labels(y)), source)
+        if source is not None and (message := self._source_warning(source)):
+            warnings.warn(message, stacklevel=2)
+        return self
 
     def fit_domains(self, target: Domain, source: Domain | None) -> Self:
         """Fit without checking the arrays again. Fits on the same Domain objects share their factorisations."""
@@ -56,7 +60,11 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
     @abstractmethod
     def _fit(self, target: Domain, source: Domain | None) -> None: ...
 
-    def _checked(self, X: Any) -> Matrix:
+    def _source_warning(self, source: Domain) -> str | None:
+        """After a fit, say what became of the source, if that would surprise the caller."""
+        return None
+
+    def _validate_X(self, X: Any) -> Matrix:
         check_is_fitted(self)
         return validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
 
@@ -93,7 +101,7 @@ class LinearTransferClassifier(ScoringClassifier, ABC):
     intercept_: np.ndarray
 
     def _scores(self, X: Any) -> np.ndarray:
-        return self._checked(X) @ self.coef_.T + self.intercept_
+        return self._validate_X(X) @ self.coef_.T + self.intercept_
 
 
 def linear_by_class(estimator: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -12,18 +12,18 @@ from hdatune.methods.domain import UNLABELLED, encode_labels
 
 
 def deal(codes: np.ndarray, n_splits: int, random: np.random.RandomState | None) -> list[np.ndarray]:
-    """Deal the labelled rows to at most ``n_splits`` validation parts, class by class like cards.
+    """Assign the labelled rows to at most ``n_splits`` stratified validation parts, class by class and in turn.
 
-    A class's only row is not dealt, so every training part has every class. No part is possible
+    A class's only row is in no part, so every training part has every class. No part is possible
     when every class has one row.
     """
     by_class = [np.flatnonzero(codes == code) for code in np.unique(codes[codes != UNLABELLED])]
-    piles = [rows if random is None else random.permutation(rows) for rows in by_class if len(rows) > 1]
-    if not piles:
+    groups = [rows if random is None else random.permutation(rows) for rows in by_class if len(rows) > 1]
+    if not groups:
         return []
-    deck = np.concatenate(piles)
-    count = min(n_splits, max(map(len, piles)))
-    return [np.sort(deck[part::count]) for part in range(count)]
+    ordered = np.concatenate(groups)
+    count = min(n_splits, max(map(len, groups)))
+    return [np.sort(ordered[part::count]) for part in range(count)]
 
 
 class LabelledKFold(BaseCrossValidator):

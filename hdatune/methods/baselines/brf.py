@@ -96,7 +96,7 @@ class BRF(TransferClassifier):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the forest's shares, a column for each of ``classes_``."""
-        rows = _for_trees(self._checked(X))
+        rows = _for_trees(self._validate_X(X))
         return self.forest_.predict_proba(rows)
 
     def predict(self, X: Any) -> np.ndarray:

@@ -38,4 +38,4 @@ class KernelRidge(KernelClassifier):
         labels = np.eye(len(target.classes))[target.codes[gram.rows]]
         shares = labels.mean(axis=0)
         factor = linalg.cho_factor(gram.matrix + self.alpha * np.eye(len(labels)), check_finite=False)
-        self._keep(gram, linalg.cho_solve(factor, labels - shares), shares)
+        self._store_expansion(gram, linalg.cho_solve(factor, labels - shares), shares)

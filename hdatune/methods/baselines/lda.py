@@ -58,7 +58,7 @@ class ShrinkageLDA(LinearTransferClassifier):
         else:
             self._solve(target, source)
 
-    def _improve(self, means: np.ndarray, variance: float, target: Domain, source: Domain | None) -> np.ndarray:
+    def _shrink_means(self, means: np.ndarray, variance: float, target: Domain, source: Domain | None) -> np.ndarray:
         """A subclass may know better class means than the sample's."""
         return means
 
@@ -68,7 +68,7 @@ class ShrinkageLDA(LinearTransferClassifier):
         variance = (residuals**2).sum() / X.shape[1]
         # Rounding leaves traces even where every row equals its class's mean.
         variance *= variance > NEGLIGIBLE**4 * (means**2).mean()
-        means = self._improve(means, variance, target, source)
+        means = self._shrink_means(means, variance, target, source)
         shrinkage = self.shrinkage or max(ledoit_wolf_shrinkage(residuals), LEAST_SHRINKAGE)
         ridge = shrinkage * variance or 1.0
         residuals *= (1 - shrinkage) ** 0.5

@@ -73,11 +73,11 @@ class SVMECOC(ScoringClassifier):
     def _fit(self, target: Domain, source: Domain | None) -> None:
         seed = check_random_state(self.random_state).randint(2**31)
         self.code_matrix_ = code_matrix(self.code, len(target.classes), self.code_length, seed)
-        weights = self._weights(target, source, seed)
+        weights = self._column_weights(target, source, seed)
         self.column_coef_, self.column_intercept_ = weights[:, :-1], weights[:, -1]
 
-    def _weights(self, target: Domain, source: Domain | None, seed: int) -> np.ndarray:
+    def _column_weights(self, target: Domain, source: Domain | None, seed: int) -> np.ndarray:
         return column_svms(target.X[target.labelled], self.code_matrix_[target.codes[target.labelled]], self.C, seed)
 
     def _scores(self, X: Any) -> np.ndarray:
-        return hinge_scores(self._checked(X) @ self.column_coef_.T + self.column_intercept_, self.code_matrix_)
+        return hinge_scores(self._validate_X(X) @ self.column_coef_.T + self.column_intercept_, self.code_matrix_)

@@ -84,7 +84,7 @@ class KernelClassifier(ScoringClassifier, ABC):
         gamma = 1 / (self.bandwidth * (distances.mean() or 1.0))
         return Gram(domain, rows, gamma, np.exp(-gamma * distances))
 
-    def _keep(self, target: Gram, weights: np.ndarray, intercepts: np.ndarray) -> None:
+    def _store_expansion(self, target: Gram, weights: np.ndarray, intercepts: np.ndarray) -> None:
         """Store the expansion, given a weight for each of the target's rows and each class."""
         # Never empty, so that a model in which only the source has support vectors can still predict.
         used = weights.any(axis=1) if weights.any() else np.arange(1)
@@ -92,4 +92,4 @@ class KernelClassifier(ScoringClassifier, ABC):
         self.dual_coef_, self.intercept_ = weights[used], intercepts
 
     def _scores(self, X: Any) -> np.ndarray:
-        return expand(self._checked(X), self.centres_, self.gamma_, self.dual_coef_) + self.intercept_
+        return expand(self._validate_X(X), self.centres_, self.gamma_, self.dual_coef_) + self.intercept_

@@ -42,7 +42,7 @@ def output_code(kind: str, n_classes: int, length: int | None = None, seed: int 
         length = 2 ** (n_classes - 1) - 1
         gram = (1 + 1 / length) * np.eye(n_classes) - 1 / length
     else:
-        length = length or _usual_length(n_classes)
+        length = length or _default_length(n_classes)
         matrix = random_code(n_classes, length, seed)
         gram = matrix @ matrix.T / length
     values, vectors = np.linalg.eigh(gram)
@@ -57,7 +57,7 @@ def code_matrix(kind: str, n_classes: int, length: int | None = None, seed: int 
     Repeated and mirrored columns are kept once, so a random code may be shorter than ``length``. One with
     room for every split of the classes is the exhaustive code.
     """
-    length, splits = length or _usual_length(n_classes), 2 ** (n_classes - 1) - 1
+    length, splits = length or _default_length(n_classes), 2 ** (n_classes - 1) - 1
     if kind == "ova":
         matrix = 2 * np.eye(n_classes) - 1
     elif kind == "random" and length < splits:
@@ -80,7 +80,7 @@ def hinge_scores(outputs: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return -losses / matrix.shape[1]
 
 
-def _usual_length(n_classes: int) -> int:
+def _default_length(n_classes: int) -> int:
     return math.ceil(10 * math.log2(n_classes))
 
 

@@ -5,7 +5,6 @@ A pivot is something that both domains have, such as a binary task, described by
 
 import warnings
 from abc import ABC
-from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -24,16 +23,13 @@ class MappingClassifier(TransferClassifier, ABC):
 
     mapping_: sparse.csr_array | None
 
-    def fit(self, X: Any, y: Any, source: Domain | None = None) -> Self:
-        """Fit on the target's rows (-1 in ``y`` marks an unlabelled one) and, if given, on ``source``."""
-        super().fit(X, y, source)
-        if source is not None and self.mapping_ is None:
-            warnings.warn(
-                "The source has no effect: the domains have no pivot in common, or the map between their features "
-                "is zero. They need two labels in common, and a lambda_ below 1.",
-                stacklevel=2,
-            )
-        return self
+    def _source_warning(self, source: Domain) -> str | None:
+        if self.mapping_ is not None:
+            return None
+        return (
+            "The source has no effect: the domains have no pivot in common, or the map between their features "
+            "is zero. They need two labels in common, and a lambda_ below 1."
+        )
 
 
 def sparse_map(source: Matrix, target: Matrix, penalty_share: float) -> sparse.csr_array | None:

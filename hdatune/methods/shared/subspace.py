@@ -1,8 +1,7 @@
 """What HeMap, DAMA, Co-HTL and CDSPP share: their coordinates, and the step from a subspace to classes."""
 
-import warnings
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from sklearn.svm import LinearSVC
@@ -45,12 +44,9 @@ class SubspaceClassifier(LinearTransferClassifier, ABC):
     constraints: ClassVar[dict[str, Constraint]] = {"max_rank": COUNT}
     max_rank: int
 
-    def fit(self, X: Any, y: Any, source: Domain | None = None) -> Self:
-        """Fit on the target's rows (-1 in ``y`` marks an unlabelled one) and, if given, on ``source``."""
-        super().fit(X, y, source)
-        if source is not None and self.source_projection_ is None:
-            warnings.warn("The source has none of the target's classes, so it has no effect.", stacklevel=2)
-        return self
+    def _source_warning(self, source: Domain) -> str | None:
+        is_used = self.source_projection_ is not None
+        return None if is_used else "The source has none of the target's classes, so it has no effect."
 
     def _fit(self, target: Domain, source: Domain | None) -> None:
         if source is None or not same_class(source, target).any():

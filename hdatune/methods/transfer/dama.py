@@ -124,13 +124,13 @@ class DAMA(TwoStepClassifier):
 
     def _projections(self, source: Domain, target: Domain) -> tuple[np.ndarray, np.ndarray]:
         same, different = label_scatters(source, target)
-        close = same + self.mu * self._geometry(source, target) + self.alpha * np.eye(len(same))
+        close = same + self.mu * self._mean_neighbour_scatter(source, target) + self.alpha * np.eye(len(same))
         n_classes = len({*source.classes.tolist(), *target.classes.tolist()})
         m = min(self.m or n_classes - 1, len(same))
         P = linalg.eigh(different, close, subset_by_index=(len(same) - m, len(same) - 1))[1][:, ::-1]
         return P[: source.X.shape[1]], P[source.X.shape[1] :]
 
-    def _geometry(self, source: Domain, target: Domain) -> np.ndarray:
+    def _mean_neighbour_scatter(self, source: Domain, target: Domain) -> np.ndarray:
         seed, rows = 0, max(source.X.shape[0], target.X.shape[0])
         # A seed is drawn only where it matters, so that other fits share their graphs whatever their random_state.
         if rows > self.max_rows:

@@ -54,7 +54,7 @@ class GuidedLDA(ShrinkageLDA):
         super().__init__(shrinkage=shrinkage, max_rank=max_rank)
         self.trust = trust
 
-    def _improve(self, means: np.ndarray, variance: float, target: Domain, source: Domain | None) -> np.ndarray:
+    def _shrink_means(self, means: np.ndarray, variance: float, target: Domain, source: Domain | None) -> np.ndarray:
         self.agreement_ = 0.0
         if source is None:
             return means

@@ -113,7 +113,7 @@ class HeMap(TwoStepClassifier):
     def _projections(self, source: Domain, target: Domain) -> tuple[np.ndarray, np.ndarray]:
         S, T = pair_rows(source, target, check_random_state(self.random_state))
         P_s, P_t = loadings(S, T, self.beta, self.m)
-        return self._encoder(P_s), self._encoder(P_t)
+        return self._ridge_projection(P_s), self._ridge_projection(P_t)
 
-    def _encoder(self, P: np.ndarray) -> np.ndarray:
+    def _ridge_projection(self, P: np.ndarray) -> np.ndarray:
         return ridge_inverse(P.T, self.ridge * (P**2).sum() / len(P) or 1.0).T

@@ -76,4 +76,4 @@ class HFA(KernelClassifier):
             # With the factor 1 + λ moved from the kernel to C, the dual coefficients are (1 + λ) β.
             svm = SVC(C=(1 + self.lambda_) * self.C, kernel="precomputed").fit(kernel, signs)
             weights[svm.support_, code], intercepts[code] = svm.dual_coef_[0], svm.intercept_[0]
-        self._keep(grams[0], weights[: len(grams[0].rows)], intercepts)
+        self._store_expansion(grams[0], weights[: len(grams[0].rows)], intercepts)

@@ -1,8 +1,7 @@
 """Label space driven heterogeneous transfer learning with web induced alignment (LSDHTL-WIA)."""
 
-import warnings
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import clone
@@ -134,12 +133,9 @@ class LSDHTLWIA(TransferClassifier):
         self.max_iter = max_iter
         self.tol = tol
 
-    def fit(self, X: Any, y: Any, source: Domain | None = None) -> Self:
-        """Fit on the target's rows (-1 in ``y`` marks an unlabelled one) and, if given, on ``source``."""
-        super().fit(X, y, source)
-        if source is not None and not similarity_matrix(self.similarity, source.classes, self.classes_).any():
-            warnings.warn("No source label is similar to a target label, so the source has no effect.", stacklevel=2)
-        return self
+    def _source_warning(self, source: Domain) -> str | None:
+        is_used = similarity_matrix(self.similarity, source.classes, self.classes_).any()
+        return None if is_used else "No source label is similar to a target label, so the source has no effect."
 
     def _fit(self, target: Domain, source: Domain | None) -> None:
         T = target.shared(reduce, self.max_rank)
@@ -188,7 +184,7 @@ class LSDHTLWIA(TransferClassifier):
         return source_basis @ P @ target_basis.T
 
     def _classifier_input(self, X: Any) -> np.ndarray:
-        X = self._checked(X)
+        X = self._validate_X(X)
         return dense(X) if self.projection_ is None else X @ self.projection_
 
     def predict(self, X: Any) -> np.ndarray:

@@ -77,7 +77,7 @@ class MMDT(LinearTransferClassifier):
             X_s, Y_s = source.shared(_with_constant), _signs(source, names)
             # Under W = 0 the target's loss is a constant, so its rows are left out.
             no_rows, no_basis = np.empty((0, 0)), np.empty((X_s.shape[1], 0))
-            planes, source_dual = self._planes(X_s, Y_s, no_rows, no_basis, np.zeros_like(Y_s))
+            planes, source_dual = self._solve_hyperplanes(X_s, Y_s, no_rows, no_basis, np.zeros_like(Y_s))
         planes = np.vstack([planes, np.eye(len(names))[[name not in theirs for name in names]]])
 
         plane_dual, map_dual = np.vstack([source_dual, np.zeros_like(Y_t)]), np.zeros_like(Y_t)
@@ -93,7 +93,7 @@ class MMDT(LinearTransferClassifier):
             history.append(penalty + self.C_s * source_loss + self.C_t * _hinge(Y_t * (X_t @ scorer)))
             if len(history) == self.rounds:
                 break
-            planes, plane_dual = self._planes(X_s, np.vstack([Y_s, Y_t]), X_t @ factor, planes, plane_dual)
+            planes, plane_dual = self._solve_hyperplanes(X_s, np.vstack([Y_s, Y_t]), X_t @ factor, planes, plane_dual)
         self.hyperplanes_, self.objective_history_ = planes, np.array(history)
         self.coef_, self.intercept_ = scorer[:-1, : len(own)].T, scorer[-1, : len(own)]
 
@@ -103,7 +103,7 @@ class MMDT(LinearTransferClassifier):
         diagonal = np.outer(row_norms(X, squared=True), gram.diagonal())
         return solve_dual(lambda a: Y * (X @ (transposed @ (a * Y @ gram))), diagonal, self.C_t, start, self.tol)[0]
 
-    def _planes(
+    def _solve_hyperplanes(
         self, X_s: Matrix, Y: np.ndarray, mapped: np.ndarray, basis: np.ndarray, start: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Solve for the hyperplanes. The mapped target rows, ``mapped`` @ ``basis``ᵀ, are too wide to be formed."""

@@ -1,7 +1,6 @@
 """Semi-supervised subspace co-projection (SCP)."""
 
-import warnings
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -110,12 +109,9 @@ class SCP(LinearTransferClassifier):
         self.tol = tol
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, source: Domain | None = None) -> Self:
-        """Fit on the target's rows (-1 in ``y`` marks an unlabelled one) and, if given, on ``source``."""
-        super().fit(X, y, source)
-        if unseen := self.code_classes_[len(self.classes_) :]:
-            warnings.warn(f"SCP never predicts a class with no labelled target row: {listing(unseen)}.", stacklevel=2)
-        return self
+    def _source_warning(self, source: Domain) -> str | None:
+        unseen = self.code_classes_[len(self.classes_) :]
+        return f"SCP never predicts a class with no labelled target row: {listing(unseen)}." if unseen else None
 
     def _fit(self, target: Domain, source: Domain | None) -> None:
         domains = [target] if source is None else [target, source]

@@ -118,7 +118,7 @@ class SHFA(KernelClassifier):
             signs = own.signs(name) if other is None else np.r_[other.signs(name), own.signs(name)]
             solutions.append(problem.solve(signs, round(share * n_unlabelled), self.max_iter, self.tol))
         weights, intercepts = zip(*map(problem.expansion, solutions), strict=True)
-        self._keep(own, np.column_stack(weights), np.array(intercepts))
+        self._store_expansion(own, np.column_stack(weights), np.array(intercepts))
         self.n_iter_ = max(len(solution.weights) for solution in solutions)
 
     def _shares(self, target: Domain) -> list[float]:

@@ -80,8 +80,8 @@ class SHFRECOC(MappingClassifier, SVMECOC):
         self.C_source = C_source
         self.lambda_ = lambda_
 
-    def _weights(self, target: Domain, source: Domain | None, seed: int) -> np.ndarray:
-        weights, self.mapping_ = super()._weights(target, None, seed), None
+    def _column_weights(self, target: Domain, source: Domain | None, seed: int) -> np.ndarray:
+        weights, self.mapping_ = super()._column_weights(target, None, seed), None
         if source is None or len(common := common_classes(target, source)) < 2:
             return weights
         signs = self.code_matrix_[list(common.values())] > 0
