@@ -1,5 +1,6 @@
 """Similarity of names by a sentence encoder in ONNX form, which the extra `encoder` brings."""
 
+import json
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,8 +13,10 @@ import numpy as np
 from hdatune.errors import InputError
 
 HUB_NAME, HUB_REPOSITORY = "all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2"
+# A commit, since results would change with the files of a branch.
+HUB_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 TOKENIZER, NETWORKS = "tokenizer.json", ("onnx/model.onnx", "model.onnx")
-MOST_TOKENS = 64
+TRUNCATION = {"max_length": 64, "direction": "Right", "strategy": "LongestFirst", "stride": 0}
 # Unrelated names have a cosine of about this, not 0.
 UNRELATED = 0.2
 
@@ -38,13 +41,11 @@ class Encoder:
         return self._download(TOKENIZER), self._download(NETWORKS[0])
 
     def _download(self, file: str) -> Path:
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub import hf_hub_download
 
-        # The hub's client would ask for a newer revision each time, and results would change with it.
-        if isinstance(cached := try_to_load_from_cache(HUB_REPOSITORY, file), str):
-            return Path(cached)
         try:
-            return Path(hf_hub_download(HUB_REPOSITORY, file, local_files_only=self._offline))
+            # Given a commit, the client takes a cached file without asking the hub.
+            return Path(hf_hub_download(HUB_REPOSITORY, file, revision=HUB_REVISION, local_files_only=self._offline))
         except Exception as error:
             cause = "--offline forbids a download" if self._offline else f"its download failed ({type(error).__name__})"
             raise InputError(
@@ -54,17 +55,19 @@ class Encoder:
     @cached_property
     def _model(self) -> tuple[Any, Any]:
         import onnxruntime
-        from tokenizers import Tokenizer, Truncation
+        from tokenizers import Tokenizer
 
         onnxruntime.disable_telemetry_events()
         tokenizer_file, network_file = self._files()
         try:
-            tokenizer = Tokenizer.from_file(str(tokenizer_file))
+            # The calls that set these differ between versions of tokenizers, and the file's format does not.
+            settings = json.loads(tokenizer_file.read_bytes()) | {"padding": None, "truncation": TRUNCATION}
+            tokenizer = Tokenizer.from_str(json.dumps(settings))
             session = onnxruntime.InferenceSession(network_file, providers=["CPUExecutionProvider"])
         except Exception as error:  # neither library has a narrower one
             raise InputError(f"The encoder in {tokenizer_file.parent} is damaged: {error}") from None
-        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MOST_TOKENS)
-        return tokenizer.compile(), session
+        # From tokenizers 1.0 on, only a compiled tokenizer encodes.
+        return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer, session
 
     def _encode(self, text: str) -> np.ndarray:
         tokenizer, session = self._model
