@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hdatune.methods.constraints import Constraint
-from hdatune.methods.domain import UNLABELLED, Domain, Matrix, encode_labels, mark_missing
+from hdatune.methods.domain import NO_LABEL, UNLABELLED, Domain, Matrix, encode_labels, mark_missing
 
 
 class SubsampleWarning(UserWarning):
@@ -36,6 +36,8 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
         """Fit without checking the arrays again. Fits on the same Domain objects share their factorisations."""
         for name, constraint in self.constraints.items():
             constraint.check(name, getattr(self, name))
+        if target.classes.tolist() == [""]:
+            raise ValueError(NO_LABEL)
         if len(target.classes) < 2:
             found = "one class" if len(target.classes) else "no class"
             raise ValueError(

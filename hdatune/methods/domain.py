@@ -10,6 +10,7 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 UNLABELLED = -1
+NO_LABEL = "y has no label: it is empty, or every value in it is None, NaN or an empty string. Label some rows."
 # With more features than this, a square matrix of them is too dear.
 WIDE = 2000
 
@@ -31,10 +32,11 @@ def narrow_indices(X: Any) -> sparse.csr_array:
 def mark_missing(y: Any) -> Any:
     """Put -1 for a label that is None, NaN or empty, as pandas users leave it. Any other ``y`` stays as it is."""
     cells = np.asarray(y, dtype=object)
-    if cells.ndim != 1:
-        return y
-    is_missing = pd.Series(cells).replace("", None).isna().to_numpy()
-    if is_missing.all() or not is_missing.any():
+    is_missing = pd.Series(cells.ravel()).replace("", None).isna().to_numpy()
+    # Empty strings and nothing else pass as one class, which a Domain may have. `fit` refuses it.
+    if cells.ndim and is_missing.all() and (pd.isna(cells).any() or not cells.size):
+        raise ValueError(NO_LABEL)
+    if cells.ndim != 1 or is_missing.all() or not is_missing.any():
         return y
     is_text = isinstance(cells[~is_missing][0], str)
     return np.array(np.where(is_missing, "-1" if is_text else UNLABELLED, cells).tolist(), object if is_text else None)

@@ -120,3 +120,27 @@ def test_a_missing_label_marks_an_unlabelled_row(names, missing, dtype):
     y = y if dtype is None else pd.Series(y, dtype="Int64" if names[0] == 3 and dtype != "category" else dtype)
     grid = GridSearchCV(SCP(), {"gamma": [1]}, cv=LabelledKFold(2), error_score="raise")
     assert grid.fit(X, y, source=Domain(X, y)).classes_.tolist() == names
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        [None] * 3,
+        [np.nan] * 3,
+        [None, "", np.nan],
+        [[None]] * 3,
+        [],
+        pd.Series([None] * 3, dtype="str"),
+        pd.Series([None] * 3, dtype="Int64"),
+    ],
+)
+def test_a_y_without_any_label_is_refused_in_plain_words(y):
+    X = [[0], [1], [2]]
+    for call in (SCP().fit, Domain, LabelledKFold().get_n_splits, lambda X, y: list(LabelledKFold().split(y, y))):
+        with pytest.raises(ValueError, match="y has no label"):
+            call(X, y)
+
+
+def test_empty_strings_alone_are_no_labels_to_fit_on():
+    with pytest.raises(ValueError, match="y has no label"):
+        SCP().fit([[0], [1]], ["", ""])
