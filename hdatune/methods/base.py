@@ -23,7 +23,27 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
     constraints: ClassVar[dict[str, Constraint]]
 
     def fit(self, X: Any, y: Any, source: Domain | None = None) -> Self:
-        """Fit on the target's rows (-1 in ``y`` marks an unlabelled one) and, if given, on ``source``."""
+        """Fit the model on the target's rows and, if one is given, on a source.
+
+        The target is the domain in which the model will predict. The source is another domain with more labels, and its
+        features may differ from the target's in number and meaning.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The target's rows, labelled or not.
+        y : array-like of shape (n_samples,)
+            The label of each row, where -1, None, NaN or an empty string marks an unlabelled row. The labelled rows
+            must have at least two classes.
+        source : Domain, optional
+            The source's rows and labels, as ``Domain(X_source, y_source)``. Without it the model learns from the target
+            alone. The baselines accept a source and ignore it.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         if source is not None and not isinstance(source, Domain):
             raise TypeError(f"source must be Domain(X_source, y_source) or None, not {type(source).__name__}.")
         X, y = validate_data(self, X, mark_missing(y), accept_sparse="csr", dtype=np.float64)
@@ -33,7 +53,23 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def fit_domains(self, target: Domain, source: Domain | None) -> Self:
-        """Fit without checking the arrays again. Fits on the same Domain objects share their factorisations."""
+        """Fit the model on two domains, without checking their arrays again.
+
+        This is the quicker way to fit many models on the same data, since fits on the same `Domain` objects share their
+        factorisations. Unlike `fit`, it gives no warning when the source has no effect.
+
+        Parameters
+        ----------
+        target : Domain
+            The rows and labels of the domain in which the model will predict.
+        source : Domain or None
+            The rows and labels of the domain to learn from, or None to use the target alone.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         for name, constraint in self.constraints.items():
             constraint.check(name, getattr(self, name))
         if target.classes.tolist() == [""]:
@@ -50,7 +86,23 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return the accuracy on the labelled rows."""
+        """Return the accuracy on the labelled rows.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Rows with the target's features, in the order that `fit` saw.
+        y : array-like of shape (n_samples,)
+            The true label of each row, where -1, None, NaN or an empty string marks an unlabelled row. Those are not
+            scored.
+        sample_weight : array-like of shape (n_samples,), optional
+            The weight of each row in the mean. By default all rows count equally.
+
+        Returns
+        -------
+        float
+            The share of the labelled rows that are predicted correctly, from 0 to 1.
+        """
         classes, codes = encode_labels(y)
         labelled = codes != UNLABELLED
         weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
@@ -87,11 +139,35 @@ class ScoringClassifier(TransferClassifier, ABC):
     def _scores(self, X: Any) -> np.ndarray: ...
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """Return a score for each class, or for two classes the second's less the first's."""
+        """Return each row's score for each class. The class with the largest score is the one predicted.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Rows with the target's features, in the order that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes) or (n_samples,)
+            The scores, with a column for each of ``classes_``. For two classes there is one value for each row, the
+            second class's score less the first's.
+        """
         scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> np.ndarray:
+        """Predict the class of each row, which is the one with the largest score.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Rows with the target's features, in the order that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            One of ``classes_`` for each row.
+        """
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]
 

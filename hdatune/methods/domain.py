@@ -56,10 +56,38 @@ def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Domain:
-    """Features ``X`` (dense or sparse) and labels ``y``, in which -1 or a missing value marks an unlabelled row.
+    """The rows of one data set with their labels, some of which may be missing.
 
-    A Domain has no length or shape, so that ``GridSearchCV`` and ``cross_validate`` hand it to ``fit``
-    whole. It copies ``X``, and remembers the factorisations that fits on it have in common.
+    Wrap the source in a Domain to pass it to an estimator, as in ``fit(X, y, source=Domain(X_source, y_source))``. A
+    Domain has no length or shape, so that ``GridSearchCV`` and ``cross_validate`` hand it to ``fit`` whole, and do not
+    split it into folds. It remembers the factorisations that fits on it have in common, so using one Domain for many
+    fits saves time.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_samples, n_features)
+        The rows, which must hold finite numbers. They are copied.
+    y : array-like of shape (n_samples,)
+        The label of each row, where -1, None, NaN or an empty string marks an unlabelled row. If no row has a label,
+        use -1 for all.
+
+    Attributes
+    ----------
+    X : ndarray or sparse array of shape (n_samples, n_features)
+        The rows, as 64-bit floats.
+    classes : ndarray of shape (n_classes,)
+        The distinct labels, sorted.
+    codes : ndarray of shape (n_samples,)
+        Each row's index into ``classes``, or -1 for an unlabelled row.
+    labelled : ndarray
+        The indices of the labelled rows.
+    columns : list of str or None
+        The names of the features, if ``X`` was a data frame whose columns have distinct strings as names.
+
+    Examples
+    --------
+    >>> Domain([[0, 1], [2, 3], [4, 5]], ["sleep", "cook", None])
+    Domain(3 rows, 2 labelled, 2 features, 2 classes)
     """
 
     columns: list[str] | None = None
@@ -75,7 +103,22 @@ class Domain:
 
     @classmethod
     def from_codes(cls, X: Matrix, classes: np.ndarray, codes: np.ndarray) -> Self:
-        """Wrap checked arrays without a copy. Classes that no row has are dropped."""
+        """Make a Domain from arrays that are already checked, without copying them.
+
+        Parameters
+        ----------
+        X : ndarray or sparse array of shape (n_samples, n_features)
+            The rows, as 64-bit floats.
+        classes : ndarray of shape (n_classes,)
+            The distinct labels, sorted. Those that no row has are dropped.
+        codes : ndarray of shape (n_samples,)
+            Each row's index into ``classes``, or -1 for an unlabelled row.
+
+        Returns
+        -------
+        Domain
+            A domain that holds ``X`` itself.
+        """
         present = np.unique(codes[codes != UNLABELLED])
         domain = cls.__new__(cls)
         domain._fill(X, classes[present], np.where(codes == UNLABELLED, UNLABELLED, present.searchsorted(codes)))
@@ -90,20 +133,57 @@ class Domain:
         self._rows_memo: dict[Hashable, Any] = {}
 
     def relabelled(self, codes: np.ndarray) -> Self:
-        """Return the same rows with other codes, keeping what is known of the rows alone."""
+        """Return the same rows with other labels.
+
+        Parameters
+        ----------
+        codes : ndarray of shape (n_samples,)
+            Each row's index into ``classes``, or -1 for an unlabelled row.
+
+        Returns
+        -------
+        Domain
+            A new domain, which keeps the results that `shared_by_rows` has computed.
+        """
         domain = self.from_codes(self.X, self.classes, codes)
         domain._rows_memo = self._rows_memo
         return domain
 
     def shared(self, compute: Callable[..., T], *arguments: Hashable) -> T:
-        """Return ``compute(self, *arguments)``, computed once for this domain."""
+        """Compute something of this domain once, and keep it for later fits.
+
+        Parameters
+        ----------
+        compute : callable
+            The function to call, as ``compute(domain, *arguments)``.
+        *arguments : hashable
+            Further arguments of ``compute``. Each combination is computed and kept separately.
+
+        Returns
+        -------
+        object
+            What ``compute`` returned. Later callers get the same object, so do not change it.
+        """
         key = (compute, arguments)
         if key not in self._memo:
             self._memo[key] = compute(self, *arguments)
         return self._memo[key]
 
     def shared_by_rows(self, compute: Callable[..., T], *arguments: Hashable) -> T:
-        """Return ``compute(X, *arguments)``, computed once for these rows, whatever their labels."""
+        """Compute something of the rows once, and keep it for later fits, whatever their labels.
+
+        Parameters
+        ----------
+        compute : callable
+            The function to call, as ``compute(X, *arguments)``.
+        *arguments : hashable
+            Further arguments of ``compute``. Each combination is computed and kept separately.
+
+        Returns
+        -------
+        object
+            What ``compute`` returned. Later callers get the same object, so do not change it.
+        """
         key = (compute, arguments)
         if key not in self._rows_memo:
             self._rows_memo[key] = compute(self.X, *arguments)

@@ -39,25 +39,33 @@ class ForestSettings:
 class BRF(TransferClassifier):
     """A random forest on the labelled target rows. It ignores the source and the unlabelled rows.
 
+    BRF stands for baseline random forest. It shows what the target's own labels achieve without any transfer.
+
     Each tree grows on a bootstrap sample, taking at each node the split that lowers Gini impurity most among a
     random set of features. A row gets the class with the largest share in its leaves, averaged over the trees.
 
-    The paper neither expands the name nor gives settings. Reading it as "baseline", not "balanced", is an
-    interpretation, and so are the defaults.
+    The paper of `LSDHTLWIA` neither expands the name nor gives settings. Reading it as "baseline", not
+    "balanced", is an interpretation, and so are the defaults.
 
     Parameters
     ----------
-    trees : int
-    min_samples_leaf : int
-        The fewest rows in a leaf.
+    trees : int, default=100
+        The number of trees in the forest. More trees give steadier predictions and take longer.
+    min_samples_leaf : int, default=1
+        The fewest training rows that a leaf of the forest may hold. A larger value smooths the model.
     max_features : float, optional
-        The share of the d features that a node tries; ⌊√d⌋ + 5 of them by default.
-    random_state
-        Seeds the samples of rows and features.
+        The share of the features that a node tries when it looks for a split, above 0 and at most 1. By default it
+        tries ⌊√d⌋ + 5 of the d features.
+    random_state : int, RandomState instance or None, default=0
+        The seed for the samples of rows and features that the trees grow on. The same integer gives the same model each
+        time.
 
     Attributes
     ----------
-    forest_ : the fitted forest, whose labels are indices into ``classes_``.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    forest_ : RandomForestClassifier
+        The forest that predicts. Its labels are indices into ``classes_``.
 
     References
     ----------
@@ -95,11 +103,33 @@ class BRF(TransferClassifier):
         return target.X[target.labelled], target.codes[target.labelled]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the forest's shares, a column for each of ``classes_``."""
+        """Estimate each class's probability as its share of a row's leaf, averaged over the trees.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Rows with the target's features, in the order that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            The probabilities, with a column for each of ``classes_``.
+        """
         rows = _for_trees(self._validate_X(X))
         return self.forest_.predict_proba(rows)
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the class with the largest share."""
+        """Predict the class of each row, which is the one with the largest probability.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Rows with the target's features, in the order that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            One of ``classes_`` for each row.
+        """
         favourite = self.predict_proba(X).argmax(axis=1)
         return self.classes_[favourite]

@@ -13,14 +13,38 @@ from hdatune.methods.shared.kernel import KernelClassifier
 class KernelRidge(KernelClassifier):
     """Least squares with a Gaussian kernel K on the labelled target rows. It ignores the source.
 
-    With Y the one-hot labels and b their mean, a row x scores k(x)ᵀ(K + αI)⁻¹(Y − b) + b.
+    This is a quick baseline whose boundaries between classes can be curved. The class with the largest score is
+    predicted.
+
+    With Y the one-hot labels, b their mean, and k(x) the kernel between a row x and the labelled rows, x scores
+
+        k(x)ᵀ(K + αI)⁻¹(Y − b) + b.
 
     Parameters
     ----------
-    alpha : float
-        The weight above.
-    bandwidth, max_rows, random_state
-        As in `HFA`.
+    alpha : float, default=0.03
+        The ridge penalty α. A larger value gives a smoother model that fits the labelled rows less closely.
+    bandwidth : float, default=2.0
+        The width of the Gaussian kernel. A domain's kernel is exp(−‖x − x′‖² / w), where w is ``bandwidth`` times the
+        mean squared distance between its rows. A larger value gives smoother boundaries between the classes.
+    max_rows : int, default=2000
+        The most labelled rows that are used. If there are more, a sample is drawn that cuts the largest classes first,
+        and a `SubsampleWarning` is given.
+    random_state : int, RandomState instance or None, default=0
+        The seed for the sample of rows. The same integer gives the same model each time.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    centres_ : ndarray or sparse matrix
+        The target rows with which a new row is compared.
+    gamma_ : float
+        The factor 1/w in the target's kernel.
+    dual_coef_ : ndarray of shape (n_centres, n_classes)
+        The weight of each centre's kernel value in each class's score.
+    intercept_ : ndarray of shape (n_classes,)
+        The constant that is added to each class's score.
     """
 
     constraints: ClassVar[dict[str, Constraint]] = {"alpha": POSITIVE, "bandwidth": POSITIVE, "max_rows": COUNT}

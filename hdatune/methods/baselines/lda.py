@@ -30,18 +30,37 @@ def ledoit_wolf_shrinkage(X: np.ndarray) -> float:
 
 
 class ShrinkageLDA(LinearTransferClassifier):
-    """Gaussian classes with one covariance C = (1 − s) S + s (tr S / d) I, where S is the pooled covariance.
+    """Linear discriminant analysis (LDA) for few labelled rows. It ignores the source.
 
-    Class c scores x C⁻¹ μ_cᵀ − ½ μ_c C⁻¹ μ_cᵀ + log π_c. Unlike scikit-learn's, it takes one row a class (it is
-    then the nearest mean) and never forms a d × d matrix from fewer than d rows. It ignores the source.
+    Each class c is taken to be Gaussian, with its own mean μ_c and its share π_c of the labelled rows. With S the
+    pooled covariance of the d features, all classes have the covariance
+
+        C = (1 − s) S + s (tr S / d) I,
+
+    and a row x gets the class with the largest score
+
+        x C⁻¹ μ_cᵀ − ½ μ_c C⁻¹ μ_cᵀ + log π_c.
+
+    Unlike scikit-learn's LDA, it accepts a single row for each class, and then predicts the nearest mean. It never
+    forms a d × d matrix from fewer than d rows.
 
     Parameters
     ----------
     shrinkage : float, optional
-        s. By default it is Ledoit and Wolf's estimate.
-    max_rank : int
-        Data with more than 2,000 features, and five times this many rows, is first cut to this many dimensions by a
-        truncated SVD of all its rows.
+        The share s by which the covariance is drawn towards a multiple of the identity, above 0 and at most 1. Few
+        labelled rows need more of it. By default it is estimated from the data by Ledoit and Wolf's formula.
+    max_rank : int, default=100
+        Data with more than 2,000 features, and at least five times this many rows, is first cut to this many dimensions
+        by a truncated singular value decomposition of all its rows.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    coef_ : ndarray of shape (n_classes, n_features)
+        The weight of each target feature in each class's score. The class with the largest score is predicted.
+    intercept_ : ndarray of shape (n_classes,)
+        The constant that is added to each class's score.
     """
 
     constraints: ClassVar[dict[str, Constraint]] = {"shrinkage": optional(SHARE), "max_rank": COUNT}
@@ -84,4 +103,16 @@ class ShrinkageLDA(LinearTransferClassifier):
         self.intercept_ = log_priors - 0.5 * (self.coef_ * means).sum(axis=1) - self.coef_ @ centre
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Estimate each class's probability under the fitted Gaussian model.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Rows with the target's features, in the order that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            The probabilities, with a column for each of ``classes_``.
+        """
         return softmax(self._scores(X), axis=1)

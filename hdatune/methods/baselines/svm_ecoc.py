@@ -19,31 +19,46 @@ def column_svms(X: Matrix, codewords: np.ndarray, C: float, seed: int) -> np.nda
 
 
 class SVMECOC(ScoringClassifier):
-    """One linear SVM for each column of a code M, on the labelled target rows. It ignores the source.
+    """Linear support vector machines (SVMs) with an output code, on the labelled target rows. It ignores the source.
+
+    An error-correcting output code (ECOC) turns a problem with many classes into several with two. The code is a matrix
+    M of signs with a row for each class, and each of its columns splits the classes into two groups.
 
     Column k gives a row of class c the sign y = M_ck, and its SVM f_k(x) = w·x + b minimises
 
         ½ (‖w‖² + b²) + C Σ_i max(0, 1 − y_i f_k(x_i))².
 
-    A row x gets the class with the least hinge loss Σ_k max(0, 1 − M_ck f_k(x)). The LSDHTL-WIA paper gives no
-    settings for this baseline. The linear kernel and the decoding are an interpretation: they are SHFR's, so that
-    the two differ by the transfer alone. Input is not scaled.
+    A row x gets the class with the least hinge loss
+
+        Σ_k max(0, 1 − M_ck f_k(x)).
+
+    The paper of `LSDHTLWIA` gives no settings for this baseline. The linear kernel and the decoding are an
+    interpretation: they are those of `SHFRECOC`, so that the two differ by the transfer alone. Input is not scaled.
 
     Parameters
     ----------
-    C : float
-        The weight above.
-    code : {"random", "exhaustive", "ova"}
-        The exhaustive code takes at most 12 classes.
+    C : float, default=1.0
+        The cost of a training error. A larger value fits the labelled rows more closely, and a smaller one regularises
+        more.
+    code : {"random", "exhaustive", "ova"}, default="random"
+        How the classes are split in two for each SVM. "random" draws the splits, "exhaustive" takes every possible
+        split and allows at most 12 classes, and "ova" sets each class against all the others.
     code_length : int, optional
-        Columns drawn for a random code; ⌈10 log₂ L⌉ by default, for L classes. Repeats are dropped.
-    random_state
-        Seeds a random code and the solver.
+        The number of splits that a random code draws, of which repeats are dropped. The default is ⌈10 log₂ L⌉ for L
+        classes. The other codes ignore it.
+    random_state : int, RandomState instance or None, default=0
+        The seed for a random code and for the SVM solver. The same integer gives the same model each time.
 
     Attributes
     ----------
-    code_matrix_ : M, with a row for each of ``classes_``.
-    column_coef_, column_intercept_ : w and b for each column of M.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    code_matrix_ : ndarray of shape (n_classes, n_columns)
+        The code M, whose entries are +1 and −1.
+    column_coef_ : ndarray of shape (n_columns, n_features)
+        The weights of each column's linear function f_k.
+    column_intercept_ : ndarray of shape (n_columns,)
+        The intercept of each column's linear function f_k.
 
     References
     ----------

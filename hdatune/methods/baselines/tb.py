@@ -12,22 +12,32 @@ from hdatune.methods.domain import Domain
 class TB(LinearTransferClassifier):
     """A one-vs-all linear SVM on the labelled target rows. It ignores the source and the unlabelled rows.
 
+    TB stands for target baseline. It trains one support vector machine (SVM) for each class, and shows what the
+    target's own labels achieve without any transfer.
+
     For each class, with y_i = 1 on its rows and −1 on the others, minimise
 
         ½ (‖w‖² + b²) + C Σ_i max(0, 1 − y_i (w·x_i + b))².
 
-    The paper does not say which classifier its baseline is, so the SVM is an interpretation. Input is not scaled.
+    The paper of `SCP` does not say which classifier its baseline is, so the SVM is an interpretation.
+    Input is not scaled.
 
     Parameters
     ----------
-    C : float
-        The weight above.
-    random_state
-        Seeds the order in which the solver visits the rows.
+    C : float, default=1.0
+        The cost of a training error. A larger value fits the labelled rows more closely, and a smaller one regularises
+        more.
+    random_state : int, RandomState instance or None, default=0
+        The seed for the order in which the solver visits the rows. The same integer gives the same model each time.
 
     Attributes
     ----------
-    coef_, intercept_ : w and b for each of ``classes_``. Two classes have one SVM, and take −½ and ½ of it.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    coef_ : ndarray of shape (n_classes, n_features)
+        The weights w of each class. Two classes have one SVM between them, and take −½ and ½ of it.
+    intercept_ : ndarray of shape (n_classes,)
+        The constant that is added to each class's score.
 
     References
     ----------

@@ -39,6 +39,10 @@ def projections(source: Labelled, target: Labelled, alpha: float, m: int | None)
 class CDSPP(SubspaceClassifier):
     """Project two domains so that all rows of a class lie close, and teach the result with its own predictions.
 
+    Cross-domain structure preserving projection (CDSPP) learns a linear map from each domain into one shared subspace.
+    It uses the target's unlabelled rows by giving them its own predictions as labels. Below, X_s and X_t are the
+    labelled rows of the source and the target, and P_s and P_t are their maps.
+
     Let W_s, W_t and W be 1 for a pair of labelled rows of one class: in the source, in the target, and across. With
 
         B_s = X_sᵀ (diag(W_s 1) − W_s + ½ diag(W 1)) X_s + αI
@@ -57,19 +61,30 @@ class CDSPP(SubspaceClassifier):
 
     Parameters
     ----------
-    alpha : float
-        The weight above.
-    rounds : int
-        T. With 1, no unlabelled row is labelled.
+    alpha : float, default=10.0
+        The ridge penalty α on the projections. A larger value regularises more.
+    rounds : int, default=5
+        The number T of fits. Each but the last labels more of the unlabelled target rows for the next, so with 1 none
+        is labelled.
     m : int, optional
-        The most dimensions of the subspace. None keeps all whose ratio is above 0, which is at most one a class.
-    max_rank : int
-        A domain of higher rank is first cut to this many dimensions by a truncated SVD of all its rows.
+        The most dimensions of the subspace. By default all whose ratio is above 0 are kept, which is at most one for
+        each class.
+    max_rank : int, default=100
+        The most dimensions that a domain keeps. One of higher rank is first cut to this many by a truncated singular
+        value decomposition (SVD) of all its rows, which saves time on wide data.
 
     Attributes
     ----------
-    source_projection_, target_projection_ : P_s and P_t, for each domain's features as given.
-    coef_, intercept_ : for each of ``classes_``, the cosine with its mean, times the length of the centred projection.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    source_projection_, target_projection_ : ndarray
+        The maps P_s and P_t into the subspace. Each has a row for each feature of its domain. The source's is None if
+        no source was used.
+    coef_ : ndarray of shape (n_classes, n_features)
+        The weights of each class's score, which is the cosine with the class's mean, times the length of the centred
+        projection.
+    intercept_ : ndarray of shape (n_classes,)
+        The constant that is added to each class's score.
 
     References
     ----------

@@ -57,6 +57,10 @@ def coupling(source: ClassFactors, target: ClassFactors, weights: np.ndarray) ->
 class CoHTL(TwoStepClassifier):
     """Factorise each domain, drawing together the latent rows of one class.
 
+    Co-regularised heterogeneous transfer learning (Co-HTL) describes every row by m latent factors. The matrix U holds
+    the factors of a domain's rows, and V turns factors back into features. The subscripts s and t stand for the source
+    and the target.
+
     With all rows X_s and X_t, labelled or not, minimise over U_s and U_t (m columns), V_s and V_t
 
         ‖X_s − U_s V_s‖² + ‖X_t − U_t V_t‖² + β Σ_ij S_ij ‖u_s,i − u_t,j‖² + γ (‖U_s‖² + ‖U_t‖² + ‖V_s‖² + ‖V_t‖²).
@@ -73,22 +77,44 @@ class CoHTL(TwoStepClassifier):
 
     Parameters
     ----------
-    beta, gamma : float
-        The weights above.
-    m : int
-        Dimension of the subspace.
-    classifier : {"lda", "svm"}
-        Linear discriminant analysis with shrinkage, or a one-vs-all linear SVM with the cost ``C``.
-    max_rank : int
-        A domain of higher rank is first cut to this many dimensions by a truncated SVD of all its rows.
-    max_iter, tol
-        Stop after this many sweeps, or when a sweep lowers the objective by less than this share.
+    beta : float, default=1.0
+        The weight β with which source and target rows of one class are drawn together. At 0 each domain is factorised
+        alone.
+    gamma : float, default=0.1
+        The ridge penalty γ on all four factor matrices. A larger value regularises more.
+    m : int, default=40
+        The number of latent factors, which is the dimension of the shared subspace.
+    classifier : {"lda", "svm"}, default="lda"
+        The classifier that is trained in the subspace: linear discriminant analysis with shrinkage, or one linear
+        support vector machine (SVM) for each class against the rest.
+    C : float, default=1.0
+        The cost of a training error for the SVM. A smaller value regularises more. It has no effect with
+        ``classifier="lda"``.
+    max_rank : int, default=100
+        The most dimensions that a domain keeps. One of higher rank is first cut to this many by a truncated singular
+        value decomposition (SVD) of all its rows, which saves time on wide data.
+    max_iter : int, default=30
+        The most sweeps of the solver. A sweep updates each unknown matrix once.
+    tol : float, default=1e-5
+        The solver stops early when a sweep lowers the objective by less than this share of it.
 
     Attributes
     ----------
-    objective_, objective_history_ : the objective at the end, and after each of the ``n_iter_`` sweeps.
-    source_projection_, target_projection_ : the maps from each domain's features to the subspace.
-    coef_, intercept_ : the classifier's scores, as a function of the target's features.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    objective_ : float
+        The objective at the end of the fit.
+    objective_history_ : ndarray
+        The objective after each sweep.
+    n_iter_ : int
+        The number of sweeps that were made.
+    source_projection_, target_projection_ : ndarray
+        The maps from each domain's features into the subspace. Each has a row for each feature of its domain. The
+        source's is None if no source was used.
+    coef_ : ndarray of shape (n_classes, n_features)
+        The weight of each target feature in each class's score. The class with the largest score is predicted.
+    intercept_ : ndarray of shape (n_classes,)
+        The constant that is added to each class's score.
 
     References
     ----------

@@ -44,6 +44,10 @@ def label_scatters(source: Domain, target: Domain) -> tuple[np.ndarray, np.ndarr
 class DAMA(TwoStepClassifier):
     """Project two domains so that a class and a neighbourhood stay together, and different classes move apart.
 
+    Domain adaptation by manifold alignment (DAMA) learns a linear map from each domain into one shared subspace.
+    Unlabelled rows help by showing which rows are neighbours. Below, X_s and X_t are the rows of the source and the
+    target, and P_s and P_t are their maps.
+
     Let z_i be the rows of blockdiag(X_s, X_t), and M(pairs) the mean of (z_i − z_j)ᵀ(z_i − z_j) over a set of pairs.
     The m columns of [P_s; P_t] are the generalised eigenvectors v with the largest ratio
 
@@ -58,25 +62,40 @@ class DAMA(TwoStepClassifier):
 
     Parameters
     ----------
-    mu, alpha : float
-        The weights above.
-    neighbours : int
-        Two rows are neighbours if either is among this many nearest to the other.
+    mu : float, default=0.1
+        The weight μ of keeping neighbours together, relative to keeping a class together. At 0 neighbours do not count.
+    alpha : float, default=1e-5
+        The ridge penalty α on the projections, which keeps the problem solvable. A larger value regularises more.
+    neighbours : int, default=10
+        The size of a neighbourhood. Two rows are neighbours if either is among this many nearest to the other.
     m : int, optional
-        Dimension of the subspace. By default it is one less than the number of classes in both domains together.
-    classifier : {"lda", "svm"}
-        Linear discriminant analysis with shrinkage, or a one-vs-all linear SVM with the cost ``C``.
-    max_rank : int
-        A domain of higher rank is first cut to this many dimensions by a truncated SVD of all its rows.
-    max_rows : int
-        Finding neighbours takes quadratic time, so a larger domain has them sought in a sample, with a warning.
-    random_state
-        Seeds that sample.
+        The dimension of the subspace. By default it is one less than the number of classes in both domains together.
+    classifier : {"lda", "svm"}, default="svm"
+        The classifier that is trained in the subspace: linear discriminant analysis with shrinkage, or one linear
+        support vector machine (SVM) for each class against the rest.
+    C : float, default=1.0
+        The cost of a training error for the SVM. A smaller value regularises more. It has no effect with
+        ``classifier="lda"``.
+    max_rank : int, default=100
+        The most dimensions that a domain keeps. One of higher rank is first cut to this many by a truncated singular
+        value decomposition (SVD) of all its rows, which saves time on wide data.
+    max_rows : int, default=10000
+        The most rows of a domain among which neighbours are sought, since that takes quadratic time. A larger domain is
+        sampled, and a `SubsampleWarning` is given.
+    random_state : int, RandomState instance or None, default=0
+        The seed for the sample of rows. The same integer gives the same model each time.
 
     Attributes
     ----------
-    source_projection_, target_projection_ : P_s and P_t, for each domain's features as given.
-    coef_, intercept_ : the classifier's scores, as a function of the target's features.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    source_projection_, target_projection_ : ndarray
+        The maps from each domain's features into the subspace. Each has a row for each feature of its domain. The
+        source's is None if no source was used.
+    coef_ : ndarray of shape (n_classes, n_features)
+        The weight of each target feature in each class's score. The class with the largest score is predicted.
+    intercept_ : ndarray of shape (n_classes,)
+        The constant that is added to each class's score.
 
     References
     ----------

@@ -14,7 +14,7 @@ MOST_AGREEMENT = 0.999
 
 
 class GuidedLDA(ShrinkageLDA):
-    """`ShrinkageLDA` whose class means are drawn towards the pattern that the source's make.
+    """Linear discriminant analysis (`ShrinkageLDA`) that borrows the arrangement of its class means from the source.
 
     One to three rows give a poor mean. But classes that lie close in the source's features often lie close in the
     target's too, and can pool their rows. Let G be the Gram matrix of the source's centred class means, with a mean
@@ -31,14 +31,27 @@ class GuidedLDA(ShrinkageLDA):
 
     Parameters
     ----------
-    trust : float
-        The share of the correction that is made.
-    shrinkage, max_rank
-        As in `ShrinkageLDA`.
+    trust : float, default=1.0
+        The share of the correction to the class means that is made, above 0 and at most 1. A smaller value stays closer
+        to the target's own means.
+    shrinkage : float, optional
+        The share s by which the covariance is drawn towards a multiple of the identity, above 0 and at most 1. Few
+        labelled rows need more of it. By default it is estimated from the data by Ledoit and Wolf's formula.
+    max_rank : int, default=100
+        Data with more than 2,000 features, and at least five times this many rows, is first cut to this many dimensions
+        by a truncated singular value decomposition of all its rows.
 
     Attributes
     ----------
-    agreement_ : ρ, or 0 without a source that has three of the target's classes.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    agreement_ : float
+        The estimate ρ of how well the source's pattern of classes fits the target's, from 0 to 1. It is 0 without a
+        source that has three of the target's classes.
+    coef_ : ndarray of shape (n_classes, n_features)
+        The weight of each target feature in each class's score. The class with the largest score is predicted.
+    intercept_ : ndarray of shape (n_classes,)
+        The constant that is added to each class's score.
 
     Examples
     --------

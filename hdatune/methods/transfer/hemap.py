@@ -38,6 +38,10 @@ def loadings(S: np.ndarray, T: np.ndarray, beta: float, m: int) -> tuple[np.ndar
 class HeMap(TwoStepClassifier):
     """Factorise paired rows of two domains, so that each domain's embedding also rebuilds the other.
 
+    Heterogeneous spectral mapping (HeMap) pairs source rows S with target rows T, and embeds both in one shared
+    subspace. The matrix B holds a domain's embedded rows, and P turns them back into its features. The subscripts s and
+    t stand for the source and the target.
+
     With n pairs of rows in S and T, minimise over B_s and B_t (n × m, orthonormal columns), P_s and P_t
 
         ‖T − B_t P_t‖² + ‖S − B_s P_s‖² + (β/2) (‖T − B_s P_t‖² + ‖S − B_t P_s‖²).
@@ -52,24 +56,37 @@ class HeMap(TwoStepClassifier):
 
     Parameters
     ----------
-    beta : float
-        The weight above. The domains are tied most closely at 2, and β and 4/β give the same model.
-    m : int
-        Dimension of the subspace.
-    ridge : float
-        λ, as a multiple of the mean squared length of a row of P. Without it, a direction that belongs to the
-        other domain would magnify this one's noise.
-    classifier : {"lda", "svm"}
-        Linear discriminant analysis with shrinkage, or a one-vs-all linear SVM with the cost ``C``.
-    max_rank : int
-        A domain of higher rank is first cut to this many dimensions by a truncated SVD of all its rows.
-    random_state
-        Seeds the pairing.
+    beta : float, default=1.0
+        The weight β of rebuilding each domain from the other's embedding. The domains are tied most closely at 2, and β
+        and 4/β give the same model.
+    m : int, default=40
+        The dimension of the subspace.
+    ridge : float, default=0.3
+        The penalty λ with which a row is embedded, as a multiple of the mean squared length of a row of P. Without it,
+        a direction that belongs to the other domain would magnify this one's noise.
+    classifier : {"lda", "svm"}, default="lda"
+        The classifier that is trained in the subspace: linear discriminant analysis with shrinkage, or one linear
+        support vector machine (SVM) for each class against the rest.
+    C : float, default=1.0
+        The cost of a training error for the SVM. A smaller value regularises more. It has no effect with
+        ``classifier="lda"``.
+    max_rank : int, default=100
+        The most dimensions that a domain keeps. One of higher rank is first cut to this many by a truncated singular
+        value decomposition (SVD) of all its rows, which saves time on wide data.
+    random_state : int, RandomState instance or None, default=0
+        The seed for the pairing of rows. The same integer gives the same model each time.
 
     Attributes
     ----------
-    source_projection_, target_projection_ : the maps from each domain's features to z.
-    coef_, intercept_ : the classifier's scores, as a function of the target's features.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    source_projection_, target_projection_ : ndarray
+        The maps from each domain's features into the subspace. Each has a row for each feature of its domain. The
+        source's is None if no source was used.
+    coef_ : ndarray of shape (n_classes, n_features)
+        The weight of each target feature in each class's score. The class with the largest score is predicted.
+    intercept_ : ndarray of shape (n_classes,)
+        The constant that is added to each class's score.
 
     References
     ----------

@@ -13,6 +13,9 @@ from hdatune.methods.shared.kernel import KernelClassifier
 class HFA(KernelClassifier):
     """One SVM for both domains, on rows that keep their own features and gain a learnt common projection.
 
+    Heterogeneous feature augmentation (HFA) trains a support vector machine (SVM) with a Gaussian kernel for each
+    class. The subscripts s and t stand for the source and the target.
+
     Let K = blockdiag(K_t, K_s) hold the kernels of the labelled rows, R = K^½, and β = α ∘ y for the labels
     y = ±1 of one class against the rest. The projections enter through their Gram matrix H alone:
 
@@ -27,18 +30,32 @@ class HFA(KernelClassifier):
 
     Parameters
     ----------
-    C, lambda_ : float
-        C and λ above. The defaults are the authors' for images.
-    bandwidth : float
-        A domain's kernel is exp(−‖x − x′‖² / w), where w is ``bandwidth`` times the mean of ‖x − x′‖² over its rows.
-    max_rows : int
-        A domain with more labelled rows is sampled, largest classes first, with a SubsampleWarning.
-    random_state
-        Seeds that sample.
+    C : float, default=1.0
+        The cost of a training error. A larger value fits the labelled rows more closely, and a smaller one regularises
+        more. The defaults of ``C`` and ``lambda_`` are the authors' for images.
+    lambda_ : float, default=100.0
+        The limit λ on the size of the common projection. Raising it has the same effect as raising ``C``.
+    bandwidth : float, default=1.0
+        The width of the Gaussian kernel. A domain's kernel is exp(−‖x − x′‖² / w), where w is ``bandwidth`` times the
+        mean squared distance between its rows. A larger value gives smoother boundaries between the classes.
+    max_rows : int, default=2000
+        The most labelled rows that are used of each domain. If there are more, a sample is drawn that cuts the largest
+        classes first, and a `SubsampleWarning` is given.
+    random_state : int, RandomState instance or None, default=0
+        The seed for the sample of rows. The same integer gives the same model each time.
 
     Attributes
     ----------
-    centres_, gamma_, dual_coef_, intercept_ : the target's support vectors, its 1/w, and (1 + λ) β_t and b by class.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    centres_ : ndarray or sparse matrix
+        The target rows with which a new row is compared.
+    gamma_ : float
+        The factor 1/w in the target's kernel.
+    dual_coef_ : ndarray of shape (n_centres, n_classes)
+        The weights (1 + λ) β_t of the centres, which are the target's support vectors, for each class.
+    intercept_ : ndarray of shape (n_classes,)
+        The constant that is added to each class's score.
 
     References
     ----------

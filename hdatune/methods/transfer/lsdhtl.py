@@ -46,6 +46,10 @@ def reduce(domain: Domain, max_rank: int) -> Reduced:
 class LSDHTLWIA(TransferClassifier):
     """Map each domain into the other's features, drawing rows with similar labels together.
 
+    Label space driven heterogeneous transfer learning with web induced alignment (LSDHTL-WIA) can use a source whose
+    labels differ from the target's, such as "nap" and "sleep". It needs to know how similar the labels are, which
+    `label_similarity` can measure. Below, S is the source and T the target, each with n rows and d features.
+
     With labelled rows S and T, and W_ij the similarity of the labels of s_i and t_j, minimise over
     P (d_S × d_T), B_S (n_S × d_T) and B_T (n_T × d_S)
 
@@ -59,31 +63,51 @@ class LSDHTLWIA(TransferClassifier):
 
     Parameters
     ----------
-    beta, lambda_ : float
-        The weights above.
-    similarity : data frame, array or function of two labels, optional
-        Values in [0, 1], with a row for each source label and a column for each target label; an array
-        has them in sorted order. By default equal labels have similarity 1 and others 0.
-    sharpness : float
-        Similarities are raised to this power, which stops unrelated labels pulling every row to the middle.
-    min_similarity : float
-        A source class whose best similarity, before sharpening, is below this is kept from the classifier.
-    beta_per_row : bool
-        Choose β so that a source row's pull, β Σ_j W_ij, is ``beta`` on average over the classes that have any.
-        This keeps one ``beta`` apt for any number of labelled rows and any sharpness.
+    beta : float, default=1.0
+        The weight β with which rows with similar labels are drawn together, relative to rebuilding each domain's own
+        rows.
+    lambda_ : float, default=1.0
+        The ridge penalty λ on the map and on the mapped rows. A larger value regularises more.
+    similarity : DataFrame, array-like or callable, optional
+        How alike each source label is to each target label, from 0 to 1. A data frame has a row for each source label
+        and a column for each target label, and an array has them in sorted order. A function takes a source label and a
+        target label. By default equal labels have the similarity 1 and all others 0.
+    sharpness : float, default=1.0
+        The power to which similarities are raised. A larger value stops unrelated labels from pulling every row to the
+        middle.
+    min_similarity : float, default=0.0
+        A source class whose best similarity, before sharpening, is below this is left out when the classifier is
+        trained.
+    beta_per_row : bool, default=False
+        Whether to choose β so that a source row's total weight, β Σ_j W_ij, is ``beta`` on average over the classes
+        that have any. One value of ``beta`` then suits any number of labelled rows and any sharpness.
     classifier : scikit-learn classifier, optional
-        The paper names none. The default is linear discriminant analysis with shrinkage.
-    max_rank : int
-        A domain of higher rank is first cut to this many dimensions by a truncated SVD.
-    max_iter, tol
-        Stop after this many sweeps, or when a sweep lowers the objective by less than this share.
+        The classifier of which a copy is trained on the target's rows and the mapped source rows. The paper names none.
+        The default is linear discriminant analysis with shrinkage.
+    max_rank : int, default=256
+        The most dimensions that a domain keeps. One of higher rank is first cut to this many by a truncated singular
+        value decomposition (SVD), which saves time on wide data.
+    max_iter : int, default=30
+        The most sweeps of the solver. A sweep updates each unknown matrix once.
+    tol : float, default=1e-6
+        The solver stops early when a sweep lowers the objective by less than this share of it.
 
     Attributes
     ----------
-    objective_, objective_history_ : the objective at the end, and at P = 0 and after each of the ``n_iter_`` sweeps.
-    mapping_ : P.
-    classifier_ : the fitted classifier, whose labels are indices into ``classes_``.
-    projection_ : the basis in which the classifier sees a target of more than 2,000 features, or None.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    objective_ : float
+        The objective at the end of the fit, or None without a source.
+    objective_history_ : ndarray
+        The objective at P = 0 and after each sweep.
+    n_iter_ : int
+        The number of sweeps that were made.
+    mapping_ : ndarray of shape (n_source_features, n_features) or None
+        The map P, or None without a source.
+    classifier_ : scikit-learn classifier
+        The fitted classifier. Its labels are indices into ``classes_``.
+    projection_ : ndarray or None
+        The basis in which the classifier sees a target of more than 2,000 features. It is None for a narrower one.
 
     References
     ----------
@@ -177,6 +201,7 @@ class LSDHTLWIA(TransferClassifier):
 
     @property
     def mapping_(self) -> np.ndarray | None:
+        """The map P between the two domains' features, or None without a source."""
         # Multiplied out on demand: between two vocabularies, P has billions of entries.
         if self._mapping_factors is None:
             return None
@@ -188,12 +213,34 @@ class LSDHTLWIA(TransferClassifier):
         return dense(X) if self.projection_ is None else X @ self.projection_
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the classifier's label for each target row."""
+        """Predict the class of each row with the fitted classifier.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Rows with the target's features, in the order that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            One of ``classes_`` for each row.
+        """
         rows = self._classifier_input(X)
         return self.classes_[self.classifier_.predict(rows)]
 
     @available_if(lambda self: self.classifier is None or hasattr(self.classifier, "predict_proba"))
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the classifier's probabilities, a column for each of ``classes_``."""
+        """Estimate each class's probability. This method exists only if ``classifier`` has it too.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Rows with the target's features, in the order that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            The probabilities, with a column for each of ``classes_``.
+        """
         rows = self._classifier_input(X)
         return self.classifier_.predict_proba(rows)

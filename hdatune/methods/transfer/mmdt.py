@@ -15,6 +15,9 @@ from hdatune.methods.solvers.box_qp import solve_dual
 class MMDT(LinearTransferClassifier):
     """Learn one-vs-all hyperplanes in the source's space, and a linear map that takes target rows there.
 
+    Max-margin domain transforms (MMDT) train one linear support vector machine (SVM) for each class, on the source's
+    rows and the mapped target rows together.
+
     Every row gains a constant 1. With y = ±1 for each row and class, and h(z) = max(0, 1 − z), minimise over the
     map W and the hyperplanes θ_c
 
@@ -30,17 +33,28 @@ class MMDT(LinearTransferClassifier):
 
     Parameters
     ----------
-    C_s, C_t : float
-        The weights above. The defaults are the authors'.
-    rounds : int
-    tol : float
-        An SVM is solved when a step improves its dual by less than this share.
+    C_s : float, default=0.05
+        The cost of a training error on a source row. A larger value fits the source more closely. The defaults of both
+        costs are the authors'.
+    C_t : float, default=1.0
+        The cost of a training error on a target row. A larger value fits the target's labelled rows more closely.
+    rounds : int, default=2
+        The number of times that the hyperplanes and then the map are solved for.
+    tol : float, default=1e-6
+        An SVM counts as solved when a step improves its dual objective by less than this share of it.
 
     Attributes
     ----------
-    coef_, intercept_ : θ_cᵀW for each of ``classes_``.
-    hyperplanes_ : θ_c as columns, for ``classes_`` and then for the classes that only the source has.
-    objective_history_ : the objective after each round.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    coef_ : ndarray of shape (n_classes, n_features)
+        The weights θ_cᵀW of the target's features in each class's score.
+    intercept_ : ndarray of shape (n_classes,)
+        The constant that is added to each class's score.
+    hyperplanes_ : ndarray
+        The hyperplanes θ_c as columns, first for ``classes_`` and then for the classes that only the source has.
+    objective_history_ : ndarray of shape (rounds,)
+        The objective after each round.
 
     References
     ----------

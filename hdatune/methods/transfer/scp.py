@@ -17,6 +17,11 @@ from hdatune.methods.solvers.spectrum import factorise
 class SCP(LinearTransferClassifier):
     """Project two domains into one subspace, where they share a linear model of an output code.
 
+    Semi-supervised subspace co-projection (SCP) learns a linear map U from each domain's d features into a subspace of
+    m dimensions. An output code gives each class a codeword of K signs, and one linear model W predicts a row's
+    codeword from the subspace. Unlabelled rows help to bring the two domains' means together. The subscripts s and t
+    stand for the source and the target.
+
     With ℓ_s and ℓ_t labelled rows X_s and X_t, their codewords Φ_s and Φ_t, and the means μ_s and μ_t of all
     rows, labelled or not, minimise over U_s (d_s × m), U_t (d_t × m) and W (m × K)
 
@@ -28,28 +33,55 @@ class SCP(LinearTransferClassifier):
 
     Parameters
     ----------
-    alpha_s, alpha_t, beta, gamma, eta : float
-        The weights above. By default γ is K/10.
+    alpha_s, alpha_t : float, default=0.1
+        The ridge penalties α_s and α_t on the source's and the target's projection. Larger values regularise more.
+    beta : float, default=1.0
+        The weight β of a labelled target row in the loss, where a source row has the weight 1.
+    gamma : float, optional
+        The ridge penalty γ on the shared linear model W. By default it is K/10.
+    eta : float, default=0.1
+        The weight η with which the projected means of the two domains are drawn together. At 0 unlabelled rows have no
+        effect.
     m : int, optional
-        Dimension of the subspace. None is large enough to limit nothing, which makes the problem convex.
-    code : {"exhaustive", "ova", "random"}
+        The dimension of the subspace. By default it is large enough to limit nothing, which makes the problem convex.
+    code : {"exhaustive", "ova", "random"}, default="exhaustive"
+        The output code. Each sign of a codeword answers one split of the classes into two groups. "exhaustive" takes
+        every possible split, at no extra cost, "ova" sets each class against all the others, and "random" draws the
+        splits.
     code_length : int, optional
-        K for a random code; ⌈10 log₂ L⌉ by default, for L classes.
-    gamma_per_bit : bool
-        Use γ = ``gamma`` · K. The loss grows with K, so this keeps one ``gamma`` apt for every code.
-    fit_intercept : bool
-        Append a constant feature to each domain.
-    max_iter, tol
-        Stop after this many sweeps, or when a sweep lowers the objective by less than this share.
-    random_state
-        Seeds a random code.
+        The length K of a random code. The default is ⌈10 log₂ L⌉ for L classes. The other codes ignore it.
+    gamma_per_bit : bool, default=False
+        Whether to use γ = ``gamma`` · K. The loss grows with K, so one value of ``gamma`` then suits every code.
+    fit_intercept : bool, default=True
+        Whether to append a constant feature to each domain, so that the scores have an intercept.
+    max_iter : int, default=200
+        The most sweeps of the solver. A sweep updates each unknown matrix once.
+    tol : float, default=1e-8
+        The solver stops early when a sweep lowers the objective by less than this share of it.
+    random_state : int, RandomState instance or None, default=0
+        The seed for a random code. The same integer gives the same model each time.
 
     Attributes
     ----------
-    objective_, objective_history_ : the objective at the end, and after each of the ``n_iter_`` sweeps.
-    source_projection_, target_projection_ : U_s and U_t. With an intercept, their last row is the constant's.
-    latent_coef_ : WMᵀ for the code M, with a column for each of ``code_classes_``, the classes of both domains.
-    coef_, intercept_ : for each of ``classes_``, the linear score x U_t W M_cᵀ / K, largest for the nearest codeword.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    objective_ : float
+        The objective at the end of the fit.
+    objective_history_ : ndarray
+        The objective after each sweep.
+    n_iter_ : int
+        The number of sweeps that were made.
+    source_projection_, target_projection_ : ndarray
+        The maps U_s and U_t into the subspace. Each has a row for each feature of its domain, and a last one for the
+        constant if there is an intercept. The source's is None if no source was used.
+    code_classes_ : list
+        The classes of both domains: first ``classes_``, and then those that only the source has.
+    latent_coef_ : ndarray
+        The product WMᵀ, where M has the codewords as rows. It has a column for each of ``code_classes_``.
+    coef_ : ndarray of shape (n_classes, n_features)
+        The weights of the linear score x U_t W M_cᵀ / K of each class c, which is largest for the nearest codeword.
+    intercept_ : ndarray of shape (n_classes,)
+        The constant that is added to each class's score.
 
     References
     ----------

@@ -49,6 +49,11 @@ def _parents(trees: list[Any]) -> np.ndarray:
 class SHDARF(MappedForest):
     """Map source features to target features that lead to the same class distributions in a forest's leaves.
 
+    Supervised heterogeneous domain adaptation via random forests (SHDA-RF) translates the source's rows into the
+    target's features, and trains a random forest on both. The translation is fitted on pivots, which are things that
+    both domains have and that each describes by a weight for each of its d features. The subscripts s and t stand for
+    the source and the target.
+
     Grow a forest in each domain. A leaf's contribution vector gives feature j the sum of 2^(−depth) over the nodes
     above it that split on j, the root having depth 0. The pivots are the N class distributions that leaves of both
     forests have, and a pivot's row of W_s or W_t is the mean vector of those leaves. Minimise over P ≥ 0 (d_s × d_t)
@@ -69,21 +74,37 @@ class SHDARF(MappedForest):
 
     Parameters
     ----------
-    lambda_ : float
-        λ as a share of the least value that makes P zero.
-    pivot_leaf : int
-        The fewest rows in a leaf of the first two forests. At 1 leaves are pure, which gives one pivot a class.
-    resolution : int
-        A leaf's class shares are rounded to multiples of 1 / ``resolution``.
-    match_scale : bool
-        Give each column of X_s P the root mean square that it has in the labelled target rows. This is an addition.
-    trees, min_samples_leaf, max_features, random_state
-        As in `BRF`. ``min_samples_leaf`` is the final forest's alone.
+    lambda_ : float, default=0.01
+        The penalty λ that makes the map sparse, as a share of the least value that would make P zero. It lies above 0
+        and is at most 1. A larger value links fewer features.
+    pivot_leaf : int, default=3
+        The fewest rows in a leaf of the two forests that give the pivots. At 1 the leaves are pure, which gives one
+        pivot for each class.
+    resolution : int, default=10
+        A leaf's class shares are rounded to multiples of 1 / ``resolution`` before leaves are compared. A smaller value
+        lets more leaves count as alike.
+    match_scale : bool, default=False
+        Whether to rescale each feature of the mapped source rows to the root mean square that it has in the labelled
+        target rows. This is an addition to the method.
+    trees : int, default=100
+        The number of trees in each of the three forests. More trees give steadier predictions and take longer.
+    min_samples_leaf : int, default=1
+        The fewest training rows that a leaf of the final forest may hold. A larger value smooths the model.
+    max_features : float, optional
+        The share of the features that a node of any forest tries when it looks for a split, above 0 and at most 1. By
+        default it tries ⌊√d⌋ + 5 of the d features.
+    random_state : int, RandomState instance or None, default=0
+        The seed for the samples of rows and features that the trees grow on. The same integer gives the same model each
+        time.
 
     Attributes
     ----------
-    mapping_ : P as a sparse array, or None if nothing was mapped.
-    forest_ : the final forest, whose labels are indices into ``classes_``.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    mapping_ : sparse array of shape (n_source_features, n_features) or None
+        The map P, or None if nothing was mapped.
+    forest_ : RandomForestClassifier
+        The forest that predicts. Its labels are indices into ``classes_``.
 
     References
     ----------

@@ -21,7 +21,11 @@ _SHARES = Constraint(
 
 
 class SHFA(KernelClassifier):
-    """HFA that also infers labels for the target's unlabelled rows.
+    """Heterogeneous feature augmentation (`HFA`) that also infers labels for the target's unlabelled rows.
+
+    Semi-supervised HFA (SHFA) trains a support vector machine (SVM) with a Gaussian kernel on both domains. It tries
+    several labellings of the unlabelled rows, called candidates, and learns a weight d_k for each. The subscripts s and
+    t stand for the source and the target.
 
     Each class is set against the rest. K = blockdiag(K_s, K_t) covers the labelled source rows and all target rows,
     R = K^½, and the diagonal D has 1/C for a labelled row and 1/C_u for an unlabelled one. Candidate k is a unit
@@ -41,24 +45,47 @@ class SHFA(KernelClassifier):
 
     Parameters
     ----------
-    C, C_u, lambda_, p : float
-        As above. The defaults are the authors' for images.
+    C : float, default=1.0
+        The cost of an error on a labelled row. A larger value fits those rows more closely. The defaults of ``C``,
+        ``C_u``, ``lambda_`` and ``p`` are the authors' for images.
+    C_u : float, default=0.001
+        The cost of an error on an unlabelled row, measured against its inferred label. A larger value trusts the
+        inferred labels more.
+    lambda_ : float, default=100.0
+        The limit λ on the size of the projection that both domains have in common. At 0 they share only an intercept.
+    p : float, default=1.5
+        The norm that limits the candidates' weights, at least 1. A value near 1 puts the weight on few candidates, and
+        a larger one spreads it.
     positive_share : mapping, optional
-        For each class of the target, the share of the unlabelled rows that belongs to it.
-    bandwidth : float
-        As in HFA.
-    max_rows : int
-        The cost is cubic, so a domain with more rows is sampled, with a SubsampleWarning. The target's labelled and
-        unlabelled rows can each claim half.
-    max_iter, tol
-        Stop at this many candidates, or when one changes the objective by less than this share.
-    random_state
-        Seeds the sample.
+        For each class of the target, the share of the unlabelled rows that belongs to it. By default it is the class's
+        share of the labelled target rows.
+    bandwidth : float, default=1.0
+        The width of the Gaussian kernel. A domain's kernel is exp(−‖x − x′‖² / w), where w is ``bandwidth`` times the
+        mean squared distance between its rows. A larger value gives smoother boundaries between the classes.
+    max_rows : int, default=1000
+        The most rows that are used of each domain, since the cost is cubic. A larger domain is sampled, and a
+        `SubsampleWarning` is given. The target's labelled and unlabelled rows can each claim half of the sample.
+    max_iter : int, default=50
+        The most candidates that are tried for each class.
+    tol : float, default=0.001
+        No more candidates are added once one changes the objective by less than this share of it.
+    random_state : int, RandomState instance or None, default=0
+        The seed for the sample of rows. The same integer gives the same model each time.
 
     Attributes
     ----------
-    centres_, gamma_, dual_coef_, intercept_ : the scores as an expansion over the target's rows.
-    n_iter_ : the most candidates that any class took.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    centres_ : ndarray or sparse matrix
+        The target rows with which a new row is compared.
+    gamma_ : float
+        The factor 1/w in the target's kernel.
+    dual_coef_ : ndarray of shape (n_centres, n_classes)
+        The weight of each centre's kernel value in each class's score.
+    intercept_ : ndarray of shape (n_classes,)
+        The constant that is added to each class's score.
+    n_iter_ : int
+        The most candidates that any class took.
 
     References
     ----------

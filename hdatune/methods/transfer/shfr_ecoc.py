@@ -20,6 +20,11 @@ def source_svms(source: Domain, classes: Classes, code: tuple[bytes, ...], C: fl
 class SHFRECOC(MappingClassifier, SVMECOC):
     """Rebuild the target's SVMs from the source's, through a sparse non-negative map between their weights.
 
+    Sparse heterogeneous feature representation (SHFR) assumes that the weights of a linear support vector machine (SVM)
+    in the target are a mixture of a few of its weights in the source. An error-correcting output code (ECOC) turns a
+    problem with many classes into several with two. The code is a matrix M of signs with a row for each class, and each
+    of its columns splits the classes into two groups. The subscripts s and t stand for the source and the target.
+
     Each of the K columns of a code M is a binary task. Train its linear SVM in each domain, as `SVMECOC` does, to
     get the weights w_s^k and w_t^k. Then minimise over G ≥ 0 (d_t × d_s)
 
@@ -41,17 +46,34 @@ class SHFRECOC(MappingClassifier, SVMECOC):
 
     Parameters
     ----------
-    C, C_source : float
-        The SVMs' weight on the loss, in the target and in the source.
-    lambda_ : float
-        λ as a share of the least value that makes G zero.
-    code, code_length, random_state
-        As in `SVMECOC`.
+    C : float, default=1.0
+        The cost of a training error for the target's SVMs. A smaller value regularises more.
+    C_source : float, default=1.0
+        The cost of a training error for the source's SVMs. A smaller value regularises more.
+    lambda_ : float, default=0.001
+        The penalty λ that makes the map sparse, as a share of the least value that would make G zero. It lies above 0
+        and is at most 1. A larger value links fewer features.
+    code : {"random", "exhaustive", "ova"}, default="random"
+        How the classes are split in two for each SVM. "random" draws the splits, "exhaustive" takes every possible
+        split and allows at most 12 classes, and "ova" sets each class against all the others.
+    code_length : int, optional
+        The number of splits that a random code draws, of which repeats are dropped. The default is ⌈10 log₂ L⌉ for L
+        classes. The other codes ignore it.
+    random_state : int, RandomState instance or None, default=0
+        The seed for a random code and for the SVM solver. The same integer gives the same model each time.
 
     Attributes
     ----------
-    mapping_ : Gᵀ as a sparse array, or None if nothing was mapped.
-    code_matrix_, column_coef_, column_intercept_ : M, and the weights and the intercept of each f_k.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    mapping_ : sparse array of shape (n_source_features, n_features) or None
+        The map Gᵀ, or None if nothing was mapped.
+    code_matrix_ : ndarray of shape (n_classes, n_columns)
+        The code M, whose entries are +1 and −1.
+    column_coef_ : ndarray of shape (n_columns, n_features)
+        The weights of each column's linear function f_k.
+    column_intercept_ : ndarray of shape (n_columns,)
+        The intercept of each column's linear function f_k.
 
     References
     ----------

@@ -21,8 +21,13 @@ def class_importances(domain: Domain, classes: Classes, settings: ForestSettings
 class SHFRRF(MappedForest):
     """Map source features to target features that matter to the same classes.
 
-    The LSDHTL-WIA paper reports a method of this name without defining or citing it. The whole of this one is
-    therefore an interpretation: SHFR with forests in place of its SVMs.
+    Sparse heterogeneous feature representation with random forests (SHFR-RF) translates the source's rows into the
+    target's features, and trains a random forest on both. The translation is fitted on pivots, which are things that
+    both domains have and that each describes by a weight for each of its d features. The subscripts s and t stand for
+    the source and the target.
+
+    The paper of `LSDHTLWIA` reports a method of this name without defining or citing it. The whole of this one is
+    therefore an interpretation: `SHFRECOC` with forests in place of its SVMs.
 
     The pivots are the N classes that both domains have. In each domain a forest tells one of them from the others, and
     the share of its decrease in Gini impurity that each feature brings makes that class's row of W_s or W_t. Minimise
@@ -38,19 +43,34 @@ class SHFRRF(MappedForest):
 
     Parameters
     ----------
-    lambda_ : float
-        λ as a share of the least value that makes P zero.
-    pivot_trees : int
-        The trees in each of the 2N forests that give the importances.
-    match_scale : bool
-        Give each column of X_s P the root mean square that it has in the labelled target rows.
-    trees, min_samples_leaf, max_features, random_state
-        As in `BRF`. The first two are the final forest's alone.
+    lambda_ : float, default=0.01
+        The penalty λ that makes the map sparse, as a share of the least value that would make P zero. It lies above 0
+        and is at most 1. A larger value links fewer features.
+    pivot_trees : int, default=20
+        The number of trees in each of the forests that measure the importances. There is one for each common class in
+        each domain.
+    match_scale : bool, default=False
+        Whether to rescale each feature of the mapped source rows to the root mean square that it has in the labelled
+        target rows.
+    trees : int, default=100
+        The number of trees in the final forest. More trees give steadier predictions and take longer.
+    min_samples_leaf : int, default=1
+        The fewest training rows that a leaf of the final forest may hold. A larger value smooths the model.
+    max_features : float, optional
+        The share of the features that a node of any forest tries when it looks for a split, above 0 and at most 1. By
+        default it tries ⌊√d⌋ + 5 of the d features.
+    random_state : int, RandomState instance or None, default=0
+        The seed for the samples of rows and features that the trees grow on. The same integer gives the same model each
+        time.
 
     Attributes
     ----------
-    mapping_ : P as a sparse array, or None if nothing was mapped.
-    forest_ : the final forest, whose labels are indices into ``classes_``.
+    classes_ : ndarray of shape (n_classes,)
+        The labels of the labelled target rows, sorted.
+    mapping_ : sparse array of shape (n_source_features, n_features) or None
+        The map P, or None if nothing was mapped.
+    forest_ : RandomForestClassifier
+        The forest that predicts. Its labels are indices into ``classes_``.
 
     References
     ----------
