@@ -41,16 +41,18 @@ class Encoder:
         return self._download(TOKENIZER), self._download(NETWORKS[0])
 
     def _download(self, file: str) -> Path:
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+        # hf_hub_download may contact the hub even for a cached file, and even with local_files_only.
+        if isinstance(cached := try_to_load_from_cache(HUB_REPOSITORY, file, revision=HUB_REVISION), str):
+            return Path(cached)
+        message = f"{file} of {HUB_REPOSITORY} is not cached, and {{}}. Give --encoder a folder with the model."
+        if self._offline:
+            raise InputError(message.format("--offline forbids a download"))
         try:
-            # Given a commit, the client takes a cached file without asking the hub.
-            return Path(hf_hub_download(HUB_REPOSITORY, file, revision=HUB_REVISION, local_files_only=self._offline))
+            return Path(hf_hub_download(HUB_REPOSITORY, file, revision=HUB_REVISION))
         except Exception as error:
-            cause = "--offline forbids a download" if self._offline else f"its download failed ({type(error).__name__})"
-            raise InputError(
-                f"{file} of {HUB_REPOSITORY} is not cached, and {cause}. Give --encoder a folder with the model."
-            ) from None
+            raise InputError(message.format(f"its download failed ({type(error).__name__})")) from None
 
     @cached_property
     def _model(self) -> tuple[Any, Any]:
