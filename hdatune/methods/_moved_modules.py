@@ -5,7 +5,6 @@ from importlib import import_module
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
 
 MOVED = {
     "box_qp": "solvers.box_qp",
@@ -47,7 +46,7 @@ MOVED = {
 class MovedModuleImporter(Loader):
     """Answer the import of an old name with the module that has taken its place, and import nothing sooner."""
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         package, _, module = name.rpartition(".")
         return ModuleSpec(name, self) if package == "hdatune.methods" and module in MOVED else None
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hdatune.methods.constraints import Constraint
@@ -15,6 +15,10 @@ from hdatune.methods.domain import NO_LABEL, UNLABELLED, Domain, Matrix, encode_
 
 class SubsampleWarning(UserWarning):
     """A method whose cost grows too fast has used only some of the rows."""
+
+
+def warn_of_subsample(message: str) -> None:
+    warnings.warn(message, SubsampleWarning, stacklevel=3)
 
 
 class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -180,6 +184,11 @@ class LinearTransferClassifier(ScoringClassifier, ABC):
 
     def _scores(self, X: Any) -> np.ndarray:
         return self._validate_X(X) @ self.coef_.T + self.intercept_
+
+
+def draw_seed(random_state: Any) -> int:
+    """Turn a ``random_state`` into an integer, which can key `Domain.shared`."""
+    return check_random_state(random_state).randint(2**31)
 
 
 def linear_by_class(estimator: Any) -> tuple[np.ndarray, np.ndarray]:

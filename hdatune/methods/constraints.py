@@ -36,3 +36,5 @@ NON_NEGATIVE = Constraint("a number of at least 0", lambda value: _is_number(val
 SHARE = Constraint("a number above 0 and at most 1", lambda value: _is_number(value) and 0 < value <= 1)
 COUNT = Constraint("a whole number above 0", lambda value: isinstance(value, Integral) and POSITIVE.allows(value))
 FLAG = Constraint("true or false", lambda value: isinstance(value, bool | np.bool_))
+# The parameters that say when an iterative solver stops.
+STOPPING = {"max_iter": COUNT, "tol": NON_NEGATIVE}

@@ -29,6 +29,10 @@ def narrow_indices(X: Any) -> sparse.csr_array:
     return X
 
 
+def narrow_if_sparse(X: Matrix) -> Matrix:
+    return narrow_indices(X) if sparse.issparse(X) else X
+
+
 def mark_missing(y: Any) -> Any:
     """Put -1 for a label that is None, NaN or empty, as pandas users leave it. Any other ``y`` stays as it is."""
     cells = np.asarray(y, dtype=object)
@@ -53,6 +57,12 @@ def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     codes = np.full(len(labels), UNLABELLED)
     classes, codes[labelled] = np.unique(known, return_inverse=True)
     return classes, codes
+
+
+def _remembered(memo: dict[Hashable, Any], compute: Callable[..., T], data: Any, arguments: tuple[Hashable, ...]) -> T:
+    if (compute, arguments) not in memo:
+        memo[compute, arguments] = compute(data, *arguments)
+    return memo[compute, arguments]
 
 
 class Domain:
@@ -125,7 +135,7 @@ class Domain:
         return domain
 
     def _fill(self, X: Matrix, classes: np.ndarray, codes: np.ndarray) -> None:
-        self.X: Matrix = narrow_indices(X) if sparse.issparse(X) else X
+        self.X = narrow_if_sparse(X)
         self.classes = classes
         self.codes = codes
         self.labelled = np.flatnonzero(codes != UNLABELLED)
@@ -164,10 +174,7 @@ class Domain:
         object
             What ``compute`` returned. Later callers get the same object, so do not change it.
         """
-        key = (compute, arguments)
-        if key not in self._memo:
-            self._memo[key] = compute(self, *arguments)
-        return self._memo[key]
+        return _remembered(self._memo, compute, self, arguments)
 
     def shared_by_rows(self, compute: Callable[..., T], *arguments: Hashable) -> T:
         """Compute something of the rows once, and keep it for later fits, whatever their labels.
@@ -184,10 +191,7 @@ class Domain:
         object
             What ``compute`` returned. Later callers get the same object, so do not change it.
         """
-        key = (compute, arguments)
-        if key not in self._rows_memo:
-            self._rows_memo[key] = compute(self.X, *arguments)
-        return self._rows_memo[key]
+        return _remembered(self._rows_memo, compute, self.X, arguments)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_memo": {}, "_rows_memo": {}}

@@ -5,17 +5,11 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.utils import check_random_state
 
-from hdatune.methods.base import TransferClassifier
+from hdatune.methods.base import TransferClassifier, draw_seed
 from hdatune.methods.constraints import COUNT, SHARE, Constraint, optional
-from hdatune.methods.domain import Domain, Matrix, narrow_indices
-
-
-def _for_trees(X: Matrix) -> Matrix:
-    return narrow_indices(X) if sparse.issparse(X) else X
+from hdatune.methods.domain import Domain, Matrix, narrow_if_sparse
 
 
 @dataclass(frozen=True)
@@ -33,7 +27,7 @@ class ForestSettings:
         forest = RandomForestClassifier(
             self.trees, min_samples_leaf=self.min_samples_leaf, max_features=tried, random_state=self.seed
         )
-        return forest.fit(_for_trees(X), codes)
+        return forest.fit(narrow_if_sparse(X), codes)
 
 
 class BRF(TransferClassifier):
@@ -93,8 +87,7 @@ class BRF(TransferClassifier):
         self.random_state = random_state
 
     def _fit(self, target: Domain, source: Domain | None) -> None:
-        seed = check_random_state(self.random_state).randint(2**31)
-        settings = ForestSettings(self.trees, self.min_samples_leaf, self.max_features, seed)
+        settings = ForestSettings(self.trees, self.min_samples_leaf, self.max_features, draw_seed(self.random_state))
         self.forest_ = settings.grow(*self._training_rows(target, source, settings))
 
     def _training_rows(
@@ -115,7 +108,7 @@ class BRF(TransferClassifier):
         ndarray of shape (n_samples, n_classes)
             The probabilities, with a column for each of ``classes_``.
         """
-        rows = _for_trees(self._validate_X(X))
+        rows = narrow_if_sparse(self._validate_X(X))
         return self.forest_.predict_proba(rows)
 
     def predict(self, X: Any) -> np.ndarray:

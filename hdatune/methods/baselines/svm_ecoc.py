@@ -4,9 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.svm import LinearSVC
-from sklearn.utils import check_random_state
 
-from hdatune.methods.base import ScoringClassifier
+from hdatune.methods.base import ScoringClassifier, draw_seed
 from hdatune.methods.constraints import COUNT, POSITIVE, Constraint, one_of, optional
 from hdatune.methods.domain import Domain, Matrix
 from hdatune.methods.shared.output_codes import CODES, code_matrix, hinge_scores
@@ -86,7 +85,7 @@ class SVMECOC(ScoringClassifier):
         self.random_state = random_state
 
     def _fit(self, target: Domain, source: Domain | None) -> None:
-        seed = check_random_state(self.random_state).randint(2**31)
+        seed = draw_seed(self.random_state)
         self.code_matrix_ = code_matrix(self.code, len(target.classes), self.code_length, seed)
         weights = self._column_weights(target, source, seed)
         self.column_coef_, self.column_intercept_ = weights[:, :-1], weights[:, -1]

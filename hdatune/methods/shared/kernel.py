@@ -1,15 +1,14 @@
 """What the kernel methods share: a Gaussian kernel on a sample of each domain, and prediction by a kernel expansion."""
 
-import warnings
 from abc import ABC
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
-from sklearn.utils import check_random_state, gen_batches
+from sklearn.utils import gen_batches
 
-from hdatune.methods.base import ScoringClassifier, SubsampleWarning
+from hdatune.methods.base import ScoringClassifier, draw_seed, warn_of_subsample
 from hdatune.methods.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint
 from hdatune.methods.domain import UNLABELLED, Domain, Matrix
 
@@ -70,16 +69,13 @@ class KernelClassifier(ScoringClassifier, ABC):
     random_state: Any
 
     def _gram(self, domain: Domain, role: str, with_unlabelled: bool = False) -> Gram:
-        seed = check_random_state(self.random_state).randint(2**31)
         # A search has few sources, but too many folds of the target to keep a square matrix for each.
-        arguments = (with_unlabelled, self.max_rows, seed)
+        arguments = (with_unlabelled, self.max_rows, draw_seed(self.random_state))
         rows, distances = domain.shared(_sample, *arguments) if role == "source" else _sample(domain, *arguments)
         if len(rows) < len(domain.codes if with_unlabelled else domain.labelled):
-            warnings.warn(
+            warn_of_subsample(
                 f"{type(self).__name__} samples the {role}'s rows, as its cost grows with their square or faster. "
-                f"Raise max_rows from {self.max_rows} to use more.",
-                SubsampleWarning,
-                stacklevel=2,
+                f"Raise max_rows from {self.max_rows} to use more."
             )
         gamma = 1 / (self.bandwidth * (distances.mean() or 1.0))
         return Gram(domain, rows, gamma, np.exp(-gamma * distances))

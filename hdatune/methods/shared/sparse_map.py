@@ -3,7 +3,6 @@
 A pivot is something that both domains have, such as a binary task, described by a weight for each feature.
 """
 
-import warnings
 from abc import ABC
 
 import numpy as np
@@ -11,7 +10,7 @@ from scipy import sparse
 from scipy.linalg import qr
 from scipy.optimize import nnls
 
-from hdatune.methods.base import SubsampleWarning, TransferClassifier
+from hdatune.methods.base import TransferClassifier, warn_of_subsample
 from hdatune.methods.domain import Domain, Matrix
 
 # The cost grows with the product of the two domains' widths.
@@ -72,11 +71,9 @@ def _strongest_columns(weights: sparse.csc_array) -> np.ndarray:
     lengths = _column_lengths(weights)
     used = np.count_nonzero(lengths)
     if used > MOST_SOURCE_FEATURES:
-        warnings.warn(
+        warn_of_subsample(
             f"The map uses only the {MOST_SOURCE_FEATURES} source features with the largest weights, of {used:,}: "
-            "its cost grows with the product of the two domains' widths.",
-            SubsampleWarning,
-            stacklevel=2,
+            "its cost grows with the product of the two domains' widths."
         )
     return np.argsort(-lengths, kind="stable")[: min(used, MOST_SOURCE_FEATURES)]
 

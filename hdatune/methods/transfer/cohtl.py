@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from hdatune.methods.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint
+from hdatune.methods.constraints import COUNT, NON_NEGATIVE, POSITIVE, STOPPING, Constraint
 from hdatune.methods.domain import UNLABELLED, Domain, dense
 from hdatune.methods.shared.similarity import same_class
 from hdatune.methods.shared.subspace import TwoStepClassifier, class_sums, ridge_inverse
@@ -134,8 +134,7 @@ class CoHTL(TwoStepClassifier):
         "beta": NON_NEGATIVE,
         "gamma": POSITIVE,
         "m": COUNT,
-        "max_iter": COUNT,
-        "tol": NON_NEGATIVE,
+        **STOPPING,
     }
 
     def __init__(

@@ -1,15 +1,13 @@
 """Domain adaptation by manifold alignment (DAMA)."""
 
-import warnings
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import linalg
 from scipy.sparse.csgraph import laplacian
 from sklearn.neighbors import kneighbors_graph
-from sklearn.utils import check_random_state
 
-from hdatune.methods.base import SubsampleWarning
+from hdatune.methods.base import draw_seed, warn_of_subsample
 from hdatune.methods.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint, optional
 from hdatune.methods.domain import Domain, dense
 from hdatune.methods.shared.subspace import TwoStepClassifier, class_sums, in_joint_codes, labelled_part
@@ -153,9 +151,9 @@ class DAMA(TwoStepClassifier):
         seed, rows = 0, max(source.X.shape[0], target.X.shape[0])
         # A seed is drawn only where it matters, so that other fits share their graphs whatever their random_state.
         if rows > self.max_rows:
-            seed = check_random_state(self.random_state).randint(2**31)
+            seed = draw_seed(self.random_state)
             message = f"DAMA seeks neighbours among {self.max_rows:,} of {rows:,} rows. Raise max_rows to use more."
-            warnings.warn(message, SubsampleWarning, stacklevel=2)
+            warn_of_subsample(message)
         graphs = [domain.shared(neighbour_scatter, self.neighbours, self.max_rows, seed) for domain in (source, target)]
         scatters, pairs = zip(*graphs, strict=True)
         return linalg.block_diag(*scatters) / max(sum(pairs), 1)

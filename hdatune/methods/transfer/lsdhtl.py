@@ -11,7 +11,7 @@ from sklearn.utils.metaestimators import available_if
 
 from hdatune.methods.base import TransferClassifier
 from hdatune.methods.baselines.lda import ShrinkageLDA
-from hdatune.methods.constraints import COUNT, FLAG, NON_NEGATIVE, POSITIVE, Constraint
+from hdatune.methods.constraints import COUNT, FLAG, NON_NEGATIVE, POSITIVE, STOPPING, Constraint
 from hdatune.methods.domain import UNLABELLED, WIDE, Domain, dense
 from hdatune.methods.shared.coordinates import coordinates
 from hdatune.methods.shared.similarity import same_class, similarity_matrix
@@ -128,8 +128,7 @@ class LSDHTLWIA(TransferClassifier):
         "min_similarity": NON_NEGATIVE,
         "beta_per_row": FLAG,
         "max_rank": COUNT,
-        "max_iter": COUNT,
-        "tol": NON_NEGATIVE,
+        **STOPPING,
     }
 
     def __init__(

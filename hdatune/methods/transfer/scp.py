@@ -3,11 +3,10 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from hdatune.errors import listing
-from hdatune.methods.base import LinearTransferClassifier
-from hdatune.methods.constraints import COUNT, FLAG, NON_NEGATIVE, POSITIVE, Constraint, one_of, optional
+from hdatune.methods.base import LinearTransferClassifier, draw_seed
+from hdatune.methods.constraints import COUNT, FLAG, NON_NEGATIVE, POSITIVE, STOPPING, Constraint, one_of, optional
 from hdatune.methods.domain import Domain
 from hdatune.methods.shared.output_codes import CODES, Code, output_code
 from hdatune.methods.solvers.scp import DiagonalProblem, minimise
@@ -106,8 +105,7 @@ class SCP(LinearTransferClassifier):
         "code_length": optional(COUNT),
         "gamma_per_bit": FLAG,
         "fit_intercept": FLAG,
-        "max_iter": COUNT,
-        "tol": NON_NEGATIVE,
+        **STOPPING,
     }
 
     def __init__(
@@ -170,9 +168,7 @@ class SCP(LinearTransferClassifier):
     def _code(self) -> Code:
         if self.code != "random":
             return output_code(self.code, len(self.code_classes_))
-        seed = self.random_state
-        if not isinstance(seed, int):
-            seed = check_random_state(seed).randint(2**31)
+        seed = self.random_state if isinstance(self.random_state, int) else draw_seed(self.random_state)
         return output_code("random", len(self.code_classes_), self.code_length, seed)
 
     def _diagonal_problem(self, domains: list[Domain], code: Code) -> DiagonalProblem:

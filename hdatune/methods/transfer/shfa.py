@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from hdatune.errors import listing
-from hdatune.methods.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint, optional
+from hdatune.methods.constraints import NON_NEGATIVE, POSITIVE, STOPPING, Constraint, optional
 from hdatune.methods.domain import UNLABELLED, Domain
 from hdatune.methods.shared.kernel import KernelClassifier
 from hdatune.methods.solvers.shfa import Problem
@@ -104,8 +104,7 @@ class SHFA(KernelClassifier):
         "C_u": POSITIVE,
         "p": _NORM,
         "positive_share": optional(_SHARES),
-        "max_iter": COUNT,
-        "tol": NON_NEGATIVE,
+        **STOPPING,
     }
 
     def __init__(
