@@ -52,6 +52,7 @@ def test_fitted_estimators_predict_what_they_did(stored):
     assert_outputs(joblib.load(io.BytesIO(stored["grid_by_joblib"])), stored["new"], stored["outputs"]["grid"])
 
 
+@pytest.mark.slow
 def test_unfitted_estimators_learn_from_a_pickled_domain_what_they_did(stored):
     X, y, source = stored["training"]
     for name, model in stored["unfitted"].items():

@@ -26,6 +26,7 @@ def listed(cli, *options):
     ]
 
 
+@pytest.mark.slow
 def test_a_killed_fetch_loses_no_count_and_goes_on(cli, count_server, wiki):
     count_server.script.extend([None] * 21 + [HANG])
     with subprocess.Popen([*HDATUNE, "ngd", *LABELS, *wiki], stderr=subprocess.DEVNULL) as process:
@@ -41,6 +42,7 @@ def test_a_killed_fetch_loses_no_count_and_goes_on(cli, count_server, wiki):
     assert listed(cli) == [("wikipedia", 100, N_COUNTS)]
 
 
+@pytest.mark.slow
 def test_eight_processes_share_one_new_cache(cli, wiki):
     commands = [[*HDATUNE, "ngd", *LABELS[turn:], *LABELS[:turn], *wiki, "--json"] for turn in range(8)]
     processes = [
@@ -123,6 +125,7 @@ def test_an_interrupted_refresh_of_a_growing_wiki_goes_on_with_the_oldest(cli, c
     assert listed(cli) == [("wikipedia", 100, 3)]
 
 
+@pytest.mark.slow
 def test_export_import_and_clear(cli, count_server, wiki):
     online = cli("ngd", *LABELS, "睡眠", *wiki, "--json").out
     cli("ngd", "nap", "sleep", *count_server.options("elasticsearch"))

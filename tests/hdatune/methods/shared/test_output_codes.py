@@ -2,8 +2,20 @@ import numpy as np
 import pytest
 
 from hdatune.methods.shared import output_codes
-from hdatune.methods.shared.output_codes import output_code, random_code, separation
+from hdatune.methods.shared.output_codes import code_matrix, output_code, random_code, separation
 from tests.oracles import exhaustive_matrix, ova_matrix
+
+
+@pytest.mark.parametrize(("kind", "n_classes"), [("exhaustive", 2), ("exhaustive", 6), ("ova", 3), ("random", 5)])
+def test_these_codes_have_every_split_once(kind, n_classes):
+    assert sorted(code_matrix(kind, n_classes).T.tolist()) == sorted(exhaustive_matrix(n_classes).T.tolist())
+
+
+@pytest.mark.parametrize(("n_classes", "length"), [(6, 30), (30, 5), (70, None)])
+def test_a_random_code_poses_no_task_twice_and_tells_all_classes_apart(n_classes, length):
+    M = code_matrix("random", n_classes, length)
+    assert np.abs(np.triu(M.T @ M, 1)).max() < n_classes
+    assert len(np.unique(M, axis=0)) == n_classes
 
 
 @pytest.mark.parametrize("n_classes", [2, 3, 4, 10])

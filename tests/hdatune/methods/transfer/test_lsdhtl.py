@@ -40,6 +40,7 @@ def fit(problem, convert=np.asarray, **params):
 
 
 @given(problems(), st.sampled_from([np.asarray, sparse.csr_array]))
+@pytest.mark.slow
 def test_every_sweep_agrees_with_the_papers_equation(problem, convert):
     # A sweep at a time: near a saddle, the oracle's own rounding errors grow a thousandfold with each.
     oracle, start = oracle_for(problem), None
@@ -54,6 +55,7 @@ def test_every_sweep_agrees_with_the_papers_equation(problem, convert):
 
 
 @given(problems())
+@pytest.mark.slow
 def test_the_objective_never_rises_and_is_equation_1(problem):
     model, oracle = fit(problem, max_iter=100), oracle_for(problem)
     assert (np.diff(model.objective_history_) <= 1e-10 * model.objective_history_[0]).all()
@@ -107,6 +109,7 @@ def test_a_bad_similarity_is_refused(similarity, message):
 
 
 @given(problems())
+@pytest.mark.slow
 def test_sharpness_and_beta_per_row_rescale_the_alignment(problem):
     source, target, similarity, beta, lam = problem
     pulls = [pull for pull in (similarity**3)[:, target[1][target[1] >= 0]].sum(axis=1) if pull] or [1]

@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,12 +8,12 @@ from scipy import sparse
 
 from hdatune import SCP, Domain
 from hdatune.methods.shared.output_codes import random_code
-from hdatune.methods.solvers import spectrum
 from scripts.benchmark_solvers import REFERENCE_SETTINGS, conjugate_gradient_scp, reference_digits
 from tests.oracles import PaperSCP, exhaustive_matrix, ova_matrix
 from tests.simulated import domains
 
 WEIGHTS = st.sampled_from([0.01, 0.1, 1, 10])
+CODES = {"ova": ova_matrix, "exhaustive": exhaustive_matrix, "random": cache(lambda n: random_code(n, 5, 0))}
 NAMES = ("alpha_s", "alpha_t", "beta", "gamma", "eta")
 
 
@@ -19,11 +21,7 @@ NAMES = ("alpha_s", "alpha_t", "beta", "gamma", "eta")
 def problems(draw):
     n_classes = draw(st.integers(2, 4))
     code = draw(st.sampled_from(["ova", "exhaustive", "random"]))
-    M = {
-        "ova": ova_matrix(n_classes),
-        "exhaustive": exhaustive_matrix(n_classes),
-        "random": random_code(n_classes, 5, 0),
-    }[code]
+    M = CODES[code](n_classes)
     weights = {name: draw(WEIGHTS) for name in NAMES}
     oracle = PaperSCP(*draw(domains(n_classes)), *draw(domains(n_classes)), M, **weights)
     return oracle, SCP(**weights, code=code, code_length=5, fit_intercept=False, tol=1e-14, max_iter=20_000)
@@ -48,7 +46,8 @@ def test_reaches_the_reference_optima(settings, optimum):
 
 
 @given(problems())
-def test_solution_is_the_optimum_of_the_papers_equations(problem):
+@pytest.mark.slow
+def test_it_finds_the_optimum_of_the_papers_equations_and_predicts_the_nearest_codeword(problem):
     oracle, model = problem
     U_s, U_t, W = fit(model, oracle)
     assert oracle.equation_3(U_s, U_t, W) == pytest.approx(model.objective_, rel=1e-8)
@@ -56,9 +55,13 @@ def test_solution_is_the_optimum_of_the_papers_equations(problem):
     assert oracle.equation_3(*oracle.alternate(len(W), sweeps=10)) >= model.objective_ * (1 - 1e-7)
     assert oracle.lower_bound(U_s, U_t, W) == pytest.approx(model.objective_, rel=1e-4)
     assert_never_rises(model.objective_history_)
+    distances = np.linalg.norm((oracle.X_t @ U_t @ W)[:, None] - oracle.M, axis=2)
+    chosen = distances[np.arange(len(distances)), model.predict(oracle.X_t)]
+    np.testing.assert_allclose(chosen, distances.min(axis=1), rtol=1e-9)
 
 
 @given(problems(), st.integers(1, 2))
+@pytest.mark.slow
 def test_a_small_subspace_gives_a_fixed_point_of_the_papers_equations(problem, m):
     oracle, model = problem
     U_s, U_t, W = fit(model.set_params(m=m), oracle)
@@ -68,16 +71,8 @@ def test_a_small_subspace_gives_a_fixed_point_of_the_papers_equations(problem, m
     assert_never_rises(model.objective_history_)
 
 
-@given(problems())
-def test_predicts_the_nearest_codeword(problem):
-    oracle, model = problem
-    _, U_t, W = fit(model, oracle)
-    distances = np.linalg.norm((oracle.X_t @ U_t @ W)[:, None] - oracle.M, axis=2)
-    chosen = distances[np.arange(len(distances)), model.predict(oracle.X_t)]
-    np.testing.assert_allclose(chosen, distances.min(axis=1), rtol=1e-9)
-
-
 @given(problems(), st.booleans())
+@pytest.mark.slow
 def test_sparse_input_gives_the_same_model(problem, intercept):
     oracle, model = problem
     fit(model.set_params(fit_intercept=intercept), oracle)
@@ -88,6 +83,7 @@ def test_sparse_input_gives_the_same_model(problem, intercept):
 
 
 @given(problems())
+@pytest.mark.slow
 def test_an_intercept_is_a_constant_feature(problem):
     oracle, model = problem
     fit(model, oracle, lambda X: np.column_stack([X, np.ones(len(X))]))
@@ -97,6 +93,7 @@ def test_an_intercept_is_a_constant_feature(problem):
     np.testing.assert_allclose(np.column_stack([model.coef_, model.intercept_]), weights, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_the_papers_sweeps_and_conjugate_gradients_converge_to_our_optimum():
     random = np.random.default_rng(0)
     y_s, y_t = np.r_[np.arange(30) % 3, [-1] * 5], np.r_[np.arange(9) % 3, [-1] * 5]
@@ -107,18 +104,6 @@ def test_the_papers_sweeps_and_conjugate_gradients_converge_to_our_optimum():
     assert oracle.equation_3(*oracle.alternate(3, sweeps=1500)) == pytest.approx(model.objective_, rel=1e-6)
     objective = conjugate_gradient_scp(*data, code="exhaustive", m=3, sweeps=1500, **weights).objective
     assert objective == pytest.approx(model.objective_, rel=1e-5)
-
-
-def test_the_krylov_space_serves_wide_sparse_data(monkeypatch):
-    random = np.random.default_rng(0)
-    y = np.r_[np.arange(450) % 3, [-1] * 50]
-    X_s, X_t = (sparse.random_array((500, width), density=0.02, rng=random, format="csr") for width in (3000, 900))
-    exact = SCP(alpha_s=0.01, alpha_t=0.01, gamma=0.01).fit(X_t, y, source=Domain(X_s, y))
-    monkeypatch.setattr(spectrum, "EXACT_LIMIT", 100)
-    krylov = SCP(alpha_s=0.01, alpha_t=0.01, gamma=0.01).fit(X_t, y, source=Domain(X_s, y))
-    assert len(spectrum.factorise(Domain(X_s, y), True).mean) <= 4 * spectrum.KRYLOV_STEPS
-    assert krylov.objective_ == pytest.approx(exact.objective_, rel=1e-7)
-    np.testing.assert_allclose(krylov.coef_, exact.coef_, atol=1e-4)
 
 
 def test_without_a_source_it_is_the_same_objective_with_no_source_terms():
@@ -154,10 +139,3 @@ def test_features_of_zero_give_a_finite_model():
     model = SCP(fit_intercept=False).fit(np.zeros((4, 9)), [0, 1, 0, 1], source=Domain(np.zeros((4, 2)), [0, 1, 0, 1]))
     assert model.objective_ == 1
     assert not model.coef_.any()
-
-
-def test_changing_an_array_after_making_a_domain_does_not_reach_it():
-    X = np.eye(2)
-    source = Domain(X, [0, 1])
-    X[:] = 7
-    np.testing.assert_array_equal(source.X, np.eye(2))

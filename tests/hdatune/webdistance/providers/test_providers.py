@@ -160,6 +160,7 @@ def test_retry_after_may_be_a_date(ask, waits):
     assert 50 < waits[0] <= 100
 
 
+@pytest.mark.slow
 def test_a_silent_server_times_out(ask, monkeypatch, waits):
     monkeypatch.setattr(web, "TIMEOUT_SECONDS", 1)
     assert_right(ask(ELASTIC, replies=[HANG]), ELASTIC)
