@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from hdatune.config import SearchOptions
 from hdatune.metrics import score
 from hdatune.models.candidate import TARGET_ONLY, TRANSFER, Candidate
-from hdatune.models.home.fitter import HomeFitter
+from hdatune.models.fitters.homes import HomeFitter
 from hdatune.models.registry import METHODS
 from hdatune.tasks.homes.logs import Log, read_homes
 from hdatune.tasks.homes.minutes import DAY_MINUTES

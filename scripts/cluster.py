@@ -1,6 +1,6 @@
 """A Ray cluster of real processes on this machine, for tests and for trying hdatune out.
 
-    python scripts/cluster.py start FOLDER [--workers N] [--cpus N] [--namespaces]
+    python scripts/cluster.py start FOLDER [--workers N] [--cpus N] [--namespaces] [--no-token]
     python scripts/cluster.py run FOLDER COMMAND ...    run a command on the head node, with the cluster's token
     python scripts/cluster.py add FOLDER [--cpus N]     start another worker node
     python scripts/cluster.py kill FOLDER NODE          kill one node without warning; 0 is the head
@@ -51,6 +51,7 @@ class Cluster:
     namespaces: bool
     port: int
     dashboard_port: int
+    has_token: bool = True
     nodes: list[list[tuple[int, float]]] = field(default_factory=list)
 
     @classmethod
@@ -74,7 +75,10 @@ class Cluster:
         return ["nsenter", "--net", "--target", str(self.nodes[node][0][0])] if self.namespaces else []
 
     def environment(self) -> dict[str, str]:
-        token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN_PATH": f"{self.folder}/token"}
+        token = {
+            "RAY_AUTH_MODE": "token" if self.has_token else "disabled",
+            "RAY_AUTH_TOKEN_PATH": f"{self.folder}/token",
+        }
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
         inherited = {name: value for name, value in os.environ.items() if name not in ("RAY_AUTH_TOKEN", "RAY_ADDRESS")}
         return {**inherited, **token, "PATH": path, "no_proxy": "*"}
@@ -172,13 +176,13 @@ def free_port() -> int:
         return server.getsockname()[1]
 
 
-def start(folder: Path, workers: int, cpus: int, namespaces: bool) -> Cluster:
+def start(folder: Path, workers: int, cpus: int, namespaces: bool, has_token: bool = True) -> Cluster:
     if len(str(folder)) > LONGEST_FOLDER or (folder / STATE_FILE).exists():
         sys.exit(f"FOLDER needs a path of at most {LONGEST_FOLDER} characters, and no cluster in it.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     (folder / "token").touch(0o600)
     (folder / "token").write_text(secrets.token_hex(32))
-    cluster = Cluster(str(folder), namespaces, *((6379, 8265) if namespaces else (free_port(), free_port())))
+    cluster = Cluster(str(folder), namespaces, *((6379, 8265) if namespaces else (free_port(), free_port())), has_token)
     try:
         for _ in range(1 + workers):
             cluster.add(cpus)
@@ -198,12 +202,13 @@ def main() -> None:
             command.add_argument("--cpus", type=int, default=1)
     commands["start"].add_argument("--workers", type=int, default=1)
     commands["start"].add_argument("--namespaces", action="store_true")
+    commands["start"].add_argument("--no-token", action="store_true")
     commands["run"].add_argument("command", nargs=argparse.REMAINDER)
     commands["kill"].add_argument("node", type=int)
     given = parser.parse_args()
 
     if given.action == "start":
-        cluster = start(given.folder, given.workers, given.cpus, given.namespaces)
+        cluster = start(given.folder, given.workers, given.cpus, given.namespaces, not given.no_token)
         print(f"--address {cluster.address}\n--dashboard {cluster.dashboard}")
         return
     cluster = Cluster.load(given.folder)

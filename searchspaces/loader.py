@@ -85,9 +85,14 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?(\d+
 
 
 def load_space(name: str | os.PathLike[str], known_names: Iterable[str] = ()) -> Space:
-    """Read a built-in space by its name, or a file, which may spell the ``known_names`` in any case.
+    """Read a built-in space or a YAML file. The built-in ones but `paper` differ only in how a search amends them.
 
-    The built-in ones but `paper` differ only in how a search amends them.
+    Parameters
+    ----------
+    name : str or path
+        One of `BUILT_IN`, or the file.
+    known_names : iterable of str
+        Names of methods and parameters, which the file may then spell in any case.
     """
     if name not in BUILT_IN:
         return _read(Path(name), known_names)
@@ -101,17 +106,37 @@ def _built_in(path: Path) -> Mapping[str, MethodSpace]:
 
 
 def home_features(transfers: bool) -> MethodSpace:
-    """Return the parameters that a method's default space gains on homes."""
+    """Return the parameters that a method's default space gains on homes.
+
+    Parameters
+    ----------
+    transfers : bool
+        Whether the method uses a source.
+    """
     return _built_in(FOLDER / "home-features.yaml")["transfer" if transfers else "target-only"]
 
 
 def amendments(kind: Literal["unlabelled", "text"]) -> Mapping[str, MethodSpace]:
-    """Return what changes in the default spaces on a table with unlabelled rows, or on a wide sparse one."""
+    """Return what changes in each method's default space on some tables.
+
+    Parameters
+    ----------
+    kind : {"unlabelled", "text"}
+        For a table with unlabelled rows, or for a wide sparse one.
+    """
     return _built_in(FOLDER / f"{kind}.yaml")
 
 
 def fixed_space_text(method: str, params: Mapping[str, Any]) -> str:
-    """Write the space that holds one candidate."""
+    """Return the YAML of a space that holds one candidate.
+
+    Parameters
+    ----------
+    method : str
+        The method's name.
+    params : mapping
+        The value of each parameter.
+    """
     return yaml.safe_dump({"format_version": FORMAT_VERSION, "methods": {method: dict(params)}}, sort_keys=False)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hdatune.executors.ray_tune.executor import RayExecutor
-from hdatune.models.table_fitter import TableFitter
+from hdatune.models.fitters.tables import TableFitter
 
 CRASH, HANG, CRASH_ONCE = 11, 12, 13
 

@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 from hdatune.benchmarks.paper_solver import conjugate_gradient_scp
 from hdatune.executors.base import Workload
 from hdatune.executors.ray_tune.plain_tuner import time_trials
-from hdatune.models.estimators import ScaledDomain
-from hdatune.models.fitter import Fitter
+from hdatune.models.fitters.base import Fitter
+from hdatune.models.fitters.estimator import ScaledDomain
 from hdatune.tuning.batch import Batch
 
 SCALING = "scale"

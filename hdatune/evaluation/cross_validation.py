@@ -8,7 +8,7 @@ import numpy as np
 
 from hdatune.metrics import score
 from hdatune.models.candidate import FAILED, OK, PRUNED, Candidate, Trial
-from hdatune.models.fitter import Fitter
+from hdatune.models.fitters.base import Fitter
 
 
 class FoldScores(NamedTuple):

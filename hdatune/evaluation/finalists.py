@@ -10,8 +10,8 @@ import numpy as np
 from hdatune.errors import SearchError
 from hdatune.evaluation.cross_validation import FoldScores, cross_validate, out_of_fold
 from hdatune.models.average import Average
-from hdatune.models.candidate import SHUFFLED_SOURCE, TRANSFER, Candidate, Trial, ranked, standard_error
-from hdatune.models.fitter import Fitter
+from hdatune.models.candidate import SHUFFLED_SOURCE, TRANSFER, Trial, ranked, standard_error
+from hdatune.models.fitters.base import Fitter
 from hdatune.models.predictor import Model, fit_temperature
 from hdatune.models.registry import METHODS
 from hdatune.models.self_training import natural_temperature
@@ -96,9 +96,7 @@ def choose(
         failure = next(trial for trial in trials if trial.method in eligible)
         raise SearchError(f"Every candidate failed. The first, of {failure.method}: {failure.error}")
     if task.is_labelled and (transfer := next((trial for trial in entrants if trial.role == TRANSFER), None)):
-        control = cross_validate(
-            fitter, Candidate(control_id, SHUFFLED_SOURCE, transfer.method, transfer.params), split
-        )
+        control = cross_validate(fitter, replace(transfer, id=control_id, role=SHUFFLED_SOURCE), split)
         entrants += ranked([control])
 
     members = [winner, *companions(winner, trials, eligible, average)]

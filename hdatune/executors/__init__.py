@@ -20,11 +20,8 @@ def make_executor(options: ExecutorOptions) -> "Executor":
     """Tests give a subclass of Executor in place of a name."""
     check_platform()
     # The other options may hold held-out labels, which no worker may see.
-    chosen, own = (
-        options.chosen_executor,
-        options.model_dump(include=ExecutorOptions.model_fields.keys() - {"executor"}),
-    )
-    return (resolve_name(EXECUTORS[chosen]) if isinstance(chosen, str) else chosen)(ExecutorOptions(**own))
+    own = ExecutorOptions(**options.model_dump(include=ExecutorOptions.model_fields.keys() - {"executor"}))
+    return resolve_name(EXECUTORS[chosen])(own) if isinstance(chosen := options.chosen_executor, str) else chosen(own)
 
 
 def warm_up(options: ExecutorOptions) -> AbstractContextManager[None]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from hdatune.config import ExecutorOptions
 from hdatune.models.candidate import Trial
-from hdatune.models.fitter import Fitter
+from hdatune.models.fitters.base import Fitter
 from hdatune.tuning.plan import Budget, planned
 from hdatune.tuning.scheduler import Scheduler
 

@@ -14,7 +14,7 @@ from hdatune.kinds.homes import Homes
 from hdatune.kinds.tables import BUILT_IN_TASKS, Tables
 from hdatune.methods.domain import Domain
 from hdatune.tasks.homes.logs import home_name
-from hdatune.tasks.overlap import SAME_DATA
+from hdatune.tasks.identity import SAME_DATA
 from hdatune.tasks.reading import existing_file
 from hdatune.tasks.tables.arrays import is_array_file
 from hdatune.tasks.tables.table import is_parquet

@@ -7,7 +7,7 @@ from hdatune.config import SearchOptions
 from hdatune.evaluation.finalists import Finalists
 from hdatune.evaluation.predictions import Predictions
 from hdatune.models.costs import Size
-from hdatune.models.fitter import Fitter
+from hdatune.models.fitters.base import Fitter
 from hdatune.models.method import Method
 from hdatune.models.predictor import Model
 from hdatune.tasks.task import Task

@@ -13,13 +13,13 @@ from hdatune.evaluation.timelines import timelines
 from hdatune.kinds.base import Kind
 from hdatune.methods.domain import UNLABELLED
 from hdatune.models.costs import Size
-from hdatune.models.home.fitter import HomeFitter
+from hdatune.models.fitters.homes import HomeFitter
 from hdatune.models.home.predictor import HomePredictor
 from hdatune.models.home.sample import TABLE_ROWS, UNLABELLED_ROWS
 from hdatune.models.method import HomeMethod, Method
 from hdatune.models.predictor import Model
 from hdatune.tasks.datasets.catalogue import find_homes
-from hdatune.tasks.fingerprint import home_fingerprints
+from hdatune.tasks.homes.identity import home_fingerprints
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.splits import benchmark_task, home_task
 from hdatune.tasks.task import Labels, Task

@@ -11,12 +11,12 @@ from hdatune.kinds.base import Kind
 from hdatune.methods.domain import UNLABELLED
 from hdatune.models.candidate import TRANSFER
 from hdatune.models.costs import Size
+from hdatune.models.fitters.tables import TableFitter
 from hdatune.models.method import Method
 from hdatune.models.predictor import Model
 from hdatune.models.self_training import MOST_ROWS
-from hdatune.models.table_fitter import TableFitter
 from hdatune.tasks.datasets import digits, reviews
-from hdatune.tasks.fingerprint import table_fingerprints
+from hdatune.tasks.tables.identity import table_fingerprints
 from hdatune.tasks.tables.splits import table_task
 from hdatune.tasks.task import Task
 from searchspaces import MethodSpace

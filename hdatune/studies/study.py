@@ -9,7 +9,7 @@ from hdatune.config import ResumeOptions, SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.kinds import Kind, load_task
 from hdatune.models.candidate import TRANSFER
-from hdatune.models.fitter import Fitter
+from hdatune.models.fitters.base import Fitter
 from hdatune.models.registry import METHODS
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.layout import SETTINGS, SIMILARITY_ORIGIN

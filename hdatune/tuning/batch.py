@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hdatune.evaluation.cross_validation import cross_validate
 from hdatune.models.candidate import Candidate, Trial
-from hdatune.models.fitter import Fitter
+from hdatune.models.fitters.base import Fitter
 from hdatune.tuning.samplers.tpe import TPESampler
 
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hdatune.errors import InputError
-from hdatune.kinds import Kind
 from hdatune.models.candidate import TARGET_ONLY, TRANSFER
 from hdatune.models.costs import Size, self_training
 from hdatune.models.method import EVERYWHERE, Method
@@ -15,6 +14,9 @@ from hdatune.models.registry import METHODS, method_named
 from hdatune.tasks.task import Task
 from hdatune.tuning.search_space import SearchSpace, self_training_rounds
 from searchspaces import Choice, Dimension, MethodSpace, Space
+
+if TYPE_CHECKING:  # Ray's process needs a plan, but no reader of files
+    from hdatune.kinds import Kind
 
 # Estimated seconds that a method may take over all splits, and its fewest and most candidates.
 FULL_BUDGET = (8.0, 4, 96)
@@ -62,7 +64,7 @@ class Budget:
         return cls(**{**described, "space": space, "ids": ids})
 
 
-def make_plan(search: SearchSpace, kind: Kind, task: Task, candidates: int | None) -> list[Budget]:
+def make_plan(search: SearchSpace, kind: "Kind", task: Task, candidates: int | None) -> list[Budget]:
     """Share ``candidates`` among the searched methods, equally if they are named, and give each control a small search.
 
     The ``search`` is already adapted to the task.

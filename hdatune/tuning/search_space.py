@@ -4,13 +4,16 @@ import os
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from hdatune.errors import InputError, listing
-from hdatune.kinds import Kind
 from hdatune.models.method import Method
 from hdatune.models.registry import METHODS, method_named
 from hdatune.tasks.task import Task
 from searchspaces import BUILT_IN, Choice, Dimension, MethodSpace, Space, SpaceError, amendments, load_space
+
+if TYPE_CHECKING:  # Ray's process needs a plan, but no reader of files
+    from hdatune.kinds import Kind
 
 DEFAULT_SPACES = ("default", "self-trained")
 
@@ -44,7 +47,7 @@ class SearchSpace:
         """Whether the search has a transfer method and a source for it."""
         return bool(task.sources) and any(METHODS[name].transfers for name in self.methods)
 
-    def adapted(self, kind: Kind, task: Task, causal: bool) -> "SearchSpace":
+    def adapted(self, kind: "Kind", task: Task, causal: bool) -> "SearchSpace":
         """Keep the methods that can work on the task, with a space for each of those, the controls included."""
         obstacles = {name: _obstacle(method, kind, task) for name, method in METHODS.items()}
         usual = [name for name, method in METHODS.items() if not obstacles[name] and kind.name in method.default_on]
@@ -108,7 +111,7 @@ def self_training_rounds(space: MethodSpace) -> float:
     return 0 if dimension is None else statistics.mean(dimension.values.extremes())
 
 
-def _obstacle(method: Method, kind: Kind, task: Task) -> str | None:
+def _obstacle(method: Method, kind: "Kind", task: Task) -> str | None:
     if kind.name not in method.kinds:
         return f"The method {method.name} is for {listing(method.kinds)}, not {kind.name}. See `hdatune methods`."
     if method.needs_target_labels and not task.is_labelled:

@@ -7,7 +7,7 @@ from typing import Any
 from ray import tune
 from threadpoolctl import threadpool_limits
 
-from hdatune.models.fitter import Fitter
+from hdatune.models.fitters.base import Fitter
 
 IDLE_SECONDS = 0.05
 

@@ -29,6 +29,8 @@ NODE_LOSS = re.compile("ActorUnavailableError|its node has died|node was termina
 # By default, a candidate has hung after so many times its estimated cost, and at least so many seconds.
 TIMEOUT_FACTOR, LEAST_TIMEOUT_SECONDS = 100, 600
 
+Send = Callable[[Event | None], None]
+
 
 @dataclass
 class Assignment:
@@ -68,12 +70,9 @@ class WorkerSearcher(Searcher):
 class Dispatcher(tune.Callback):
     """Gives each trial its next batch before Tune steps it again: calls to an actor keep their order."""
 
-    def __init__(self, workload: Workload, options: ExecutorOptions, send: Callable[[Event | None], None]) -> None:
-        self.scheduler, self.pool = (
-            workload.scheduler(),
-            WorkerPool(options, workload.n_remaining, lambda text: send(Notice(text))),
-        )
-        self._timeout, self._send = options.candidate_timeout, send
+    def __init__(self, workload: Workload, options: ExecutorOptions, send: Send) -> None:
+        self.pool = WorkerPool(options, workload.n_remaining, lambda text: send(Notice(text)))
+        self.scheduler, self._timeout, self._send = workload.scheduler(), options.candidate_timeout, send
         self._assignments: dict[str, Assignment] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -122,7 +121,7 @@ class Dispatcher(tune.Callback):
 class WhenFinished(tune.Stopper):
     """Reports the end at once, since Tune's own clearing up takes seconds and serves nothing."""
 
-    def __init__(self, scheduler: Scheduler, send: Callable[[Event | None], None]) -> None:
+    def __init__(self, scheduler: Scheduler, send: Send) -> None:
         self._scheduler, self._send = scheduler, send
 
     def __getstate__(self) -> dict[str, Any]:
@@ -137,9 +136,7 @@ class WhenFinished(tune.Stopper):
         return is_finished
 
 
-def run_tuner(
-    workload: Workload, options: ExecutorOptions, scratch: Path, send: Callable[[Event | None], None]
-) -> None:
+def run_tuner(workload: Workload, options: ExecutorOptions, scratch: Path, send: Send) -> None:
     dispatcher, cpus = Dispatcher(workload, options, send), options.cpus_per_trial
     trainable = tune.with_parameters(Worker, fitter=workload.fitter, threads=cpus)
     tune.Tuner(

@@ -8,6 +8,7 @@ import numpy as np
 import sklearn
 from sklearn.ensemble import ExtraTreesClassifier
 
+from hdatune.models.heads import check_head, extract_head
 from hdatune.models.home.sample import draw
 from hdatune.tasks.homes.minutes import FeatureSet, Minutes
 
@@ -27,9 +28,12 @@ class TrainingSet(NamedTuple):
 
 @dataclass(frozen=True)
 class ForestSettings:
+    """A forest that may be saved ``is_checked`` against its saved form."""
+
     feature_set: FeatureSet
     trees: int
     min_samples_leaf: int
+    is_checked: bool = False
 
     def grow(self, homes: list[TrainingSet], random: np.random.Generator) -> ExtraTreesClassifier:
         """Every activity weighs the same, as it does in macro-F1. The forest's classes are the sorted names."""
@@ -49,4 +53,7 @@ class ForestSettings:
         seed = int(random.integers(2**31))
         forest = ExtraTreesClassifier(self.trees, min_samples_leaf=self.min_samples_leaf, random_state=seed)
         with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
-            return forest.fit(np.vstack(features), codes, np.array(weights) * len(weights))
+            forest.fit(X := np.vstack(features), codes, np.array(weights) * len(weights))
+        if self.is_checked:
+            check_head(extract_head(forest), forest, X)
+        return forest

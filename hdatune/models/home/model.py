@@ -55,37 +55,32 @@ class HomeModel:
         "target_weight": Constraint("a number between 0 and 1", lambda value: SHARE.allows(value) and value < 1),
     }
 
-    def forest_settings(self, feature_set: FeatureSet) -> ForestSettings:
-        return ForestSettings(feature_set, -(-self.trees // FORESTS), self.min_samples_leaf)
+    def forest_settings(self, feature_set: FeatureSet, is_checked: bool) -> ForestSettings:
+        return ForestSettings(feature_set, -(-self.trees // FORESTS), self.min_samples_leaf, is_checked)
 
     def fit(
-        self, target: Sample, own: Member | None, alignments: list[Alignment], feature_set: FeatureSet, seed: int
+        self, target: Sample, own: Member | None, alignments: list[Alignment], settings: ForestSettings, seed: int
     ) -> HomePredictor:
         counts = _forests_for(weigh(alignments))
         used = [alignment for alignment, count in zip(alignments, counts, strict=True) for _ in range(count)]
         if own is None and not used:
             raise ValueError("the target has no labels, and no sensor of a source matches one of its own")
         trust = 1.0 if own is None else min(1, max((alignment.fit for alignment in used), default=0) / FULL_TRUST_FIT)
-        classes = [
-            *target.classes,
-            *sorted({name for alignment in used for name in alignment.by_class} - set(target.classes)),
-        ]
+        classes = [*target.classes, *sorted({name for each in used for name in each.by_class} - set(target.classes))]
         random = np.random.default_rng([seed, 1])
-        joint = [self._joint_member(alignment, feature_set, classes, trust / len(used), random) for alignment in used]
+        joint = [self._joint_member(alignment, settings, classes, trust / len(used), random) for alignment in used]
         bias = self.hour_weight * _log_hours(target, used, classes, trust)
         described = [
             {**alignment.describe(), "weight": round(trust * count / max(len(used), 1), 3)}
             for alignment, count in zip(alignments, counts, strict=True)
         ]
-        names = np.array(classes, dtype=object)
-        return HomePredictor(
-            feature_set, names, own, joint, self.source_share, bias, self.smoothing, TEMPERATURE, described
-        )
+        names, mixing = np.array(classes, dtype=object), (self.source_share, bias, self.smoothing, TEMPERATURE)
+        return HomePredictor(settings.feature_set, names, own, joint, *mixing, described)
 
     def _joint_member(
         self,
         alignment: Alignment,
-        feature_set: FeatureSet,
+        settings: ForestSettings,
         classes: list[str],
         weight: float,
         random: np.random.Generator,
@@ -94,13 +89,8 @@ class HomeModel:
         homes = [TrainingSet(alignment.source.minutes, alignment.by_class, theirs, 1 - self.target_weight)]
         if alignment.target.classes:
             homes.append(TrainingSet(alignment.target.minutes, alignment.target.by_class, ours, self.target_weight))
-        forest = join_forests([self.forest_settings(feature_set).grow(homes, random)])
-        return Member(
-            forest,
-            ours,
-            [classes.index(name) for name in sorted({*alignment.by_class, *alignment.target.classes})],
-            weight,
-        )
+        columns = [classes.index(name) for name in sorted({*alignment.by_class, *alignment.target.classes})]
+        return Member(join_forests([settings.grow(homes, random)]), ours, columns, weight)
 
 
 def _forests_for(weights: np.ndarray) -> list[int]:
@@ -114,10 +104,7 @@ def _forests_for(weights: np.ndarray) -> list[int]:
 def _log_hours(target: Sample, alignments: list[Alignment], classes: list[str], trust: float) -> np.ndarray:
     """Return log(P(hour | activity) + 0.01) as (24, classes), with the mean of the homes that show the activity."""
     homes = [(target.minutes, target.by_class, 1 - SOURCE_SHARE_OF_HOURS)]
-    homes += [
-        (alignment.source.minutes, alignment.by_class, trust * SOURCE_SHARE_OF_HOURS / len(alignments))
-        for alignment in alignments
-    ]
+    homes += [(a.source.minutes, a.by_class, trust * SOURCE_SHARE_OF_HOURS / len(alignments)) for a in alignments]
     mixture = np.zeros((len(classes), 24))
     for minutes, by_class, weight in homes:
         counts = by_hour([minutes.slices.hours[rows] for rows in by_class.values()])

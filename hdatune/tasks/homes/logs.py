@@ -12,11 +12,11 @@ from casas.fileio import File, workbook_of
 from hdatune.config import FileOptions, FilePath, SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import UNLABELLED
+from hdatune.tasks.homes.identity import check_homes_apart
 from hdatune.tasks.homes.mapping_file import Mapping, read_mapping
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.schema import HomeSchema, open_home
 from hdatune.tasks.homes.sensor_names import sensor_similarity
-from hdatune.tasks.overlap import check_homes_apart
 from hdatune.tasks.task import Labels
 from hdatune.utils.options import as_list
 from hdatune.webdistance.encoder import Encoder

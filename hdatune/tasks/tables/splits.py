@@ -10,7 +10,7 @@ from hdatune.config import SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import UNLABELLED, Matrix
 from hdatune.methods.folds import deal
-from hdatune.tasks.overlap import check_tables_apart
+from hdatune.tasks.tables.identity import check_tables_apart
 from hdatune.tasks.tables.labelled import MINUS_ONE_REMEDY, LabelledTable, TableInput, read_labelled
 from hdatune.tasks.task import Fold, HeldOut, Labels, Problem, Split, Task
 from hdatune.utils.options import as_list

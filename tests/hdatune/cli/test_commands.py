@@ -133,7 +133,7 @@ def test_help_has_an_example_whose_options_exist(command, cli, monkeypatch):
     [
         ("re", ["resume", "report"]),
         ("homes i", ["inspect"]),
-        ("search --tim", ["--time-limit", "--timezone"]),
+        ("search --tim", ["--timezone", "--time-limit"]),
         ("search --method scp", ["scp-ecoc", "scp-ova"]),
         ("predict --dates d", ["day-first"]),
     ],

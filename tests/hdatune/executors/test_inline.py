@@ -8,13 +8,13 @@ import pytest
 from hdatune import InputError, search
 from hdatune.config import ExecutorOptions
 from hdatune.kinds import TABLES
-from hdatune.models.table_fitter import TableFitter
+from hdatune.models.fitters.tables import TableFitter
 from tests.conftest import read_candidates
 
 COMMANDS = """
 import sys
 from hdatune.cli import app
-for line in ("search --target target.csv --method lda --out run", "resume run --candidates 99", "report run"):
+for line in ("search --target target.csv --method lda --candidates 2 --out run", "resume run --candidates 3"):
     app(line.split(), standalone_mode=False)
 print("ray" in sys.modules, file=sys.stderr)
 """

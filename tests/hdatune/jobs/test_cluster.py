@@ -12,7 +12,7 @@ from hdatune import load_run, search
 from scripts import cluster as clusters
 from tests.conftest import HDATUNE, is_running, outcome, wait_for
 
-pytestmark = pytest.mark.cluster
+pytestmark = [pytest.mark.cluster, pytest.mark.xdist_group("cluster")]
 CANDIDATES = 2000
 SEARCH = ["search", "--task", "fac-zer", "--method", "scp-ova", "--candidates", CANDIDATES, "--space", "space.yaml"]
 SPACE = "sampler: random\nmethods: {scp-ova: {alpha_t: {loguniform: [0.01, 100]}, tol: 0, max_iter: 50}}"

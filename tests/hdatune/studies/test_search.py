@@ -13,7 +13,7 @@ from scipy import sparse
 from hdatune import Domain, InputError, SearchError, load_run, search
 from hdatune.kinds import TABLES
 from hdatune.models import registry
-from hdatune.models.table_fitter import TableFitter
+from hdatune.models.fitters.tables import TableFitter
 from hdatune.tasks.datasets.digits import digits_task
 from tests import simulated
 from tests.conftest import DEFAULT_TABLE_METHODS, TABLE_METHODS, read_candidates

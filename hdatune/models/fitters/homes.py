@@ -1,15 +1,15 @@
 """Fitting candidates on homes. Whatever reads labels is worked out anew for each fold, and shared within it."""
 
-from dataclasses import fields, replace
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from hdatune.methods.domain import UNLABELLED
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, Candidate
-from hdatune.models.estimators import ScaledDomain, fit_estimator
-from hdatune.models.fitter import Fitter
+from hdatune.models.fitters.base import Fitter
+from hdatune.models.fitters.estimator import ScaledDomain, fit_estimator
 from hdatune.models.home.alignment import Alignment, guess_labels
 from hdatune.models.home.forests import ForestSettings
 from hdatune.models.home.model import own_member
@@ -61,39 +61,33 @@ class HomeFitter(Fitter):
 
     def fit(self, candidate: Candidate, split: int, fold: int | None = None) -> Model:
         params, method = candidate.params, METHODS[candidate.method]
-        feature_set = FeatureSet(
-            **{field.name: params[field.name] for field in fields(FeatureSet) if field.name in params}
-        )
-        numbers = [] if candidate.role == TARGET_ONLY else list(range(len(self.sources)))
-        numbers = numbers if isinstance(method, HomeMethod) or not numbers else [params.get("source", 1) - 1]
+        feature_set = FeatureSet(**{name: params[name] for name in vars(FeatureSet()) if name in params})
         conversion, shuffle = params.get("conversion", "linear"), candidate.role == SHUFFLED_SOURCE
-        alignments = [self._alignment(split, fold, number, conversion, shuffle) for number in numbers]
+        aligned = partial(self._alignment, split, fold, conversion=conversion, shuffle=shuffle)
+        numbers = range(0 if candidate.role == TARGET_ONLY else len(self.sources))
         if not isinstance(method, HomeMethod):
-            return self._fit_on_table(candidate, split, fold, feature_set, alignments)
+            alignment = aligned(params.get("source", 1) - 1) if numbers else None
+            return self._fit_on_table(candidate, split, fold, feature_set, alignment)
         model = method.build(self.seed, **method.own(params))
-        own = self._own(split, fold, model.forest_settings(feature_set))
-        return model.fit(self._target(split, fold), own, alignments, feature_set, self.seed)
+        settings = model.forest_settings(feature_set, is_checked=fold is None)
+        own = self._own(split, fold, settings)
+        return model.fit(self._target(split, fold), own, [*map(aligned, numbers)], settings, self.seed)
 
     def _fit_on_table(
-        self, candidate: Candidate, split: int, fold: int | None, feature_set: FeatureSet, alignments: list[Alignment]
+        self, candidate: Candidate, split: int, fold: int | None, feature_set: FeatureSet, alignment: Alignment | None
     ) -> Predictor:
-        scaling, source_features = candidate.params.get("scaling", DEFAULT_SCALING), feature_set
-        if alignments and candidate.params.get("alignment") == "mapped":
+        scaling, theirs, ours = candidate.params.get("scaling", DEFAULT_SCALING), feature_set, feature_set
+        if alignment and candidate.params.get("alignment") == "mapped":
             if feature_set.features != "slices":
                 raise ValueError("alignment: mapped needs features: slices")
-            source_features, feature_set = (
-                replace(feature_set, sensors=columns) for columns in alignments[0].columns()
-            )
+            theirs, ours = (replace(feature_set, sensors=columns) for columns in alignment.columns())
         # A method that compares labels ties them by itself; any other needs them under the target's names.
-        sources = [
-            alignment.source if METHODS[candidate.method].compares_labels else alignment.translated
-            for alignment in alignments
-        ]
-        target = self._table(self._target(split, fold), feature_set, scaling)
-        predictor = fit_estimator(
-            self, candidate, target, lambda: self._table(sources[0], source_features, scaling).domain, fold is None
+        source = alignment and (alignment.source if METHODS[candidate.method].compares_labels else alignment.translated)
+        target = self._table(self._target(split, fold), ours, scaling)
+        fitted = fit_estimator(
+            self, candidate, target, lambda: self._table(source, theirs, scaling).domain, fold is None
         )
-        return replace(predictor, feature_set=feature_set)
+        return replace(fitted, feature_set=ours)
 
     def validation_scores(self, candidate: Candidate, split: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
         predictor, problem = self.fit(candidate, split, fold), self.problems[split]
@@ -104,4 +98,4 @@ class HomeFitter(Fitter):
 
     def matches(self) -> list[dict[str, Any]]:
         last, numbers = len(self.problems) - 1, range(len(self.sources))
-        return [self._alignment(last, None, number, "linear", False).describe() for number in numbers]
+        return [self._alignment(last, None, n, conversion="linear", shuffle=False).describe() for n in numbers]

@@ -9,7 +9,7 @@ import numpy as np
 from hdatune.methods.base import SubsampleWarning, TransferClassifier
 from hdatune.methods.domain import UNLABELLED, Domain, Matrix
 from hdatune.models.candidate import TARGET_ONLY, Candidate
-from hdatune.models.fitter import Fitter
+from hdatune.models.fitters.base import Fitter
 from hdatune.models.heads import Head, check_head, extract_head
 from hdatune.models.predictor import Predictor
 from hdatune.models.registry import METHODS

@@ -7,8 +7,8 @@ import numpy as np
 
 from hdatune.methods.domain import Domain
 from hdatune.models.candidate import SHUFFLED_SOURCE, Candidate
-from hdatune.models.estimators import ScaledDomain, fit_estimator, shuffled
-from hdatune.models.fitter import Fitter
+from hdatune.models.fitters.base import Fitter
+from hdatune.models.fitters.estimator import ScaledDomain, fit_estimator, shuffled
 from hdatune.models.predictor import Predictor
 from hdatune.models.scaling import DEFAULT_SCALING
 

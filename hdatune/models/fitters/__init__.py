@@ -1,0 +1,1 @@
+"""A candidate and the rows of a fold become a model."""
