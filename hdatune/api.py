@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from hdatune.config import ResumeOptions, SearchOptions
 from hdatune.errors import InputError
@@ -16,7 +17,7 @@ from hdatune.utils.options import takes
 
 
 @takes(SearchOptions)
-def search(options: SearchOptions) -> Run:
+def search(*arguments: Any, **keywords: Any) -> Run:
     """Search for the best model of the target, judge whether the source helped, and save both in a run folder.
 
     Give a built-in ``task``, or a ``target`` and any number of sources. Ray runs in a process of its own, so a Ray
@@ -34,6 +35,7 @@ def search(options: SearchOptions) -> Run:
     SearchError
         If the search ends without a model.
     """
+    options = SearchOptions(*arguments, **keywords)
     executor, destination = make_executor(options), None if options.out is None else Path(options.out)
     if destination is not None:
         check_destination(destination, options.overwrite)
@@ -43,7 +45,7 @@ def search(options: SearchOptions) -> Run:
 
 
 @takes(ResumeOptions)
-def resume(options: ResumeOptions) -> Run:
+def resume(*arguments: Any, **keywords: Any) -> Run:
     """Go on with a search, to the result that it would have had without a break, or extend it.
 
     Returns
@@ -51,6 +53,7 @@ def resume(options: ResumeOptions) -> Run:
     Run
         The finished run.
     """
+    options = ResumeOptions(*arguments, **keywords)
     executor = make_executor(options)
     with RunFolder.open(Path(options.run)) as folder:
         data_on_cluster = settle(folder)

@@ -49,7 +49,9 @@ def isolated(request, tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True, scope="session")
 def one_thread():
-    with threadpool_limits(1):
+    """Here and in the processes that tests start. Threads that compete for two cores make small fits crawl."""
+    with threadpool_limits(1), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OMP_NUM_THREADS", "1")
         yield
 
 

@@ -1,4 +1,4 @@
-"""What settings.json has besides the options and the plan: enough to notice a change, and to repeat the search."""
+"""What settings.json has besides the plan: enough to notice a change, and to repeat the search."""
 
 import hashlib
 from pathlib import Path
@@ -20,7 +20,8 @@ KEPT = ("left_out", "comparing", "files", "earlier_candidates")
 
 def describe_data(options: SearchOptions, kind: Kind, task: Task) -> dict[str, Any]:
     installed, data = versions.installed(), {role: as_list(getattr(options, role)) for role in ("source", "target")}
-    return {
+    return options.stored() | {
+        "metric": task.metric,
         "in_memory": [role for role, given in data.items() if not all(isinstance(each, str | Path) for each in given)],
         "inputs": kind.fingerprints(task),
         "versions": {"hdatune": __version__}

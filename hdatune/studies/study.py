@@ -27,8 +27,8 @@ DEFAULT_MEMBERS = 4
 class Study:
     """A task, and the plan of its search.
 
-    ``provenance`` is what settings.json has besides the options and the plan. ``time_limit`` holds until the study is
-    next loaded, and is not stored.
+    ``provenance`` is what settings.json has besides the plan, as it was where the study was made.
+    ``time_limit`` holds until the study is next loaded, and is not stored.
     """
 
     options: SearchOptions
@@ -67,8 +67,6 @@ class Study:
 
     def settings(self) -> dict[str, Any]:
         return {
-            **self.options.stored(),
-            "metric": self.task.metric,
             **self.provenance,
             "splits": len(self.task.splits),
             "planned": self.n_candidates,

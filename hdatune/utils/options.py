@@ -4,7 +4,6 @@ import inspect
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import wraps
 from pathlib import Path
 from types import UnionType
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
@@ -15,7 +14,6 @@ from pydantic.fields import FieldInfo
 from hdatune.errors import InputError
 
 P = ParamSpec("P")
-T = TypeVar("T")
 R = TypeVar("R")
 
 
@@ -92,7 +90,9 @@ class Options(BaseModel):
 
     if not TYPE_CHECKING:  # editors go on showing the fields as the parameters
 
-        def __init__(self, **values: Any) -> None:
+        def __init__(self, *arguments: Any, **keywords: Any) -> None:
+            signature = inspect.Signature([option.parameter() for option in self.declared().values()])
+            values = signature.bind(*arguments, **keywords).arguments
             try:
                 super().__init__(**values)
             except ValidationError as error:
@@ -134,29 +134,19 @@ class Options(BaseModel):
         return {name: each.stored(getattr(self, name)) for name, each in self.declared().items() if each.is_stored}
 
 
-def takes(group: Callable[P, T]) -> Callable[[Callable[[T], R]], Callable[P, R]]:
-    """Turn a function of an Options object into one whose parameters are that ``group``'s fields.
+def takes(group: Callable[P, Options]) -> Callable[[Callable[..., R]], Callable[P, R]]:
+    """Show a ``group``'s fields as the parameters of a function that passes its arguments on to that class.
 
-    Editors and type checkers learn them from these annotations, and `inspect.signature` and `help` from the wrapper.
+    Editors and type checkers learn them from the annotations above, and `inspect.signature` and `help` from below.
     """
     options: list[Option] = list(group.declared().values())  # type: ignore[attr-defined]
+    entries = "".join(f"{each.name} : {each.expected}\n    {each.field.description}\n" for each in options)
 
-    def decorate(function: Callable[[T], R]) -> Callable[P, R]:
-        signature = inspect.signature(function).replace(parameters=[option.parameter() for option in options])
-
-        @wraps(function)
-        def wrapper(*arguments: Any, **keywords: Any) -> R:
-            return function(group(**signature.bind(*arguments, **keywords).arguments))  # type: ignore[call-arg]
-
-        entries = "".join(f"{each.name} : {each.expected}\n    {each.field.description}\n" for each in options)
-        wrapper.__doc__ = (inspect.getdoc(function) or "").replace(
-            "Returns\n", f"Parameters\n----------\n{entries}\nReturns\n"
-        )
-        wrapper.__signature__ = signature  # type: ignore[attr-defined]
-        wrapper.__annotations__ = {each.name: each.field.annotation for each in options} | {
-            "return": signature.return_annotation
-        }
-        return wrapper
+    def decorate(function: Any) -> Any:
+        text = inspect.getdoc(function) or ""
+        function.__doc__ = text.replace("Returns\n", f"Parameters\n----------\n{entries}\nReturns\n")
+        function.__signature__ = inspect.signature(function).replace(parameters=[each.parameter() for each in options])
+        return function
 
     return decorate
 

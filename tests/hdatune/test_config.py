@@ -34,7 +34,7 @@ def test_a_new_field_is_checked_stored_and_a_parameter():
 
     class Extended(SearchOptions, Extra): ...
 
-    stored = takes(Extended)(lambda options: options.stored())
+    stored = takes(Extended)(lambda *arguments, **keywords: Extended(*arguments, **keywords).stored())
     assert inspect.signature(stored).parameters["patience"].default == 3
     assert stored("zer-fac", patience=np.int64(5))["patience"] == 5
     with pytest.raises(InputError, match="--patience must be a whole number from 1 to 9, not 10"):

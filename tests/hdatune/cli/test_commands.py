@@ -55,7 +55,7 @@ OWN = "search --source source.csv --target target.csv"
         ),
         (f"{OWN} --label-column class", "Unknown label column 'class'"),
         (f"{OWN} --method lda --method tb --candidates 1", "too few to try each"),
-        (f"{OWN} --test-fraction 1", "between 0 and 1"),
+        (f"{OWN} --test-fraction 1", "a number above 0 and below 1"),
         (f"{OWN} --test-fraction 0.01", "leaves no test row"),
         ("predict nowhere new.csv --out out.csv", "nowhere does not exist"),
         ("predict . new.csv --out out.csv", "is not a run"),

@@ -17,11 +17,14 @@ from tests.conftest import ROOT, assert_one_message, outcome, read_candidates
 from tests.job_server import TOKEN
 
 pytestmark = pytest.mark.usefixtures("tables", "quick_controls")
-SEARCH = ["--method", "scp-ova", "--method", "lsdhtl-wia", "--candidates", 20]
+SEARCH = ["--method", "scp-ova", "--method", "lsdhtl-wia", "--candidates", 20, "--space", "quick.yaml"]
+SPACE = "methods: {scp-ova: {alpha_t: {loguniform: [0.1, 10]}}, lsdhtl-wia: {lambda: {loguniform: [0.1, 10]}}}"
 
 
 @pytest.fixture
 def submit(cli, server):
+    Path("quick.yaml").write_text(SPACE)
+
     def run(*flags, options=SEARCH, folder=Path(), url=server.url):
         data = ["--source", folder / "source.csv", "--target", folder / "target.csv"]
         return cli("submit", "--dashboard", url, "--out", "run", *flags, "--", "search", *data, *options)
@@ -30,8 +33,8 @@ def submit(cli, server):
 
 
 def local():
-    methods = ["scp-ova", "lsdhtl-wia"]
-    return search(source="source.csv", target="target.csv", method=methods, candidates=20, progress=False).path
+    options = {"method": ["scp-ova", "lsdhtl-wia"], "candidates": 20, "space": "quick.yaml"}
+    return search(source="source.csv", target="target.csv", progress=False, **options).path
 
 
 def test_a_job_is_collected_later_into_the_folder_of_a_local_search(submit, server, cli):
@@ -181,8 +184,8 @@ def test_a_cluster_without_authentication_is_sent_no_token(submit, server, cli, 
     monkeypatch.delenv("RAY_AUTH_TOKEN")
     Path(".ray").mkdir()
     Path(".ray/auth_token").write_text("left by some earlier Ray")
-    server.token, server.shown_lines = None, 30
-    assert submit("--no-wait", options=["--method", "scp-ova", "--candidates", 20]).status == 0
+    server.token, server.shown_lines = None, 3
+    assert submit("--no-wait", options=["--method", "scp-ova", "--candidates", 2]).status == 0
     assert "running" in cli("job", "status", "run").out
 
 
