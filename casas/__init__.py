@@ -1,11 +1,17 @@
 """Smart-home logs in any form: events in, feature tables out."""
 
+import sys
+
+from casas.cleaning.spans import OTHER_ACTIVITY
 from casas.errors import LogError
-from casas.forms import is_log
+from casas.features import slices, windows
+from casas.features.slices import TimeSlices
+from casas.features.windows import EventWindows
 from casas.home import Home, read_home
 from casas.inspection import inspect_home
-from casas.slices import TimeSlices
-from casas.spans import OTHER_ACTIVITY
-from casas.windows import EventWindows
+from casas.readers.registry import is_log
 
 __all__ = ["OTHER_ACTIVITY", "EventWindows", "Home", "LogError", "TimeSlices", "inspect_home", "is_log", "read_home"]
+
+# A pickle names the module of each class in it. These are the modules that have moved since the first release.
+sys.modules.update({"casas.slices": slices, "casas.windows": windows})

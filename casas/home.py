@@ -1,25 +1,24 @@
 """A home: its events in time order, its activities and its sensors."""
 
 from dataclasses import dataclass
-from datetime import tzinfo
 
 import numpy as np
 import pandas as pd
 
-from casas import limits
-from casas.columns import without_unused
+from casas.arrays import without_unused
+from casas.cleaning.labels import annotate_from_labels
+from casas.cleaning.order import in_time_order
+from casas.cleaning.sensors import describe_sensors
+from casas.cleaning.spans import OTHER_ACTIVITY, annotate_from_bounds, drop_backward_intervals
+from casas.cleaning.timezones import find_zone, in_zone, zone_from_offsets
 from casas.errors import Faults, LogError
-from casas.files import File, PathLike
-from casas.folders import find_files
-from casas.forms import is_event, read_events
-from casas.intervals import read_activities
-from casas.labels import annotate_from_labels
-from casas.notation import Notation
-from casas.order import in_time_order
-from casas.sensors import describe_sensors, read_sensor_list
-from casas.spans import OTHER_ACTIVITY, annotate_from_bounds, forward_only
-from casas.spelling import note_lookalikes
-from casas.zones import find_zone, in_zone, zone_from_offsets
+from casas.fileio import limits
+from casas.fileio.files import File, Notation, PathLike
+from casas.fileio.names import note_lookalikes
+from casas.readers.activities import read_activities
+from casas.readers.folders import find_files
+from casas.readers.registry import is_event, read_events
+from casas.readers.sensor_list import read_sensor_list
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +72,9 @@ def read_home(
     if zone is None and (timezone := zone_from_offsets(offsets, faults)):
         zone = find_zone(timezone)
 
-    rows = _with_zone(rows, zone, faults)
+    rows = in_zone(rows, zone, faults)
     if from_intervals:
-        rows = forward_only(rows, faults).sort_values("timestamp", kind="stable")
+        rows = drop_backward_intervals(rows, faults).sort_values("timestamp", kind="stable")
         if rows.empty:
             raise LogError(f"Every interval in {files.events} ends before it starts. Check the order of its columns.")
     else:
@@ -83,7 +82,7 @@ def read_home(
     if bounds is None and "label" in rows:
         annotation = annotate_from_labels(rows, faults)
     else:
-        bounds = None if bounds is None else _with_zone(bounds, zone, label_faults)
+        bounds = None if bounds is None else in_zone(bounds, zone, label_faults)
         annotation = annotate_from_bounds(rows, bounds, label_faults)
 
     rows = rows.assign(activity=annotation.activity)[is_event(rows).to_numpy()].reset_index(drop=True)
@@ -108,8 +107,3 @@ def _check_size(rows: pd.DataFrame, file: File) -> None:
     days = np.sort(pd.unique(rows["timestamp"].to_numpy().astype("datetime64[D]").view(np.int64)))
     recorded = np.diff(days).clip(max=limits.SILENT_DAYS).sum()
     limits.check_limit(file, recorded, limits.RECORDED_DAYS, "days", "Check its dates, or use a part of it.")
-
-
-def _with_zone(rows: pd.DataFrame, zone: tzinfo | None, faults: Faults) -> pd.DataFrame:
-    clock, offsets, lines = (rows[column].to_numpy() for column in ("timestamp", "offset", "line"))
-    return rows.drop(columns="offset").assign(timestamp=in_zone(clock, offsets, lines, zone, faults))

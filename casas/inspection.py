@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from casas.cleaning.timezones import DAY_SECONDS, instants, local_days
 from casas.home import Home
-from casas.spans import local_days
-from casas.zones import instants
 
-DAY_SECONDS = 86_400
 GAP_SECONDS = DAY_SECONDS
 STUCK_SECONDS = DAY_SECONDS
 SILENT_DAYS = 3

@@ -1,4 +1,3 @@
-from casas.spans import local_days
-from casas.zones import instants
+from casas.cleaning.timezones import instants, local_days
 
 __all__ = ["instants", "local_days"]

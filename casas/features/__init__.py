@@ -1,4 +1,4 @@
-from casas.slices import Signals
-from casas.windows import DAY_SECONDS
+from casas.cleaning.timezones import DAY_SECONDS
+from casas.features.slices import Signals
 
 __all__ = ["DAY_SECONDS", "Signals"]

@@ -1,13 +1,10 @@
-from casas.columns import tidy_name
-from casas.dates import DATE
-from casas.fileio.names import find_names, fold_name, loose_name
-from casas.files import PACKED, File, count_lines, open_text, opening_lines
-from casas.limits import UNPACKED_BYTES, check_limit
-from casas.notation import Notation
-from casas.numbers import AmbiguousNumber, read_numbers
-from casas.sheets import choose_sheet
-from casas.tables import HEADER_WITHIN_LINES, SEPARATORS
-from casas.workbooks import SUFFIXES, unpacked_size, workbook_of
+from casas.fileio.columns import HEADER_WITHIN_LINES, SEPARATORS
+from casas.fileio.dates import DATE
+from casas.fileio.files import PACKED, File, Notation, choose_sheet, count_lines, open_text, opening_lines
+from casas.fileio.limits import UNPACKED_BYTES, check_limit
+from casas.fileio.names import find_names, fold_name, loose_name, tidy_name
+from casas.fileio.numbers import AmbiguousNumber, read_numbers
+from casas.fileio.workbooks import SUFFIXES, unpacked_size, workbook_of
 
 __all__ = [
     "DATE",

@@ -1,3 +1,3 @@
-from casas.folders import belongs_to_home
+from casas.readers.folders import belongs_to_home
 
 __all__ = ["belongs_to_home"]

@@ -1,4 +1,4 @@
-"""How large a table may be. casas/limits.py has the limits of any file, and of a home."""
+"""How large a table may be. casas/fileio/limits.py has the limits of any file, and of a home."""
 
 from casas.fileio import UNPACKED_BYTES, check_limit
 from hdatune.tasks.reading import input_errors

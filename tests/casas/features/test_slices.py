@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from casas import TimeSlices
-from casas.steps import look_up
+from casas.arrays import look_up
 from tests import simulated
 from tests.casas_files import OTHER, home_from
 

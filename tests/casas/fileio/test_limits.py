@@ -45,9 +45,9 @@ def test_a_table_at_a_limit_is_read_and_one_past_it_is_not(form, limit, at, past
 )
 def test_a_log_at_a_limit_is_read_and_one_past_it_is_not(limit, at, unit, monkeypatch):
     write("log", lines("01 08:00,A,ON", "02 08:00,B,ON", "30 08:00,C,ON"))
-    monkeypatch.setattr(f"casas.limits.{limit}", at)
+    monkeypatch.setattr(f"casas.fileio.limits.{limit}", at)
     assert len(read_home("log").events) == 3
-    monkeypatch.setattr(f"casas.limits.{limit}", at - 1)
+    monkeypatch.setattr(f"casas.fileio.limits.{limit}", at - 1)
     with pytest.raises(LogError, match=f"past the limit of {at - 1} {unit}"):
         read_home("log")
 
@@ -56,10 +56,10 @@ def test_sizes_are_those_after_unpacking(monkeypatch):
     Path("line.csv.gz").write_bytes(gzip.compress(b"x,label\n" + b"1" * 2**25, 1))
     with pytest.raises(InputError, match="limit of 16 MiB in a line"):
         read_labelled(Path("line.csv.gz"), "target")
-    monkeypatch.setattr("casas.limits.UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr("casas.fileio.limits.UNPACKED_BYTES", 2**20)
     with pytest.raises(LogError, match="limit of 1 MiB unpacked"):
         read_home("line.csv.gz")
-    monkeypatch.setattr("casas.limits.WORKBOOK_BYTES", 2**20)
+    monkeypatch.setattr("casas.fileio.limits.WORKBOOK_BYTES", 2**20)
     pd.DataFrame({"label": [f"{row}{' ' * 30_000}." for row in range(40)]}).to_excel("book.xlsx")
     with pytest.raises(InputError, match="limit of 1 MiB unpacked"):
         read_labelled(Path("book.xlsx"), "target")

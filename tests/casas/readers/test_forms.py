@@ -176,8 +176,8 @@ def test_blocks_and_batches_change_nothing(header, monkeypatch):
     rows = text_of(LOGS["every event, commas"]).splitlines(keepends=True)
     text = header + "".join([*rows[:30], "\n", "damaged\n", *rows[30:]])
     whole = home_from(text)
-    for name, size in (("files.BLOCK_CHARACTERS", 100), ("times.BATCH_ROWS", 7), ("tables.BATCH_ROWS", 5)):
-        monkeypatch.setattr(f"casas.{name}", size)
+    for name, size in (("files.BLOCK_CHARACTERS", 100), ("dates.BATCH_ROWS", 7), ("columns.BATCH_ROWS", 5)):
+        monkeypatch.setattr(f"casas.fileio.{name}", size)
     pieces = home_from(text)
     pd.testing.assert_frame_equal(pieces.events, whole.events)
     assert (pieces.events["line"] - bool(header)).tolist() == [*range(1, 31), *range(33, 57)]

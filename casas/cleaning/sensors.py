@@ -5,11 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from casas.errors import Faults, LogError
-from casas.files import File, count_lines, opening_lines
-from casas.sheets import choose_sheet
-from casas.tables import Header, find_header, read_table
-from casas.values import NUMBER
+from casas.cleaning.values import NUMBER
 
 CASAS_ID = re.compile(r"([A-Z]{1,4})\d+")
 KIND_OF_PREFIX = {
@@ -50,22 +46,6 @@ def describe_sensors(events: pd.DataFrame, listed: pd.DataFrame | None) -> pd.Da
                 sensors[column] = [known.get(name, default) for name, default in sensors[column].items()]
     sensors["numeric"] = _are_numeric(events, sensors["kind"].str.lower().isin(MEASURED_KINDS).to_numpy())
     return sensors
-
-
-def _header(opening: list[str]) -> Header | None:
-    return find_header(opening, "sensor", "room") or find_header(opening, "sensor", "kind")
-
-
-def read_sensor_list(file: File, names: pd.Index, faults: Faults) -> pd.DataFrame:
-    file = choose_sheet(file, _header)
-    count_lines(file)
-    header = _header(opening_lines(file))
-    if header is None:
-        raise LogError(f"{file} lacks its header. Start it with the line 'sensor,room,kind'.")
-    listed = read_table(file, header, faults)
-    faults.add("listed sensors without events, left out", listed["line"][~listed["sensor"].isin(names)])
-    faults.add("sensors listed again, for which the first entry holds", listed["line"][listed["sensor"].duplicated()])
-    return listed
 
 
 def _kind_from_name(name: str) -> str:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from casas.arrays import look_up
+from casas.cleaning.spans import OTHER_ACTIVITY, activity_names, on_labelled_days, shortest_span_codes
+from casas.cleaning.timezones import from_instants, instants, wall_clock
+from casas.fileio.limits import SILENT_DAYS
 from casas.home import Home
-from casas.limits import SILENT_DAYS
-from casas.spans import OTHER_ACTIVITY, activity_names, local_days, shortest_round
-from casas.steps import look_up
-from casas.zones import instants, wall_clock
 
 LONGEST_SILENCE = np.timedelta64(SILENT_DAYS, "D")
 NEVER = 10_000.0
@@ -78,9 +78,7 @@ class TimeSlices:
         self._step = np.timedelta64(seconds * 10**6, "us")
         times = instants(home.events["timestamp"])
         self.numbers = self._cover(times)
-        self.starts = pd.DatetimeIndex(np.datetime64(0, "us") + self.numbers * self._step)
-        if (zone := home.events["timestamp"].dt.tz) is not None:
-            self.starts = self.starts.tz_localize("UTC").tz_convert(zone)
+        self.starts = from_instants(np.datetime64(0, "us") + self.numbers * self._step, home.events["timestamp"].dt.tz)
         clock = wall_clock(self.starts)
         self.days = clock.astype("datetime64[D]")
         self.hours = ((clock - self.days) / np.timedelta64(1, "h")).astype(np.float32)
@@ -127,9 +125,8 @@ class TimeSlices:
         names = activity_names(spans["activity"].unique().tolist())
         firsts = self.numbers.searchsorted(np.floor(self._position(instants(spans["start"]))))
         stops = self.numbers.searchsorted(np.ceil(self._position(instants(spans["end"]))))
-        codes = shortest_round(spans, firsts, stops, names, len(self))
-        is_labelled = np.isin(local_days(self.starts).view(np.int64), home.labelled_days.view(np.int64))
-        return pd.Categorical.from_codes(np.where(is_labelled, codes, -1), names)
+        codes = shortest_span_codes(spans, firsts, stops, names, len(self))
+        return on_labelled_days(codes, names, self.starts, home.labelled_days)
 
     def signals(self, rows: np.ndarray) -> Signals:
         start, minutes = self.numbers[rows].astype(float), self.seconds / 60

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from casas.cleaning.timezones import instants, local_days
 from casas.errors import Faults
-from casas.spelling import note_lookalikes
-from casas.zones import instants, wall_clock
+from casas.fileio.names import note_lookalikes
 
 OTHER_ACTIVITY = "Other_Activity"
 
@@ -24,7 +24,7 @@ def annotate_from_bounds(events: pd.DataFrame, bounds: pd.DataFrame | None, faul
     """Label events from a list of activities, given as a row for each start and one for its end."""
     if bounds is None:
         bounds = events[["line", "timestamp"]].iloc[:0].assign(label="")
-    bounds = forward_only(bounds, faults)
+    bounds = drop_backward_intervals(bounds, faults)
     starts, ends = bounds.iloc[::2], bounds.iloc[1::2]
     note_lookalikes(starts["label"], starts["line"], faults)
     spans = make_spans(starts["timestamp"], ends["timestamp"], starts["label"].to_numpy())
@@ -35,13 +35,11 @@ def annotate_from_bounds(events: pd.DataFrame, bounds: pd.DataFrame | None, faul
     times, named = instants(events["timestamp"]), spans[spans["activity"] != OTHER_ACTIVITY]
     names = activity_names(named["activity"].unique().tolist())
     firsts, stops = (times.searchsorted(instants(named[bound])) for bound in ("start", "end"))
-    days = days_touched(spans)
-    return Annotation(
-        spans, on_days(shortest_round(named, firsts, stops, names, len(times)), names, events, days), days
-    )
+    codes, days = shortest_span_codes(named, firsts, stops, names, len(times)), days_touched(spans)
+    return Annotation(spans, on_labelled_days(codes, names, events["timestamp"], days), days)
 
 
-def forward_only(bounds: pd.DataFrame, faults: Faults) -> pd.DataFrame:
+def drop_backward_intervals(bounds: pd.DataFrame, faults: Faults) -> pd.DataFrame:
     """Leave out the intervals that end before they start: which of the two times is wrong cannot be known."""
     times = instants(bounds["timestamp"])
     backwards = (times[1::2] < times[::2]).repeat(2)
@@ -67,11 +65,7 @@ def days_touched(spans: pd.DataFrame) -> np.ndarray:
     return days[np.sort(firsts).searchsorted(days, side="right") > np.sort(lasts).searchsorted(days)]
 
 
-def local_days(times: pd.Series | pd.Index) -> np.ndarray:
-    return wall_clock(times).astype("datetime64[D]")
-
-
-def shortest_round(
+def shortest_span_codes(
     spans: pd.DataFrame, firsts: np.ndarray, stops: np.ndarray, names: list[str], size: int
 ) -> np.ndarray:
     """Give each event the code of the shortest span whose rows include it, or 0."""
@@ -81,6 +75,9 @@ def shortest_round(
     return codes
 
 
-def on_days(codes: np.ndarray, names: list[str], events: pd.DataFrame, days: np.ndarray) -> pd.Categorical:
-    is_labelled = np.isin(local_days(events["timestamp"]).view(np.int64), days.view(np.int64))
+def on_labelled_days(
+    codes: np.ndarray, names: list[str], times: pd.Series | pd.Index, days: np.ndarray
+) -> pd.Categorical:
+    """Name the activity at each of the ``times``. It is missing unless that time is on one of the labelled ``days``."""
+    is_labelled = np.isin(local_days(times).view(np.int64), days.view(np.int64))
     return pd.Categorical.from_codes(np.where(is_labelled, codes, -1), names)

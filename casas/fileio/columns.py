@@ -12,9 +12,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from casas.columns import map_distinct, tidy_name
+from casas.arrays import map_distinct
 from casas.errors import Faults, LogError
-from casas.files import NO_CONTENT, File, blocks_of_lines, open_text
+from casas.fileio.files import NO_CONTENT, File, blocks_of_lines, open_text
+from casas.fileio.names import tidy_name
 
 HEADER_WITHIN_LINES = 30
 BATCH_ROWS = 1000

@@ -6,10 +6,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from casas.cleaning.spans import (
+    Annotation,
+    activity_names,
+    days_touched,
+    make_spans,
+    on_labelled_days,
+    shortest_span_codes,
+)
+from casas.cleaning.timezones import instants, local_days, wall_clock
 from casas.errors import Faults
-from casas.spans import Annotation, activity_names, days_touched, local_days, make_spans, on_days, shortest_round
-from casas.spelling import note_lookalikes
-from casas.zones import instants, wall_clock
+from casas.fileio.names import note_lookalikes
 
 BARE, BEGIN, END = range(3)
 WITH_EQUALS = re.compile(r'(?P<label>.+?)\s*=\s*(?P<marker>".*|begin|end|)', re.IGNORECASE)
@@ -60,8 +67,8 @@ def annotate_from_labels(events: pd.DataFrame, faults: Faults) -> Annotation:
     days = days_touched(spans.assign(end=spans["end"] + np.where(ends_at_midnight, 0, 1).astype("timedelta64[us]")))
     spans["end"] += np.where(ends_at_midnight, 0 * SECOND, _holds(events, lasts, closed, days))
 
-    codes = shortest_round(spans.iloc[: len(begins)], begins, ends + 1, names, len(events))
-    activity = on_days(np.where(own >= 0, own, codes), names, events, days)
+    codes = shortest_span_codes(spans.iloc[: len(begins)], begins, ends + 1, names, len(events))
+    activity = on_labelled_days(np.where(own >= 0, own, codes), names, events["timestamp"], days)
     return Annotation(spans[spans["start"] < spans["end"]], activity, days)
 
 

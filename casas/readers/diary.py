@@ -2,16 +2,15 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 
-from casas.columns import map_distinct, tidy_name
-from casas.dates import DATE
+from casas.arrays import map_distinct
 from casas.errors import Faults, LogError
-from casas.files import NO_CONTENT, File, open_text
+from casas.fileio.dates import DATE
+from casas.fileio.files import NO_CONTENT, File, open_text
+from casas.fileio.names import tidy_name
+from casas.readers.intervals import CLOCK, plain_clock
 
-CLOCK = r"(?:\d\d?(?:[:.h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\b\.?)?|h| ?[ap]\.?m\b\.?)|noon|midnight)"
-CLOCK_PARTS = re.compile(r"(\d+)[:.h]?(\d\d)?(:[\d.]+)? ?(?:([ap])\.?m\.?)?")
 SPAN = (
     rf"(?:(?P<date>{DATE})[\s,;|T]+)?(?P<start>(?>{CLOCK})|\d\d?(?= ?(?:[-–—]|to)))(?:\s*(?:[-–—,;|]|to|until)\s*|\s+)"
     rf"(?:(?P<end_date>{DATE})[\s,;|T]+)?(?P<end>(?>{CLOCK}))"
@@ -72,41 +71,4 @@ def _heading(line: str, year: int | None, is_among_entries: bool, place: str) ->
 
 
 def _joined(date: str | None, clock: str) -> str:
-    return f"{date} {_plain_clock(clock)}" if date else clock
-
-
-def _plain_clock(text: str) -> str:
-    text = {"noon": "12:00", "midnight": "0:00"}.get(text.lower(), text.lower())
-    hour, minute, second, half = CLOCK_PARTS.fullmatch(text).groups()  # type: ignore[union-attr]
-    return f"{hour}:{minute or '00'}{second or ''}{f' {half}m' if half else ''}"
-
-
-def _with_halves(start: str, end: str) -> tuple[str, str]:
-    """In 7:00-7:30 pm and in 7:00 pm-7:30, both times are in the evening."""
-    found = re.fullmatch(r"([1-9]|1[0-2]):[\d:]+( pm)? ([1-9]|1[0-2]):[\d:]+( pm)?", f"{start} {end}")
-    if found and (found[2] or found[4]) and int(found[1]) % 12 <= int(found[3]) % 12:
-        return f"{start.removesuffix(' pm')} pm", f"{end.removesuffix(' pm')} pm"
-    return start, end
-
-
-def date_alone(texts: pd.Series) -> pd.Series:
-    return texts.str.replace(r"[ T,]+\d\d?:\d\d.*$", "", regex=True)
-
-
-def with_dates(table: pd.DataFrame, file: File) -> tuple[pd.Series, pd.Series, np.ndarray]:
-    """Return the starts and ends as full times, and which of each had no date. A date holds until the next one."""
-    is_bare = {bound: table[bound].str.fullmatch(CLOCK, case=False) for bound in ("start", "end")}
-    had_no_date = pd.DataFrame(is_bare).to_numpy(bool)
-    if not had_no_date.any():
-        return table["start"], table["end"], had_no_date
-    dates = date_alone(table["start"].mask(is_bare["start"], table.get("date", "")))
-    dates = dates.mask(dates == "").ffill()
-    if (undated := dates.isna() & is_bare["start"]).any():
-        raise LogError(
-            f"Line {table['line'][undated].iloc[0]} of {file} has a time of day, but no date. "
-            "Put one, with its year, above the first time or in a column 'date'."
-        )
-    clocks = {bound: table[bound].where(bare, "0:00").map(_plain_clock) for bound, bare in is_bare.items()}
-    clocks = pd.DataFrame(map(_with_halves, clocks["start"], clocks["end"]), table.index, list(is_bare))
-    start, end = (table[bound].mask(bare, dates.fillna("") + " " + clocks[bound]) for bound, bare in is_bare.items())
-    return start, end, had_no_date
+    return f"{date} {plain_clock(clock)}" if date else clock

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from casas.columns import spread
+from casas.arrays import categorical_of
 from casas.errors import Faults, LogError
-from casas.files import File
-from casas.numbers import AmbiguousNumber, read_numbers
+from casas.fileio.files import File
+from casas.fileio.numbers import AmbiguousNumber, read_numbers
 
 SWITCH_STATES = frozenset({"ON", "OFF", "OPEN", "CLOSE", "CLOSED", "PRESENT", "ABSENT", "TRUE", "FALSE"})
 AT_REST = frozenset(
@@ -40,7 +40,9 @@ def read_values(events: pd.DataFrame, file: File, decimal: str | None, faults: F
         line = events["line"].iloc[(codes == doubt.row).argmax()]
         raise LogError(doubt.explain(repaired[doubt.row], f"on line {line} of {file}")) from None
     values = [_plain(text, number) for text, number in zip(repaired, numbers.tolist(), strict=True)]
-    return events.assign(value=spread(values, codes), level=np.array([_level(value) for value in values])[codes])
+    return events.assign(
+        value=categorical_of(values, codes), level=np.array([_level(value) for value in values])[codes]
+    )
 
 
 def _plain(text: str, number: float) -> str:

@@ -11,11 +11,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from casas.columns import spread, tidy_name
+from casas.arrays import categorical_of
+from casas.cleaning.sensors import CASAS_ID
+from casas.cleaning.values import is_value
 from casas.errors import Faults
-from casas.files import NO_CONTENT, SAMPLE_LINES, File, blocks_of_lines, open_text
-from casas.sensors import CASAS_ID
-from casas.values import is_value
+from casas.fileio.files import NO_CONTENT, SAMPLE_LINES, File, blocks_of_lines, open_text
+from casas.fileio.names import tidy_name
 
 DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 LONGEST_LINE = 10_000
@@ -55,7 +56,7 @@ def read_lines(file: File, faults: Faults) -> pd.DataFrame:
     value_position = _value_position([split[index] for index in sample])
     named = [_name_fields(fields, value_position) for fields in split]
     for position, name in enumerate(Fields._fields):
-        table[name] = spread([tidy_name(fields[position]) for fields in named], which)
+        table[name] = categorical_of([tidy_name(fields[position]) for fields in named], which)
     return _without_false_sensors(table, faults)
 
 
@@ -149,5 +150,5 @@ def _without_false_sensors(table: pd.DataFrame, faults: Faults) -> pd.DataFrame:
     names = table["sensor"].cat.categories
     letters = [name for name in names if re.fullmatch("[a-z]", name)]
     if letters and sum(bool(CASAS_ID.fullmatch(name)) for name in names) > len(letters):
-        table["sensor"] = spread(["" if name in letters else name for name in names], table["sensor"].cat.codes)
+        table["sensor"] = categorical_of(["" if name in letters else name for name in names], table["sensor"].cat.codes)
     return table[~is_message] if is_message.any() else table

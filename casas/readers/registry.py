@@ -5,21 +5,28 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from casas.columns import map_distinct
-from casas.dates import DateReader
-from casas.diary import date_alone
+from casas.arrays import map_distinct
+from casas.cleaning.order import oldest_first
+from casas.cleaning.values import SWITCH_STATES, is_value, read_values
 from casas.errors import Faults, LogError
-from casas.files import NO_CONTENT, File, PathLike, as_file, count_lines, opening_lines
-from casas.folders import EVENTS_NAME, members
-from casas.intervals import activities_header, read_bounds
-from casas.lines import LINE, read_lines, separator_of, split_fields
-from casas.notation import Notation
-from casas.order import oldest_first
-from casas.refusals import TIME_ADVICE, are_most, check_text, most_lack
-from casas.sheets import choose_sheet, sheets_in
-from casas.tables import HEADER_WITHIN_LINES, NAMES, Header, find_header, has_column, read_table
-from casas.times import parse_times
-from casas.values import SWITCH_STATES, is_value, read_values
+from casas.fileio.columns import HEADER_WITHIN_LINES, NAMES, Header, find_header, has_column, read_table
+from casas.fileio.dates import DateReader, date_alone, parse_times
+from casas.fileio.files import (
+    NO_CONTENT,
+    File,
+    Notation,
+    PathLike,
+    as_file,
+    choose_sheet,
+    count_lines,
+    opening_lines,
+    sheets_in,
+)
+from casas.readers.activities import activities_header
+from casas.readers.base import TIME_ADVICE, are_most, check_text, most_lack
+from casas.readers.casas_lines import LINE, read_lines, separator_of, split_fields
+from casas.readers.folders import EVENTS_NAME, members
+from casas.readers.intervals import read_bounds
 
 
 def is_log(path: PathLike, label_column: str = "label") -> bool:

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from casas.errors import LogError
-from casas.files import PACKED, File, PathLike, as_file
-from casas.workbooks import SUFFIXES
+from casas.fileio.files import PACKED, File, PathLike, as_file
+from casas.fileio.workbooks import SUFFIXES
 
 TABLE = rf"(?:\.[ct]sv{PACKED}|{'|'.join(map(re.escape, SUFFIXES))})"
 EVENTS_NAME = re.compile(rf"events{TABLE}|[^.].*_sensors\.txt{PACKED}", re.IGNORECASE)

@@ -11,8 +11,8 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from casas import limits
 from casas.errors import LogError
+from casas.fileio import limits
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TYPED_COMMA = re.compile(r"\d,\d")

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from casas.cleaning.timezones import instants
 from casas.errors import Faults
-from casas.zones import instants
 
 LONG_STEP = np.timedelta64(12, "h")
 SHORTEST_COPY = 3

@@ -5,12 +5,11 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import entr
 
+from casas.arrays import look_up
+from casas.cleaning.timezones import DAY_SECONDS, instants, wall_clock
 from casas.errors import LogError
 from casas.home import Home
-from casas.steps import look_up
-from casas.zones import instants, wall_clock
 
-DAY_SECONDS = 86_400
 RESTART_SECONDS = 2 * DAY_SECONDS
 # Doors and lights may send ON and OFF too. A sensor of unknown kind is given the benefit of the doubt.
 MOTION_KINDS = r"^$|motion|occupancy|presence|pir|binary sensor"

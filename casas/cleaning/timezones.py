@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from casas.errors import Faults, LogError
-from casas.files import File
-from casas.times import offset_minutes
+from casas.fileio.dates import offset_minutes
+from casas.fileio.files import File
 
 FIXED_OFFSET = re.compile(r"(?:UTC)?([-+](?:0\d|1[0-4]):[0-5]\d)")
 # Loggers write some rows a little late. A step back as short as this is not the clock's.
 JITTER = np.timedelta64(1, "m")
 REMEDY = "Give the home's time zone, as in --timezone Europe/Amsterdam"
+DAY_SECONDS = 86_400
 
 
 def find_zone(name: str) -> tzinfo:
@@ -55,15 +56,16 @@ def zone_from_offsets(offsets: Mapping[File, np.ndarray], faults: Faults) -> str
     return name
 
 
-def in_zone(clock: np.ndarray, offsets: np.ndarray, lines: np.ndarray, zone: tzinfo | None, faults: Faults) -> pd.Index:
-    """Turn clock times, in the order of their rows, into the home's times."""
+def in_zone(rows: pd.DataFrame, zone: tzinfo | None, faults: Faults) -> pd.DataFrame:
+    """Turn the clock times and offsets of ``rows``, which are in the file's order, into the home's times."""
     if zone is None:
-        return pd.DatetimeIndex(clock)
+        return rows.drop(columns="offset")
+    clock, offsets, lines = (rows[column].to_numpy() for column in ("timestamp", "offset", "line"))
     is_local = np.isnan(offsets)
     utc = clock - np.nan_to_num(offsets).astype(np.int64).astype("timedelta64[m]")
     if is_local.any():
         utc[is_local] = _localise(clock[is_local], lines[is_local], zone, faults)
-    return pd.DatetimeIndex(utc).tz_localize("UTC").tz_convert(zone)
+    return rows.drop(columns="offset").assign(timestamp=from_instants(utc, zone))
 
 
 def _localise(clock: np.ndarray, lines: np.ndarray, zone: tzinfo, faults: Faults) -> np.ndarray:
@@ -76,7 +78,7 @@ def _localise(clock: np.ndarray, lines: np.ndarray, zone: tzinfo, faults: Faults
         for summer in (True, False)
     )
     utc, second_pass = np.minimum(one, other), np.maximum(one, other)
-    skipped = wall_clock(pd.DatetimeIndex(utc).tz_localize("UTC").tz_convert(zone)) != clock
+    skipped = wall_clock(from_instants(utc, zone)) != clock
     faults.add("times in the hour that daylight saving skips, moved to its end", lines[skipped])
     repeated, unresolved = np.flatnonzero(utc != second_pass), []
     for rows in np.split(repeated, np.flatnonzero(np.diff(repeated) > 1) + 1):
@@ -99,3 +101,12 @@ def instants(times: pd.Series | pd.Index) -> np.ndarray:
     """Return times that are right to compare and subtract: UTC, if they have a zone."""
     index = pd.DatetimeIndex(times)
     return (index if index.tz is None else index.tz_convert(None)).to_numpy("datetime64[us]")
+
+
+def from_instants(times: np.ndarray, zone: tzinfo | None) -> pd.DatetimeIndex:
+    """The reverse of `instants`."""
+    return pd.DatetimeIndex(times) if zone is None else pd.DatetimeIndex(times).tz_localize("UTC").tz_convert(zone)
+
+
+def local_days(times: pd.Series | pd.Index) -> np.ndarray:
+    return wall_clock(times).astype("datetime64[D]")

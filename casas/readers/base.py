@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from casas.errors import LogError
-from casas.files import File, open_text
+from casas.fileio.files import File, open_text
 
 TIME_ADVICE = "Write times as 2011-06-15 00:06:32, year first."
 

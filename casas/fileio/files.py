@@ -9,14 +9,15 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from io import BytesIO, StringIO, TextIOWrapper
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TextIO, TypeAlias
 
-from casas import limits
 from casas.errors import LogError
-from casas.workbooks import sheets_of, workbook_of
+from casas.fileio import limits
+from casas.fileio.workbooks import sheets_of, workbook_of
 
 File: TypeAlias = Path | zipfile.Path
 PathLike: TypeAlias = str | os.PathLike[str] | zipfile.Path
@@ -26,6 +27,21 @@ BLOCK_CHARACTERS = 1 << 22
 # A comment, an empty line, the rule under a header, or the fence of a block of code.
 NO_CONTENT = re.compile(r'\s*(?:[%#]|```|[-\s,;|"\x1a]*$)')
 PACKED = r"(?:\.gz|\.bz2|\.xz|\.zip)?"
+DATE_ORDERS = ("day-first", "month-first", "year-first")
+DECIMAL_MARKS = ("point", "comma")
+
+
+@dataclass(frozen=True)
+class Notation:
+    """What the user says of how a file writes dates and numbers. It counts only where the file does not show it."""
+
+    dates: str | None = None
+    decimal: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("dates", DATE_ORDERS), ("decimal", DECIMAL_MARKS)):
+            if (given := getattr(self, name)) not in (None, *allowed):
+                raise LogError(f"--{name} must be {' or '.join(allowed)}, not {given!r:.40}.")
 
 
 def as_file(path: PathLike) -> File:
@@ -105,3 +121,19 @@ def blocks_of_lines(text: TextIO) -> Iterator[str]:
     """A few megabytes at a time, so that a long log is never held as Python objects."""
     while block := text.read(BLOCK_CHARACTERS) + text.readline():
         yield block
+
+
+def sheets_in(file: File) -> list[File]:
+    """Return the sheets of a workbook that has several, largest first, and any other file as it is."""
+    sheets = sheets_of(book) if (book := workbook_of(file)) and book == file else {}
+    return [file / name for name in sorted(sheets, key=lambda name: -len(sheets[name]))] if len(sheets) > 1 else [file]
+
+
+def choose_sheet(file: File, suits: Callable[[list[str]], object]) -> File:
+    """Return the one sheet whose opening lines suit. If none does, the largest will show what is lacking."""
+    sheets = sheets_in(file)
+    suitable = [sheet for sheet in sheets if len(sheets) == 1 or suits(opening_lines(sheet))]
+    if len(suitable) > 1:
+        names = ", ".join(sheet.name for sheet in suitable)
+        raise LogError(f"Several sheets of {file} could be meant: {names}. Name one, as in '{suitable[0]}'.")
+    return (suitable or sheets)[0]
