@@ -1,7 +1,7 @@
 """Which of a table's columns are numbers, categories or ids, and the features that they give."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,15 +37,15 @@ def find_features(table: Table, columns: list[str], named_categories: Sequence[s
     coded = {name for name in columns if name in named_categories or isinstance(dtypes[name], pd.CategoricalDtype)}
     numbers = Numbers.read(table, [name for name in columns if name not in coded], decimal)
     counts = zip(numbers.columns, numbers.values, numbers.is_text.sum(axis=1), strict=True)
-    values = {name: own for name, own, texts in counts if texts <= (~np.isnan(own)).sum()}
-    kept, categories, left_out = list[str](), {}, dict[str, list[str]]()
+    values = {name: own for name, own, n_texts in counts if n_texts <= (~np.isnan(own)).sum()}
+    kept, texts, categories, left_out = list[str](), {}, {}, dict[str, list[str]]()
     for name in columns:
         if name in values:
             reason = _unfit_numbers(name, values[name], is_first=name == columns[0], is_alone=len(columns) == 1)
         else:
-            texts = _category_texts(table, name)
-            categories[name] = _categories(texts)
-            reason = None if name in coded and categories[name] else _unfit_text(texts, categories[name])
+            texts[name] = _category_texts(table, name)
+            categories[name] = _categories(texts[name])
+            reason = None if name in coded and categories[name] else _unfit_text(texts[name], categories[name])
         (left_out.setdefault(reason, []) if reason else kept).append(name)
     notes = [f"{table.name}: left out, as {reason}: {listing(names)}." for reason, names in left_out.items()]
     if not kept:
@@ -57,14 +57,15 @@ def find_features(table: Table, columns: list[str], named_categories: Sequence[s
     remedy = " If the column holds codes or ids, name it with --category or --id-column."
     matrix = numbers.matrix([name for name in kept if name in values], remedy)
     notes += _missing_note(table, matrix)
-    return Features(_joined(table, matrix, categories)[0], kept, categories, notes, numbers.shows_commas)
+    features, _ = _joined(table, matrix, categories, map(texts.get, categories))
+    return Features(features, kept, categories, notes, numbers.shows_commas)
 
 
 def read_features(table: Table, columns: list[str], categories: dict[str, list[str]], decimal: str | None) -> Features:
     """Make the features of a model from a new table, whose columns have the model's names."""
     numeric = [name for name in columns if name not in categories]
     matrix = Numbers.read(table, numeric, decimal).matrix(numeric)
-    features, unseen = _joined(table, matrix, categories)
+    features, unseen = _joined(table, matrix, categories, (_category_texts(table, name) for name in categories))
     notes = [f"{table.name}: the model does not know these categories: {listing(unseen)}."] * bool(unseen)
     return Features(features, columns, categories, _missing_note(table, matrix) + notes)
 
@@ -111,12 +112,14 @@ def _categories(texts: pd.Series) -> list[str]:
     return sorted(counts[counts > 1].nlargest(MOST_CATEGORIES).index)
 
 
-def _joined(table: Table, numbers: np.ndarray, categories: dict[str, list[str]]) -> tuple[np.ndarray, list[str]]:
-    """Return all the features, and the values that are no known category."""
+def _joined(
+    table: Table, numbers: np.ndarray, categories: dict[str, list[str]], columns: Iterable[pd.Series]
+) -> tuple[np.ndarray, list[str]]:
+    """Return all the features, and the values that are no known category. ``columns`` has the categories' texts."""
     limits.check_shape(table.name, (len(numbers), numbers.shape[1] + sum(map(len, categories.values()))))
     blocks, unseen = [numbers], []
-    for column, known in categories.items():
-        codes, texts = pd.factorize(_category_texts(table, column))
+    for (column, known), cells in zip(categories.items(), columns, strict=True):
+        codes, texts = pd.factorize(cells)
         found = find_names(texts, known)
         unseen += [f"{text[:30]!r} in {column}" for text, match in zip(texts, found, strict=True) if match is None]
         blocks.append(pd.Index(known).get_indexer([*found, None])[codes][:, None] == np.arange(len(known)))
