@@ -16,9 +16,8 @@ from casas.fileio import limits
 from casas.fileio.files import File, Notation, PathLike
 from casas.fileio.names import note_lookalikes
 from casas.readers.activities import read_activities
-from casas.readers.folders import find_files
+from casas.readers.folders import find_files, read_sensor_list
 from casas.readers.registry import is_event, read_events
-from casas.readers.sensor_list import read_sensor_list
 
 
 @dataclass(frozen=True, eq=False)

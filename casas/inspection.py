@@ -92,7 +92,7 @@ def inspect_home(home: Home) -> Inspection:
         sensors.append(
             SensorSummary(name, kind, room, bool(numeric), len(own), rate, active, own["timestamp"].iloc[-1])
         )
-        problems = dict(_odd_behaviour(own, numeric, total))
+        problems = dict(_odd_behaviour(own, lasting, numeric, total))
         if not problems.keys() & {"stuck", "unavailable"} and (silence := _silence(own, ordinary_days)):
             problems["silent"] = silence
         findings += [Finding(problem, name, message) for problem, message in problems.items()]
@@ -114,9 +114,8 @@ def _seconds(times: pd.Series) -> np.ndarray:
     return instants(times).astype(np.int64) / 1e6
 
 
-def _odd_behaviour(own: pd.DataFrame, numeric: bool, total: float) -> Iterator[tuple[str, str]]:
+def _odd_behaviour(own: pd.DataFrame, lasting: np.ndarray, numeric: bool, total: float) -> Iterator[tuple[str, str]]:
     recorded, level, times = own["recorded"].to_numpy(), own["level"].to_numpy(), own["timestamp"]
-    lasting = np.diff(recorded, append=total)
     if total and (share := lasting[np.isnan(level)].sum() / total) >= UNAVAILABLE_SHARE:
         yield "unavailable", f"was unavailable for {share:.0%} of the time"
     known = level[~np.isnan(level)]

@@ -44,7 +44,8 @@ def annotate_from_labels(events: pd.DataFrame, faults: Faults) -> Annotation:
     faults.add("garbled markers, repaired", lines[garbled & (markers != BARE)])
     faults.add("garbled markers, read as bare labels", lines[garbled & (markers == BARE)])
 
-    times = instants(events["timestamp"])
+    timestamps = events["timestamp"]
+    times = instants(timestamps)
     begins, ends = _pair_markers(own, markers, lines, faults)
     long = times[ends] - times[begins] > LONGEST_SILENCE
     faults.add("spans of over a day, kept, though an end and a begin may be lost", lines[begins[long]])
@@ -56,11 +57,7 @@ def annotate_from_labels(events: pd.DataFrame, faults: Faults) -> Annotation:
     firsts, lasts = np.append(begins, run_firsts), np.append(ends, run_lasts)
 
     # A span of which every event is at the next one's time is empty, but its day is labelled all the same.
-    spans = make_spans(
-        events["timestamp"].iloc[firsts],
-        events["timestamp"].iloc[lasts],
-        np.array(names, dtype=object)[own[firsts]],
-    )
+    spans = make_spans(timestamps.iloc[firsts], timestamps.iloc[lasts], np.array(names, dtype=object)[own[firsts]])
     closed = markers[lasts] == END
     clock = wall_clock(spans["end"])
     ends_at_midnight = closed & (clock == clock.astype("datetime64[D]"))
@@ -68,7 +65,7 @@ def annotate_from_labels(events: pd.DataFrame, faults: Faults) -> Annotation:
     spans["end"] += np.where(ends_at_midnight, 0 * SECOND, _holds(events, lasts, closed, days))
 
     codes = shortest_span_codes(spans.iloc[: len(begins)], begins, ends + 1, names, len(events))
-    activity = on_labelled_days(np.where(own >= 0, own, codes), names, events["timestamp"], days)
+    activity = on_labelled_days(np.where(own >= 0, own, codes), names, timestamps, days)
     return Annotation(spans[spans["start"] < spans["end"]], activity, days)
 
 

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 
 from casas.arrays import categorical_of
-from casas.errors import Faults, LogError
+from casas.errors import Faults
 from casas.fileio.files import File
-from casas.fileio.numbers import AmbiguousNumber, read_numbers
+from casas.fileio.numbers import read_numbers
 
 SWITCH_STATES = frozenset({"ON", "OFF", "OPEN", "CLOSE", "CLOSED", "PRESENT", "ABSENT", "TRUE", "FALSE"})
 AT_REST = frozenset(
@@ -34,11 +34,11 @@ def read_values(events: pd.DataFrame, file: File, decimal: str | None, faults: F
     repaired = [_repair(text) for text in written]
     changed = np.array([new not in ("", old) for old, new in zip(written, repaired, strict=True)], dtype=bool)
     faults.add("values with stray characters, repaired", events["line"][changed[codes]])
-    try:
-        (numbers,) = read_numbers([pa.array(repaired, pa.string())], decimal).values
-    except AmbiguousNumber as doubt:
-        line = events["line"].iloc[(codes == doubt.row).argmax()]
-        raise LogError(doubt.explain(repaired[doubt.row], f"on line {line} of {file}")) from None
+
+    def place(_: int, code: int) -> str:
+        return f"on line {events['line'].iloc[(codes == code).argmax()]} of {file}"
+
+    (numbers,), _ = read_numbers([pa.array(repaired, pa.string())], decimal, place)
     values = [_plain(text, number) for text, number in zip(repaired, numbers.tolist(), strict=True)]
     return events.assign(
         value=categorical_of(values, codes), level=np.array([_level(value) for value in values])[codes]

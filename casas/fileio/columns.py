@@ -1,11 +1,10 @@
-"""Files with a header: events, Home Assistant's history, intervals, activities and lists of sensors."""
+"""The known columns of a home's file with a header, read quickly enough for millions of rows."""
 
-import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from io import StringIO
 from itertools import chain, islice
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
@@ -15,74 +14,14 @@ import pyarrow.csv
 from casas.arrays import map_distinct
 from casas.errors import Faults, LogError
 from casas.fileio.files import NO_CONTENT, File, blocks_of_lines, open_text
+from casas.fileio.headers import Header, Rows, split_rows
 from casas.fileio.names import tidy_name
 
-HEADER_WITHIN_LINES = 30
 BATCH_ROWS = 1000
-SEPARATORS = ",;\t|"
-PADDING = re.compile(r"\s*\t\s*|\s{2,}")
-# Each column's names, best first. Case, spaces and punctuation do not count.
-NAMES = {
-    "timestamp": ("timestamp", "last_changed", "datetime", "time", "last_updated"),
-    "date": ("date", "day"),
-    "start": ("start", "start_time", "begin", "from", "started"),
-    "end": ("end", "end_time", "stop", "to", "until", "ended", "finish"),
-    "sensor": ("sensor", "entity_id", "sensor_id", "sensor_name"),
-    "value": ("value", "state", "message"),
-    "label": ("activity", "label", "activities", "activity_name", "what"),
-    "location": ("location",),
-    "room": ("room", "place", "area"),
-    "kind": ("kind", "type"),
-}
 TIME_COLUMNS = ("timestamp", "date", "start", "end")
 
 
-class Header(NamedTuple):
-    """``separator`` is empty where columns are aligned with runs of tabs or spaces."""
-
-    line: int
-    separator: str
-    names: list[str]
-    positions: dict[str, int]
-
-
-def find_header(opening: Sequence[str], *wanted: str) -> Header | None:
-    """Find the line that names the wanted columns. A title may stand above it."""
-    for number, line in enumerate(opening[:HEADER_WITHIN_LINES], 1):
-        for separator in (*SEPARATORS, ""):
-            names = [_fold(name) for name in _fields(line[:10_000], separator)]
-            positions = {
-                column: names.index(name)
-                for column in NAMES
-                for name in map(_fold, reversed(NAMES[column]))
-                if name in names
-            }
-            if set(wanted) <= set(positions) and not (separator == "\t" and _is_padded(opening[number:], len(names))):
-                return Header(number, separator, names, positions)
-    return None
-
-
-def has_column(opening: Sequence[str], name: str) -> bool:
-    lines = opening[:HEADER_WITHIN_LINES]
-    return any(_fold(name) in map(_fold, re.split(f"[{SEPARATORS}]", line)) for line in lines) and bool(_fold(name))
-
-
-def _fold(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
-
-
-def _fields(line: str, separator: str) -> list[str]:
-    if not separator:
-        return PADDING.split(line.strip())
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-
-
-def _is_padded(lines: Sequence[str], width: int) -> bool:
-    rows = [line.strip() for line in lines if not NO_CONTENT.match(line)]
-    return sum("\t\t" in row and row.count("\t") >= width for row in rows) > len(rows) / 2
-
-
-def read_table(file: File, header: Header, faults: Faults) -> pd.DataFrame:
+def read_columns(file: File, header: Header, faults: Faults) -> pd.DataFrame:
     """Return ``line`` and the known columns. Times stay text, and the other columns are categorical."""
     for position in header.positions.values():
         if header.names.count(header.names[position]) > 1:
@@ -117,7 +56,7 @@ def _parts(text: TextIO, header: Header, file: File, too_long: list[int]) -> Ite
             break
         yield pa.table([number + np.arange(len(columns[0])), *columns], schema=schema)
         number += len(columns[0])
-    rows = _rows(_records(lines, number, header, file), header, too_long)
+    rows = _rows(split_rows(lines, header.separator, number, file), header, too_long)
     while batch := list(islice(rows, BATCH_ROWS)):
         yield pa.table(list(zip(*batch, strict=True)), schema=schema)
 
@@ -139,21 +78,7 @@ def _full_rows(block: str, header: Header) -> list[pa.ChunkedArray] | None:
     return [table[position] for position in header.positions.values()] if has_every_line else None
 
 
-def _records(lines: Iterator[str], first: int, header: Header, file: File) -> Iterator[tuple[int, list[str]]]:
-    number = first
-    if not header.separator:
-        yield from enumerate((_fields(line, "") for line in lines), first)
-        return
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
-    try:
-        for fields in reader:
-            yield number, fields
-            number = first + reader.line_num
-    except csv.Error as error:
-        raise LogError(f"Line {number} of {file} is not valid CSV ({error}). Check its quotes.") from None
-
-
-def _rows(records: Iterator[tuple[int, list[str]]], header: Header, too_long: list[int]) -> Iterator[list[object]]:
+def _rows(records: Rows, header: Header, too_long: list[int]) -> Iterator[list[object]]:
     width, positions = len(header.names), list(header.positions.values())
     for number, fields in records:
         if not (fields and fields[0][:1].isalnum()) and _lacks_content(fields, width):

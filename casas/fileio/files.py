@@ -129,11 +129,15 @@ def sheets_in(file: File) -> list[File]:
     return [file / name for name in sorted(sheets, key=lambda name: -len(sheets[name]))] if len(sheets) > 1 else [file]
 
 
-def choose_sheet(file: File, suits: Callable[[list[str]], object]) -> File:
-    """Return the one sheet whose opening lines suit. If none does, the largest will show what is lacking."""
+def scan_file(file: File, suits: Callable[[list[str]], object]) -> tuple[File, list[str], int]:
+    """Check a file's size, and return it with its opening lines and its number of lines.
+
+    Of a workbook it takes the one sheet whose opening ``suits``. If none does, the largest will show what is lacking.
+    """
     sheets = sheets_in(file)
     suitable = [sheet for sheet in sheets if len(sheets) == 1 or suits(opening_lines(sheet))]
     if len(suitable) > 1:
         names = ", ".join(sheet.name for sheet in suitable)
         raise LogError(f"Several sheets of {file} could be meant: {names}. Name one, as in '{suitable[0]}'.")
-    return (suitable or sheets)[0]
+    n_lines = count_lines(sheet := (suitable or sheets)[0])
+    return sheet, opening_lines(sheet), n_lines

@@ -1,4 +1,17 @@
-"""Names and labels as people write them."""
+"""Names and labels as people write them, and the folds under which two spellings count as one.
+
+The folds differ in strictness on purpose: the fewer names a mistake could confuse, the more is ignored.
+
+================  ==========================================  =========================================
+Function          What does not count                         Where it is used
+================  ==========================================  =========================================
+`tidy_name`       surrounding space, how an accent is stored  names as they are kept
+`fold_name`       also case, width, and spaces or `_`         a table's header, labels
+`loose_name`      also a final `.0` or full stop              matching the names that a user gives
+`_lookalike_key`  as `fold_name`, with `-` and final stops    warnings only
+`heading_key`     case, and all but letters and digits        a log's header, whose few names are known
+================  ==========================================  =========================================
+"""
 
 import re
 import unicodedata
@@ -8,14 +21,34 @@ import pandas as pd
 
 from casas.errors import Faults
 
+SPACES, SPACES_AND_HYPHENS, PUNCTUATION = re.compile(r"[\s_]+"), re.compile(r"[\s_-]+"), re.compile(r"[\W_]+")
+
+
+def tidy_name(text: str) -> str:
+    """macOS stores é as two characters, and other systems as one."""
+    return unicodedata.normalize("NFC", text.rstrip("\0").strip())
+
+
+def _fold(name: str, gaps: re.Pattern[str], joint: str = " ", normalise: bool = True) -> str:
+    """Put a name in lower case, with ``joint`` for each of its ``gaps``."""
+    return gaps.sub(joint, unicodedata.normalize("NFKC", name) if normalise else name).casefold()
+
 
 def fold_name(name: object) -> str:
-    return " ".join(unicodedata.normalize("NFKC", str(name)).replace("_", " ").split()).casefold()
+    return _fold(str(name), SPACES).strip()
 
 
 def loose_name(name: str) -> str:
-    """Also without a final ".0", which pandas adds to whole numbers once one is missing, or a full stop."""
+    """pandas adds ".0" to whole numbers once one is missing."""
     return re.sub(r"^(-?\d+)\.0$|\.$", r"\1", fold_name(name))
+
+
+def _lookalike_key(name: str) -> str:
+    return _fold(name, SPACES_AND_HYPHENS).rstrip(".")
+
+
+def heading_key(name: str) -> str:
+    return _fold(name, PUNCTUATION, joint="", normalise=False)
 
 
 def find_names(wanted: Iterable[str], known: Sequence[str]) -> list[str | None]:
@@ -26,15 +59,10 @@ def find_names(wanted: Iterable[str], known: Sequence[str]) -> list[str | None]:
     return [name if name in exact else loose.get(loose_name(name)) for name in wanted]
 
 
-def tidy_name(text: str) -> str:
-    """macOS stores é as two characters, and other systems as one."""
-    return unicodedata.normalize("NFC", text.rstrip("\0").strip())
-
-
 def note_lookalikes(names: pd.Series, lines: pd.Series, faults: Faults) -> None:
+    """Tell of names that look like slips of the pen. They stay as written."""
     counts = names.value_counts()
     commonest: dict[str, str] = {}
     for name in counts.index[counts > 0]:
-        folded = re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", name).casefold()).rstrip(".")
-        if (usual := commonest.setdefault(folded, name)) != name:
+        if (usual := commonest.setdefault(_lookalike_key(name), name)) != name:
             faults.add(f"{name!r} looks like {usual!r}, but is kept apart", lines[names == name])

@@ -1,11 +1,12 @@
 """Numbers as people and spreadsheets write them: with either decimal mark, thousands, a currency or a percent sign."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from casas.errors import LogError
 
 POINT, COMMA, UNKNOWN = 1, -1, 0
 MARKS = {"point": POINT, "comma": COMMA, None: UNKNOWN}
@@ -16,32 +17,17 @@ REWRITES = {f" ?{CURRENCY} ?": "", **NEGATIVES, " ?%$": "e-2", "^true$": "1", "^
 NEEDS_REWRITING = rf"{CURRENCY}|^[−–(tf]|[-%]$"
 
 
-class AmbiguousNumber(ValueError):
-    """A text such as 1,234, which nothing shows how to read."""
-
-    def __init__(self, column: int, row: int) -> None:
-        self.column, self.row = column, row
-
-    def explain(self, text: str, place: str) -> str:
-        return (
-            f"The {'comma' if ',' in text else 'point'} in '{text}', {place}, may mark decimals or thousands. "
-            "Say which mark the decimals have, with --decimal comma or --decimal point."
-        )
-
-
-class Parsed(NamedTuple):
-    """``values`` is (columns, rows), with NaN for what is no number. ``shows_commas`` that decimals follow a comma."""
-
-    values: np.ndarray
-    shows_commas: bool = False
-
-
-def read_numbers(columns: Sequence[pa.Array], decimal: str | None, separator: str = ",") -> Parsed:
+def read_numbers(
+    columns: Sequence[pa.Array], decimal: str | None, place: Callable[[int, int], str], separator: str = ","
+) -> tuple[np.ndarray, bool]:
     """Read equally long columns of trimmed text, from a file with that ``separator``.
+
+    Return the values as (columns, rows), with NaN for what is no number, and whether their decimals follow a comma.
 
     Only 1,234 and 1.234 can be read in two ways. The other numbers of the column decide, and if they have both marks,
     both are decimal. Otherwise those of all columns decide, or else ``decimal``. But 1.234 is taken for thousands
-    unasked only between semicolons, and between commas only if some number has a comma.
+    unasked only between semicolons, and between commas only if some number has a comma. A number that
+    stays in doubt is refused, and ``place(column, row)`` tells the user where it is.
     """
     values, slow = np.empty((len(columns), len(columns[0]) if columns else 0)), []
     for number, column in enumerate(columns):
@@ -54,7 +40,7 @@ def read_numbers(columns: Sequence[pa.Array], decimal: str | None, separator: st
     if has_commas or separator == ";" or decimal == "comma":
         slow = list(range(len(columns)))
     if not slow:
-        return Parsed(values)
+        return values, False
     texts = _tidy(pa.chunked_array([columns[number] for number in slow]))
     point, comma = (_read(texts, *marks).reshape(len(slow), -1) for marks in (".,", ",."))
     has_point, has_comma = ~np.isnan(point), ~np.isnan(comma)
@@ -68,9 +54,13 @@ def read_numbers(columns: Sequence[pa.Array], decimal: str | None, separator: st
     marks[shows_point & shows_comma] = np.where(is_larger[shows_point & shows_comma], COMMA, POINT)
     if (doubtful := (marks == UNKNOWN) & has_point & has_comma & (point != comma)).any():
         column, row = np.argwhere(doubtful)[0]
-        raise AmbiguousNumber(slow[column], int(row))
+        text = columns[slow[column]][row].as_py()
+        raise LogError(
+            f"The {'comma' if ',' in text else 'point'} in '{text}', {place(slow[column], row)}, may mark decimals or "
+            "thousands. Say which mark the decimals have, with --decimal comma or --decimal point."
+        )
     values[slow] = np.where(has_comma & ((marks == COMMA) | ~has_point), comma, point)
-    return Parsed(values, usual == COMMA)
+    return values, usual == COMMA
 
 
 def _mark_for_points(usual: int, given: int, between_semicolons: bool) -> int:

@@ -1,43 +1,106 @@
-"""A list of activities, which is a table with a header or a typed diary."""
+"""A list of activities: a table with a header, or a diary as people type it, with a date now and then."""
 
+import re
 from collections.abc import Sequence
 
 import pandas as pd
 
+from casas.arrays import map_distinct
 from casas.errors import Faults, LogError
-from casas.fileio.columns import Header, find_header, read_table
-from casas.fileio.dates import DateReader
-from casas.fileio.files import File, Notation, choose_sheet, count_lines, opening_lines
+from casas.fileio.columns import read_columns
+from casas.fileio.dates import DATE, DateReader
+from casas.fileio.files import NO_CONTENT, File, Notation, open_text, scan_file
+from casas.fileio.headers import find_header
+from casas.fileio.names import tidy_name
 from casas.readers.base import check_text
-from casas.readers.diary import has_entries, read_entries
-from casas.readers.intervals import read_bounds
+from casas.readers.intervals import CLOCK, plain_clock, read_bounds
 
-
-def activities_header(opening: Sequence[str]) -> Header | None:
-    return find_header(opening, "start", "end", "label")
+COLUMNS = ("start", "end", "label")
+SPAN = (
+    rf"(?:(?P<date>{DATE})[\s,;|T]+)?(?P<start>(?>{CLOCK})|\d\d?(?= ?(?:[-–—]|to)))(?:\s*(?:[-–—,;|]|to|until)\s*|\s+)"
+    rf"(?:(?P<end_date>{DATE})[\s,;|T]+)?(?P<end>(?>{CLOCK}))"
+)
+ENTRIES = [
+    re.compile(rf"[-*•\s]*{form}", re.IGNORECASE)
+    for form in (rf"{SPAN}[-–—\s,;|:]+(?P<label>[^\s,;|].*)", rf"(?P<label>[^\W\d]\D*?)[\s,;|:]+(?:from )?{SPAN}")
+]
+HEADING = re.compile(rf"(?<!\w){DATE}(?!\w)", re.IGNORECASE)
+WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b"
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+YEARLESS = re.compile(rf"\b(?:\d\d?[a-z.]{{0,2}} {MONTH}|{MONTH} \d\d?[a-z]{{0,2}})(?=\W*$)", re.IGNORECASE)
+PART_OF_A_DATE = re.compile(
+    rf"\W*(?:{WEEKDAY}|day \d|next day|\d\d?\w* {MONTH}\W*$|{MONTH} \d|\d\d?[/.]\d\d?\W*$)", re.IGNORECASE
+)
+LONGEST_ENTRY = 1000
 
 
 def read_activities(file: File, events: pd.DataFrame, notation: Notation, faults: Faults) -> pd.DataFrame:
     """Return two rows for each activity, as ``read_bounds`` does. The ``events``' period helps to read its dates."""
-    file = choose_sheet(file, lambda lines: activities_header(lines) or has_entries(lines))
-    count_lines(file)
-    opening, times = opening_lines(file), events["timestamp"].to_numpy()
+    file, opening, _ = scan_file(file, lambda lines: find_header(lines, COLUMNS) or _has_entries(lines))
+    times = events["timestamp"].to_numpy()
     period = times.min(), times.max()
-    if header := activities_header(opening):
-        table = read_table(file, header, faults)
-    elif has_entries(opening):
+    if header := find_header(opening, COLUMNS):
+        table = read_columns(file, header, faults)
+    elif _has_entries(opening):
         first, last = (pd.Timestamp(moment).year for moment in period)
-        table = read_entries(file, first if first == last else None, faults)
+        table = _read_entries(file, first if first == last else None, faults)
     else:
-        raise _unknown_activities(file)
+        check_text(file)
+        raise LogError(
+            f"{file} is not a list of activities. Start it with the line 'start,end,activity', "
+            "or write a date and then lines such as '7:00-7:30 Breakfast'."
+        )
     bounds = read_bounds(table, DateReader(file, notation.dates, period), faults)
     faults.add("spans without an activity, skipped", bounds["line"][bounds["label"] == ""])
     return bounds[bounds["label"] != ""]
 
 
-def _unknown_activities(file: File) -> LogError:
-    check_text(file)
-    return LogError(
-        f"{file} is not a list of activities. Start it with the line 'start,end,activity', "
-        "or write a date and then lines such as '7:00-7:30 Breakfast'."
-    )
+def refuse_activities(file: File, opening: Sequence[str]) -> None:
+    """A list of activities is easily given in place of the log, and its lines start with a time too."""
+    if find_header(opening, COLUMNS):
+        raise LogError(f"{file} lists activities, not events. Name the sensors' log, and give this as --activities.")
+
+
+def _has_entries(opening: list[str]) -> bool:
+    return any(map(_entry, opening))
+
+
+def _entry(line: str) -> re.Match[str] | None:
+    text = " ".join(line[:LONGEST_ENTRY].replace('"', "").split()).rstrip(",;| ")
+    return next(filter(None, (form.fullmatch(text) for form in ENTRIES)), None)
+
+
+def _read_entries(file: File, year: int | None, faults: Faults) -> pd.DataFrame:
+    """Read lines such as `7:00-7:30 Breakfast`, each under the last date before it, as a table of intervals.
+
+    A date with a month's name may leave out the ``year``, if one is given.
+    """
+    rows, skipped, date = [], [], ""
+    with open_text(file) as text:
+        for number, line in enumerate(text, 1):
+            if entry := _entry(line):
+                date = entry["date"] or date
+                start = entry["start"] + ":00" * entry["start"].isdigit()
+                rows.append((number, date, start, _joined(entry["end_date"], entry["end"]), entry["label"]))
+            elif heading := _heading(line[:LONGEST_ENTRY], year, bool(rows), f"Line {number} of {file}"):
+                date = heading
+                skipped += [number] * bool(re.search(r"\d:\d\d", line))
+            elif not NO_CONTENT.match(line):
+                skipped.append(number)
+    faults.add("lines skipped for want of a start, an end and an activity", skipped)
+    table = pd.DataFrame(rows, columns=["line", "date", "start", "end", "label"])
+    return table.assign(label=map_distinct(table["label"], tidy_name))
+
+
+def _heading(line: str, year: int | None, is_among_entries: bool, place: str) -> str | None:
+    """Return the date that a line announces. Skipping one that is unclear would put its entries on the day before."""
+    line = YEARLESS.sub(rf"\g<0> {year}", line) if year and not HEADING.search(line) else line
+    date = HEADING.search(line)
+    words = re.findall(r"[^\W\d]+", line.replace(date[0], "")) if date else []
+    if is_among_entries and (len(words) > 1 if date else PART_OF_A_DATE.match(line)):
+        raise LogError(f"{place} may begin a new day: {line.strip()[:60]!r}. Write only its date, as in 15 June 2011.")
+    return date[0] if date else None
+
+
+def _joined(date: str | None, clock: str) -> str:
+    return f"{date} {plain_clock(clock)}" if date else clock

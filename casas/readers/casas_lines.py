@@ -1,9 +1,8 @@
 """The CASAS logs, which have no header: a line is a time, then a sensor, its value and perhaps a label."""
 
-import csv
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from statistics import mode
 from typing import NamedTuple, TextIO
 
 import numpy as np
@@ -13,10 +12,14 @@ import pyarrow.compute as pc
 
 from casas.arrays import categorical_of
 from casas.cleaning.sensors import CASAS_ID
-from casas.cleaning.values import is_value
+from casas.cleaning.values import SWITCH_STATES, is_value
 from casas.errors import Faults
+from casas.fileio.dates import DateReader
 from casas.fileio.files import NO_CONTENT, SAMPLE_LINES, File, blocks_of_lines, open_text
+from casas.fileio.headers import find_header, split_line
 from casas.fileio.names import tidy_name
+from casas.readers.activities import refuse_activities
+from casas.readers.base import LogReader, timed_events
 
 DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 LONGEST_LINE = 10_000
@@ -39,7 +42,34 @@ class Fields(NamedTuple):
     kind: str = ""
 
 
-def read_lines(file: File, faults: Faults) -> pd.DataFrame:
+class CasasLinesReader(LogReader):
+    """It recognises any file with a line that starts with a date and a time, so it is tried last."""
+
+    def recognises(self) -> bool:
+        return any(map(LINE.match, self.opening))
+
+    def is_log(self, has_label_column: bool) -> bool:
+        return super().is_log(has_label_column) and _has_log_lines(self.opening)
+
+    def read(self, file: File, dates: DateReader, faults: Faults) -> pd.DataFrame:
+        refuse_activities(file, self.opening)
+        table = _read_lines(file, faults)
+        return timed_events(table, table["timestamp"], dates)
+
+
+def _has_log_lines(opening: Sequence[str]) -> bool:
+    """A table has a header. Under a title or a header in other words, a log shows by its sensors and states."""
+    lines = [line for line in opening if not NO_CONTENT.match(line)]
+    matches = [LINE.match(line) for line in lines]
+    if matches and matches[0]:
+        return True
+    if find_header(opening, ["label"]):
+        return False
+    rows = [_split_fields(match["rest"], _separator_of(match["rest"])) for match in matches if match]
+    return any(len(row) > 1 and not is_value(row[0]) and SWITCH_STATES & set(map(str.upper, row[1:4])) for row in rows)
+
+
+def _read_lines(file: File, faults: Faults) -> pd.DataFrame:
     """Return ``line``, ``timestamp`` as text, and the ``Fields``. A line without a time is kept, with none."""
     comments: list[int] = []
     with open_text(file) as text:
@@ -50,9 +80,8 @@ def read_lines(file: File, faults: Faults) -> pd.DataFrame:
     rest = table.pop("rest").cat
     which, remainders = rest.codes.to_numpy(), rest.categories.tolist()
     sample = [index for index in which[:SAMPLE_LINES] if remainders[index]]
-    separators = Counter(separator_of(remainders[index]) for index in sample)
-    separator = max(separators, key=separators.__getitem__, default=",")
-    split = [split_fields(remainder, separator) for remainder in remainders]
+    separator = mode([_separator_of(remainders[index]) for index in sample] or [","])
+    split = [_split_fields(remainder, separator) for remainder in remainders]
     value_position = _value_position([split[index] for index in sample])
     named = [_name_fields(fields, value_position) for fields in split]
     for position, name in enumerate(Fields._fields):
@@ -98,20 +127,20 @@ def _layout(line: str) -> tuple[tuple[int, int], ...] | None:
     return None if NO_CONTENT.match(line) else ((0, 0),) * 3
 
 
-def separator_of(remainder: str) -> str:
+def _separator_of(remainder: str) -> str:
     first = remainder.lstrip(" ")[:1]
     return first if first and first in ",;|\t" else " "
 
 
-def split_fields(remainder: str, separator: str) -> list[str]:
+def _split_fields(remainder: str, separator: str) -> list[str]:
     """Split what follows the time, which starts with a separator."""
     # A second time shows that a lost line break has joined two events.
     if len(remainder) > LONGEST_LINE or re.search(r"\d:\d\d:\d\d|\x00", remainder):
         return []
-    remainder = remainder.lstrip(" \xa0").removeprefix(separator_of(remainder))
+    remainder = remainder.lstrip(" \xa0").removeprefix(_separator_of(remainder))
     if separator == " " and "\t" in remainder:
         separator = "\t"
-    fields = [field.strip() for field in next(csv.reader([remainder], delimiter=separator, skipinitialspace=True), [])]
+    fields = [field.strip() for field in split_line(remainder, separator)]
     is_uci = separator == "\t" and len(fields) >= 5 and all(fields[3:5]) and (fields[0] or fields[2])
     if separator in ",;|" or is_uci:
         return fields
@@ -122,10 +151,8 @@ def split_fields(remainder: str, separator: str) -> list[str]:
 
 def _value_position(sample: Sequence[list[str]]) -> int:
     """The forms differ in how many fields name the sensor before its value: one, two or three."""
-    positions = Counter(
-        next((position for position, field in enumerate(fields[1:4], 1) if is_value(field)), 1) for fields in sample
-    )
-    return max(positions, key=positions.__getitem__, default=1)
+    positions = [next((at for at, field in enumerate(fields[1:4], 1) if is_value(field)), 1) for fields in sample]
+    return mode(positions or [1])
 
 
 def _name_fields(fields: list[str], value_position: int) -> Fields:

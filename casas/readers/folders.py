@@ -1,16 +1,21 @@
-"""Finding the files of a home."""
+"""A home's folder: which of its files is which, and its list of sensors."""
 
 import re
 from typing import NamedTuple
 
-from casas.errors import LogError
-from casas.fileio.files import PACKED, File, PathLike, as_file
+import pandas as pd
+
+from casas.errors import Faults, LogError
+from casas.fileio.columns import read_columns
+from casas.fileio.files import PACKED, File, PathLike, as_file, scan_file
+from casas.fileio.headers import find_header
 from casas.fileio.workbooks import SUFFIXES
 
 TABLE = rf"(?:\.[ct]sv{PACKED}|{'|'.join(map(re.escape, SUFFIXES))})"
 EVENTS_NAME = re.compile(rf"events{TABLE}|[^.].*_sensors\.txt{PACKED}", re.IGNORECASE)
 ACTIVITIES_NAME = re.compile(rf"activities(?:{TABLE}|\.txt)|[^.].*_adls\.txt{PACKED}", re.IGNORECASE)
 SENSORS_NAME = re.compile(rf"sensors{TABLE}", re.IGNORECASE)
+SENSORS_COLUMNS = ("sensor", "room"), ("sensor", "kind")
 
 
 class HomeFiles(NamedTuple):
@@ -46,3 +51,13 @@ def _only_member(folder: File, name: re.Pattern[str]) -> File | None:
             "Keep one of them there, or name the log itself, with its labels in --activities."
         )
     return found[0] if found else None
+
+
+def read_sensor_list(file: File, names: pd.Index, faults: Faults) -> pd.DataFrame:
+    file, opening, _ = scan_file(file, lambda lines: find_header(lines, *SENSORS_COLUMNS))
+    if (header := find_header(opening, *SENSORS_COLUMNS)) is None:
+        raise LogError(f"{file} lacks its header. Start it with the line 'sensor,room,kind'.")
+    listed = read_columns(file, header, faults)
+    faults.add("listed sensors without events, left out", listed["line"][~listed["sensor"].isin(names)])
+    faults.add("sensors listed again, for which the first entry holds", listed["line"][listed["sensor"].duplicated()])
+    return listed

@@ -8,9 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from casas.fileio import AmbiguousNumber, read_numbers
+from casas.fileio import read_numbers
 from hdatune.errors import InputError
 from hdatune.tasks.limits import LARGEST_VALUE
+from hdatune.tasks.reading import input_errors
 from hdatune.tasks.tables.table import Table
 
 # The last are a spreadsheet's errors, such as #DIV/0!.
@@ -28,19 +29,15 @@ class Numbers:
     shows_commas: bool
 
     @classmethod
+    @input_errors()
     def read(cls, table: Table, columns: Sequence[str], decimal: str | None) -> "Numbers":
         cells = table.cells[list(columns)]
-        is_typed = np.array(
-            [dtype.kind in "biuf" or _has_numbers(cells, name, dtype) for name, dtype in cells.dtypes.items()],
-            dtype=bool,
-        )
+        is_typed = np.array([_has_numbers(cells, name, dtype) for name, dtype in cells.dtypes.items()], dtype=bool)
         written = np.flatnonzero(~is_typed).tolist()
         texts = [_texts(table, columns[number]) for number in written]
-        try:
-            values, shows_commas = read_numbers(texts, decimal, table.separator)
-        except AmbiguousNumber as doubt:
-            place = table.place(doubt.row, columns[written[doubt.column]])
-            raise InputError(doubt.explain(texts[doubt.column][doubt.row].as_py(), f"in {place}")) from None
+        values, shows_commas = read_numbers(
+            texts, decimal, lambda number, row: f"in {table.place(row, columns[written[number]])}", table.separator
+        )
         values = values.reshape(len(texts), len(cells))
         is_text = np.zeros(cells.shape[::-1], dtype=bool)
         for number, text, lacking in zip(written, texts, np.isnan(values), strict=True):
@@ -68,10 +65,10 @@ class Numbers:
         return np.ascontiguousarray(values.T)
 
 
-def _has_numbers(cells: pd.DataFrame, column: str, dtype: object) -> bool:
+def _has_numbers(cells: pd.DataFrame, column: str, dtype: np.dtype) -> bool:
     """Python's own numbers, such as decimals, must not be read as if they were typed."""
     kind = pd.api.types.infer_dtype(cells[column]) if pd.api.types.is_object_dtype(dtype) else None
-    return kind in ("decimal", "floating", "mixed-integer-float")
+    return dtype.kind in "biuf" or kind in ("decimal", "floating", "mixed-integer-float")
 
 
 def check_single_values(table: Table, column: str) -> None:

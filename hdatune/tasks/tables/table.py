@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
-from casas.fileio import find_names
+from casas import fileio
 from hdatune.errors import InputError, listing, unknown
 from hdatune.tasks import limits
 from hdatune.tasks.names import plain_value
-from hdatune.tasks.tables.csv_cells import read_cells
+from hdatune.tasks.reading import input_errors
+
+read_cells = input_errors()(partial(fileio.read_cells, check_shape=limits.check_shape))
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
 
     def find(self, wanted: Sequence[str]) -> list[str | None]:
-        return find_names(wanted, self.cells.columns.tolist())
+        return fileio.find_names(wanted, self.cells.columns.tolist())
 
     def column(self, wanted: str, flag: str) -> str:
         """Return the column that an option names."""
@@ -58,7 +61,8 @@ def open_table(data: Path | pd.DataFrame, role: str, expected: Sequence[str]) ->
     elif is_parquet(data):
         name, cells, row_word = str(data), _read_parquet(data), "row"
     else:
-        name, (cells, separator, notes), row_word = str(data), read_cells(data, expected), "line"
+        name, (file, cells, separator, remarks), row_word = str(data), read_cells(data, expected), "line"
+        notes = [f"{file}: these lines below the table are skipped: {listing(remarks)}."] if remarks else []
     columns = pd.Index([str(column).strip() for column in cells.columns], dtype="str")
     # A saved row index has no name, and would give the label away in a table sorted by class.
     named = ~columns.str.fullmatch(r"|Unnamed: [\d.]+")
