@@ -1,4 +1,11 @@
-"""Smart-home logs in any form: events in, feature tables out."""
+"""Read the log of a smart home, in any of its usual forms, and make tables of features from it.
+
+`read_home` gives a `Home`: its events, its activities and its sensors. `inspect_home` says what looks wrong in it.
+`TimeSlices` and `EventWindows` give features for a classifier. Bad input raises `LogError`.
+
+Inside, `fileio` reads plain files, `readers` knows each form of log, `cleaning` repairs and labels the events, and
+`features` makes the tables. Nothing here imports hdatune.
+"""
 
 import sys
 

@@ -10,7 +10,10 @@ LINES_SHOWN = 5
 
 
 class LogError(ValueError):
-    """A log that cannot be read. The message gives the cause and the remedy."""
+    """A file or an option that cannot be read as it is.
+
+    The message names the cause and what to do about it, and is fit to show to a user. It is a kind of `ValueError`.
+    """
 
 
 @dataclass

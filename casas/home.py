@@ -22,17 +22,35 @@ from casas.readers.registry import is_event, read_events
 
 @dataclass(frozen=True, eq=False)
 class Home:
-    """What ``read_home`` returns. Times are in microseconds, and naive only if ``timezone`` is None.
+    """The events, the activities and the sensors of one home, as `read_home` returns them.
 
-    Attributes:
-        events: line, timestamp, sensor, value, level and activity, in time order. A switch's level is 1 if it is
-            active and 0 at rest; a numeric sensor's is its reading; it is NaN if the sensor was unavailable. The
-            activity is missing on an unlabelled day, and ``Other_Activity`` in the gaps of any other day.
-        spans: start, end (excluded) and activity, in order of start. They may overlap.
-        sensors: room, kind and numeric, indexed by name in the order of the categories of ``events["sensor"]``.
-        labelled_days: the local days that an annotation touches, in order.
-        faults: what was repaired or skipped.
-        timezone: an IANA name, or a fixed offset such as ``UTC+01:00``.
+    Times are precise to a microsecond. They are in the home's time zone, and have none only if ``timezone`` is None.
+
+    Parameters
+    ----------
+    events : pandas.DataFrame
+        A row for each event, in order of time. The columns are ``line`` (its line in the file), ``timestamp``,
+        ``sensor``, ``value`` (the repaired text), ``level`` and ``activity``. A switch's level is 1 if it is active
+        and 0 if it is at rest, and that of a numeric sensor is its reading. It is NaN if the sensor was unavailable.
+        The activity is missing on a day without labels, and is `OTHER_ACTIVITY` in the gaps of any other day.
+    spans : pandas.DataFrame
+        A row for each time that an activity took place, in order of start. The columns are ``start``, ``end`` and
+        ``activity``. The end is not part of the span, and spans may overlap.
+    sensors : pandas.DataFrame
+        A row for each sensor, indexed by its name, in the order of the categories of ``events["sensor"]``. The columns
+        are ``room`` and ``kind``, which are empty if unknown, and ``numeric``, which is true if the sensor measures
+        something and false if it is a switch.
+    labelled_days : numpy.ndarray of datetime64[D]
+        The local days that some label touches, in order.
+    faults : list of str
+        A sentence for each kind of thing that was repaired or skipped while reading.
+    timezone : str or None
+        The name of the time zone, such as ``"Europe/Amsterdam"``, or a fixed offset, such as ``"UTC+01:00"``.
+
+    Attributes
+    ----------
+    events, spans, sensors, labelled_days, faults, timezone
+        Each parameter is kept under its own name, and cannot be assigned to.
     """
 
     events: pd.DataFrame
@@ -50,9 +68,37 @@ def read_home(
     dates: str | None = None,
     decimal: str | None = None,
 ) -> Home:
-    """Read a log in any form, or a home folder. A file of ``activities`` replaces the home's own labels.
+    """Read a home from its log or its folder.
 
-    ``dates`` (day-first, month-first or year-first) and ``decimal`` (point or comma) settle what a file does not show.
+    The form of the log is told from its content. Small faults are repaired or skipped, and listed in the result.
+
+    Parameters
+    ----------
+    path : str, path-like or zipfile.Path
+        A log, which may be compressed or a workbook, or a folder. A folder has the log as ``events.csv``, and may have
+        ``activities.csv`` and ``sensors.csv`` beside it. One sheet of a workbook is named as in ``"book.xlsx/Sheet1"``.
+    activities : str, path-like or zipfile.Path, optional
+        A list of activities: a table with the header ``start,end,activity``, or a diary that has a date and then lines
+        such as ``7:00-7:30 Breakfast``. It replaces any labels that the home has of its own.
+    timezone : str, optional
+        The home's time zone, such as ``"Europe/Amsterdam"`` or ``"UTC+01:00"``. Times with an offset are converted to
+        it, and the others are taken to be in it. By default the offsets in the files decide, and if there are none, the
+        times have no zone.
+    dates : {"day-first", "month-first", "year-first"}, optional
+        How to read a date such as 01/02/03. It counts only where the file does not show the order.
+    decimal : {"point", "comma"}, optional
+        The mark before the decimals of a number such as 1,234. It counts only where the file does not show the mark.
+
+    Returns
+    -------
+    Home
+        The events in order of time, with the activities and the sensors.
+
+    Raises
+    ------
+    LogError
+        If a file is missing, too large or of no known form, if most of its lines cannot be read, or if it is ambiguous
+        and no option settles it.
     """
     zone, notation = None if timezone is None else find_zone(timezone), Notation(dates, decimal)
     files = find_files(path, activities)

@@ -62,6 +62,30 @@ class Finding:
 
 @dataclass(frozen=True)
 class Inspection:
+    """What `inspect_home` returns.
+
+    Attributes
+    ----------
+    start, end : pandas.Timestamp
+        The times of the first event and of the last.
+    timezone : str or None
+        The home's time zone.
+    events : int
+        The number of events.
+    gaps : list of Gap
+        The stretches of a day or more without any event.
+    sensors : list of SensorSummary
+        How much each sensor reported.
+    activities : list of ActivitySummary
+        How often and how long each activity took place, the one with most hours first.
+    labelled_days : list of str
+        The days that have labels, written as 2011-06-15.
+    findings : list of Finding
+        What looks wrong, each with the kind of ``problem``, its ``subject`` and a ``message``.
+    faults : list of str
+        What was repaired or skipped while reading.
+    """
+
     start: pd.Timestamp
     end: pd.Timestamp
     timezone: str | None
@@ -75,6 +99,19 @@ class Inspection:
 
 
 def inspect_home(home: Home) -> Inspection:
+    """Summarise a home, and find what looks wrong in it, such as a sensor that is stuck or has fallen silent.
+
+    Parameters
+    ----------
+    home : Home
+        The home, from `read_home`.
+
+    Returns
+    -------
+    Inspection
+        The period and its gaps, a summary of each sensor and each activity, and the findings. It is a dataclass, so
+        `dataclasses.asdict` turns it into a dictionary.
+    """
     times = home.events["timestamp"]
     pauses = np.diff(_seconds(times))
     is_gap = pauses >= GAP_SECONDS

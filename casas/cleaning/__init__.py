@@ -1,3 +1,9 @@
+"""Turning the rows of a log, whatever its form, into sound events.
+
+It puts them in order and in the home's time zone, repairs values and decides what "on" means, describes the sensors,
+and gives each event its activity from labels or spans. What it changes or skips is noted as a fault.
+"""
+
 from casas.cleaning.timezones import instants, local_days
 
 __all__ = ["instants", "local_days"]

@@ -10,6 +10,10 @@ from casas.errors import Faults
 from casas.fileio.names import note_lookalikes
 
 OTHER_ACTIVITY = "Other_Activity"
+"""The activity of every moment of a labelled day that no named activity covers.
+
+On a day with no labels at all, the activity is missing instead, because nothing is known of it.
+"""
 
 
 class Annotation(NamedTuple):

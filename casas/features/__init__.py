@@ -1,3 +1,5 @@
+"""Tables of features from a home: a row for each slice of time, or for each window of events."""
+
 from casas.cleaning.timezones import DAY_SECONDS
 from casas.features.slices import Signals
 

@@ -64,10 +64,36 @@ class Signals:
 
 
 class TimeSlices:
-    """Slices of ``seconds``, from a home's first event to its last. They end three days into a silence.
+    """A home cut into equal slices of time, each of which gives one row of features.
 
-    A numeric sensor counts as on while its reading is above the middle of its range over the day before, and fires
-    when that changes. An unavailable sensor is off, and neither its loss nor its unchanged return is a firing.
+    The slices run from the first event to the last, and ``len`` counts them. In a long silence they stop after three
+    days, and start again with the next event.
+
+    A sensor *fires* when it reports. A numeric sensor counts as on while its reading is above the middle of its range
+    over the day before, and fires only when that changes. An unavailable sensor is off, and neither its loss nor its
+    return in the same state is a firing.
+
+    Parameters
+    ----------
+    home : Home
+        The home, from `read_home`.
+    seconds : int, default 60
+        The length of a slice. It must be at least 1.
+
+    Attributes
+    ----------
+    sensors : list of str
+        The names of the sensors, in the order of their columns.
+    seconds : int
+        The length of a slice.
+    starts : pandas.DatetimeIndex
+        The time at which each slice starts, in the home's time zone.
+    numbers : numpy.ndarray of int
+        The number of each slice, counted from the start of 1970. Slices that follow one another differ by 1.
+    days : numpy.ndarray of datetime64[D]
+        The local day on which each slice starts.
+    hours : numpy.ndarray of float
+        The local time of day at which each slice starts, in hours.
     """
 
     def __init__(self, home: Home, seconds: int = 60) -> None:
@@ -117,9 +143,17 @@ class TimeSlices:
         return Track(positions, np.append(False, on), np.concatenate([[-np.inf], positions[known][is_news], [np.inf]]))
 
     def activities(self, home: Home) -> pd.Categorical:
-        """Give each slice the shortest activity that overlaps it, so that brief ones are not lost.
+        """Give each slice the shortest activity that overlaps it, so that brief activities are not lost.
 
-        The gaps of a labelled day are ``Other_Activity``, and any other day is missing.
+        Parameters
+        ----------
+        home : Home
+            The home whose ``spans`` and ``labelled_days`` give the labels. It is usually the one that was sliced.
+
+        Returns
+        -------
+        pandas.Categorical
+            An activity for each slice. It is `OTHER_ACTIVITY` in a labelled day's gaps, and missing on other days.
         """
         spans = home.spans[home.spans["activity"] != OTHER_ACTIVITY]
         names = activity_names(spans["activity"].unique().tolist())
@@ -129,6 +163,21 @@ class TimeSlices:
         return on_labelled_days(codes, names, self.starts, home.labelled_days)
 
     def signals(self, rows: np.ndarray) -> Signals:
+        """Find what each sensor was doing in some slices. The features are made from this.
+
+        Parameters
+        ----------
+        rows : numpy.ndarray of int
+            The positions of the slices, counted from 0.
+
+        Returns
+        -------
+        Signals
+            Four arrays with a row for each slice and a column for each sensor, and ``hour``, the slices' local times of
+            day. ``fired`` says whether the sensor fires in the slice, and ``active`` whether it fires or is on as the
+            slice begins. ``since`` and ``until`` are the minutes since its last firing and until its next. They are
+            0 if it fires in the slice, and at most 10,000.
+        """
         start, minutes = self.numbers[rows].astype(float), self.seconds / 60
         end = start + 1
         active, fired = np.empty((2, len(self._tracks), len(start)), dtype=bool)
@@ -144,7 +193,18 @@ class TimeSlices:
         return Signals(self.hours[rows], active.T, fired.T, since.T, until.T)
 
     def seconds_on(self, rows: np.ndarray) -> list[np.ndarray]:
-        """Return, for each sensor, how long it stayed on each time that it came on in one of the slices ``rows``."""
+        """Measure how long each sensor stayed on, each time that it reported being on in some slices.
+
+        Parameters
+        ----------
+        rows : numpy.ndarray of int
+            The positions of the slices, counted from 0.
+
+        Returns
+        -------
+        list of numpy.ndarray
+            For each of ``sensors``, the seconds from each such report to the sensor's next event.
+        """
         durations = []
         for track in self._tracks:
             begins = track.on[1:-1] & np.isin(track.changes[:-1].astype(np.int64), self.numbers[rows])
@@ -154,7 +214,30 @@ class TimeSlices:
     def features(
         self, rows: np.ndarray | None = None, windows: tuple[float, ...] = (3, 20), causal: bool = False
     ) -> pd.DataFrame:
-        """Return a table for the slices ``rows`` (all by default). ``causal`` uses nothing after a slice's end."""
+        """Make a table of features, with a row for each slice.
+
+        Parameters
+        ----------
+        rows : numpy.ndarray of int, optional
+            The positions of the slices, counted from 0. By default it takes all. Fewer save memory on a long log.
+        windows : tuple of float, default (3, 20)
+            The minutes over which a firing fades. Each gives every sensor an ``after`` and a ``before`` column.
+        causal : bool, default False
+            Whether to use nothing that happens after a slice's end, as in a live home. This leaves out the columns
+            ``quiet_until``, ``next`` and ``before``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The features, indexed by the slices' starts. These are the columns:
+
+            - ``sin_1``, ``cos_1``, ``sin_2`` and ``cos_2`` put the time of day on a circle of 24 hours and one of 12.
+            - ``quiet_since`` and ``quiet_until`` are log(1 + minutes) since any sensor fired, and until one does.
+            - ``active:SENSOR`` and ``fired:SENSOR`` are 1 or 0, as `signals` describes.
+            - ``last:SENSOR`` and ``next:SENSOR`` are 1 for the sensors that fired last, and those that fire next.
+            - ``after_W:SENSOR`` and ``before_W:SENSOR`` are exp(−minutes / W) for each window W, with the minutes since
+              the sensor fired and until it does.
+        """
         rows = np.arange(len(self)) if rows is None else np.asarray(rows)
         signals = self.signals(rows)
         general, by_sensor = signals.general(causal), signals.by_sensor(windows, causal)

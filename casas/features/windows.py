@@ -16,10 +16,31 @@ MOTION_KINDS = r"^$|motion|occupancy|presence|pir|binary sensor"
 
 
 class EventWindows:
-    """Windows of ``size`` events from a home's switches. Measurements and unavailable states are left out.
+    """A window over a home's latest events, which slides one event at a time and gives a row of features for each.
 
-    ``events`` keeps the events that count; window i ends with its row i and uses nothing later. Windows start again
-    after a gap of two days. A sensor whose room is unknown is a room of its own.
+    Only the events of switches count: measurements and unavailable states are left out. A window uses nothing that
+    comes after its last event, and windows start afresh after a gap of two days. A sensor whose room is unknown is a
+    room of its own.
+
+    Parameters
+    ----------
+    home : Home
+        The home, from `read_home`.
+    size : int, default 30
+        The number of events in a window. It must be at least 1.
+
+    Attributes
+    ----------
+    events : pandas.DataFrame
+        The events that count, with the columns of ``Home.events``. Window i ends with row i, so ``events["activity"]``
+        holds the windows' labels.
+    size : int
+        The number of events in a window.
+
+    Raises
+    ------
+    LogError
+        If the home has no switch with a known state.
     """
 
     def __init__(self, home: Home, size: int = 30) -> None:
@@ -55,10 +76,27 @@ class EventWindows:
         self._transitions = moved.cumsum()
 
     def features(self, rows: np.ndarray | None = None) -> pd.DataFrame:
-        """Return the features of the windows that end at ``rows`` (all by default). Times are in seconds.
+        """Make a table of features, with a row for each window.
 
-        ``count:SENSOR`` weighs the newest event 1 and each older one 1/size less. ``seconds_since:SENSOR`` is
-        capped at a day. ``entropy`` is −Σ p log₂ p over the sensors' shares of the window.
+        Parameters
+        ----------
+        rows : numpy.ndarray of int, optional
+            The rows of ``events`` at which the windows end. By default it takes all. Fewer save memory on a long log.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The features, indexed by ``rows``. Sensors and rooms are categorical. These are the columns:
+
+            - ``hour``, ``seconds_past_midnight`` and ``weekday`` (0 is Monday) give the local time of the last event.
+            - ``window_seconds`` is the window's duration, and ``first_half_share`` the share that its first half took.
+            - ``seconds_since_previous`` is the time between the last two events.
+            - ``dominant_sensor_1`` and ``dominant_sensor_2`` are the commonest sensors of the two windows before.
+            - ``last_sensor``, ``last_room`` and ``last_motion_room`` tell where the last event and motion were.
+            - ``entropy`` is −Σ p log₂ p over the sensors' shares of the window.
+            - ``motion_transitions`` counts the moves from one motion sensor to another.
+            - ``count:SENSOR`` counts the sensor's events. The newest weighs 1, and each older one 1/size less.
+            - ``seconds_since:SENSOR`` is the time since the sensor's last event, and at most a day.
         """
         rows = np.arange(len(self.events)) if rows is None else np.asarray(rows)
         restart = self._restart[rows]

@@ -22,7 +22,23 @@ READERS: list[type[LogReader]] = [EventTableReader, IntervalTableReader, CasasLi
 
 
 def is_log(path: PathLike, label_column: str = "label") -> bool:
-    """Tell a home, in any form, from a feature table with that column. What cannot be read is no log."""
+    """Tell whether a path holds a home's log, and not a table of features or anything else.
+
+    Only the opening lines of a file are examined, so `read_home` may still refuse it.
+
+    Parameters
+    ----------
+    path : str, path-like or zipfile.Path
+        A file or a folder. A folder counts if it has a file with the name of a log, such as ``events.csv``.
+    label_column : str, default "label"
+        The column that would hold the labels if the file were a table of features. A file with that column is taken
+        for a log only if it has a log's columns and at most one other.
+
+    Returns
+    -------
+    bool
+        True for a log of any known form. False for anything else, and for a file that is missing or cannot be opened.
+    """
     file = as_file(path)
     if file.is_dir():
         return bool(members(file, EVENTS_NAME))
