@@ -1,6 +1,8 @@
-"""Small logs for the tests of casas."""
+"""Small logs and workbooks for the tests of casas."""
 
 from pathlib import Path
+
+import openpyxl
 
 from casas import read_home
 
@@ -32,3 +34,16 @@ def spans_of(home):
 
 def days_of(home):
     return [day.day for day in home.labelled_days.tolist()]
+
+
+def workbook(name, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+        for cell in (cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f"):
+            cell.data_type = "s"
+    book.save(name)
+    return Path(name)

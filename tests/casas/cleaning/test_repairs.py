@@ -172,6 +172,7 @@ TIMES += ["2021-10-31T01:00:00Z", "9999-12-31 23:59:59", "31/10/2021 08:00", ""]
 FIELDS = ["A", "c", "M1", "system", "ON", "O", "1", "unavailable", 'X="begin"', "X end", "X", '"', "", "%", "é\t"]
 
 
+@pytest.mark.slow
 @given(
     st.sampled_from(["", HEADER, "time,sensor,value,label\n", "start,end,sensor\n"]),
     st.lists(st.tuples(st.sampled_from(TIMES), st.lists(st.sampled_from(FIELDS + TIMES[:2]), max_size=4)), max_size=8),

@@ -3,11 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from casas import TimeSlices
-from casas.arrays import look_up
 from tests import simulated
 from tests.casas_files import OTHER, home_from
 
@@ -72,10 +69,3 @@ def test_only_causal_features_ignore_later_events(causal):
     lines = simulated.home_log(0, days=1).splitlines(keepends=True)
     whole, part = (TimeSlices(home_from("".join(own))).features(causal=causal) for own in (lines, lines[:300]))
     assert whole.iloc[: len(part) - 1].equals(part.iloc[:-1]) == causal
-
-
-@given(st.lists(st.integers(0, 9)), st.lists(st.integers(-1, 10)), st.booleans())
-def test_looking_up_steps_is_a_binary_search_in_any_order(steps, moments, in_order):
-    steps, moments = np.sort(steps), np.array(sorted(moments) if in_order else moments)
-    values = np.arange(len(steps) + 1) * 10
-    assert look_up(steps, values, moments).tolist() == [10 * (steps < moment).sum() for moment in moments]

@@ -10,6 +10,7 @@ from tests import simulated
 from tests.casas_files import home_from, lines
 
 
+@pytest.mark.slow
 def test_features_agree_with_a_plain_loop():
     text = simulated.home_log(0, days=2).replace("2020-03-03", "2020-03-06").replace("M007", "D007")
     home = home_from(text)

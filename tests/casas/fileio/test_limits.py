@@ -52,6 +52,7 @@ def test_a_log_at_a_limit_is_read_and_one_past_it_is_not(limit, at, unit, monkey
         read_home("log")
 
 
+@pytest.mark.slow
 def test_sizes_are_those_after_unpacking(monkeypatch):
     Path("line.csv.gz").write_bytes(gzip.compress(b"x,label\n" + b"1" * 2**25, 1))
     with pytest.raises(InputError, match="limit of 16 MiB in a line"):
@@ -70,7 +71,12 @@ LAUGHS = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" fo
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("[" * 50_000, "20 levels"), (LAUGHS, "200,000 values"), ("a: &a [*a]", "200,000 values"), ("#" * 2**21, "1 MiB")],
+    [
+        pytest.param("[" * 50_000, "20 levels", marks=pytest.mark.slow),
+        (LAUGHS, "200,000 values"),
+        ("a: &a [*a]", "200,000 values"),
+        ("#" * 2**21, "1 MiB"),
+    ],
     ids=["nested", "aliases", "cycle", "long"],
 )
 def test_yaml_past_a_limit(text, message):

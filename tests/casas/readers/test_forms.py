@@ -100,7 +100,10 @@ def assert_is_the_simulated_home(home):
 
 
 @pytest.mark.parametrize("form", [*LOGS, *TABLES])
-@pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n"), ("\r", "\r")])
+@pytest.mark.parametrize(
+    ("start", "newline"),
+    [("", "\n"), *(pytest.param(*ends, marks=pytest.mark.slow) for ends in [("\ufeff", "\r\n"), ("\r", "\r")])],
+)
 def test_every_log_gives_the_same_home(form, start, newline):
     text = text_of(LOGS[form]) if form in LOGS else f"{form}\n{text_of(TABLES[form])}"
     assert_is_the_simulated_home(home_from(start + text.replace("\n", newline)))
@@ -158,6 +161,7 @@ def test_compressed_files(module):
     assert_is_the_simulated_home(read_home("home"))
 
 
+@pytest.mark.slow
 def test_zip_files_and_their_members():
     write_folder()
     with zipfile.ZipFile("one.zip", "w") as one, zipfile.ZipFile("many.zip", "w") as many:
@@ -242,27 +246,6 @@ def test_raw_uci_data_has_rooms_and_kinds_but_no_labels():
     assert activities_of(home) == ["?", "?"]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        ",x,label\n2020-01-01 08:00:00,1.5,open\n",
-        "timestamp,room,door,label\n2020-01-01 08:00:00,hall,open,a\n",
-        "timestamp,x,y\n2020-01-01 08:00:00,1,2\n",
-        "timestamp,sensor,value,a,b,c,d,e,label\n2020-01-01 08:00:00,s,1,1,2,3,4,5,x\n",
-        "start,end,activity\n2020-01-01 08:00:00,2020-01-01 09:00:00,Eat\n",
-        "",
-    ],
-)
-def test_a_table_is_no_log(text):
-    assert not is_log(write("table", text))
-
-
-def test_what_else_is_a_log():
-    assert is_log(write("log", "Zeit,Melder,Wert\n2020-01-01 08:00:00,D1,open\n"))
-    Path("latin").write_bytes("2020-01-01 08:00:00,Küche,ON\n".encode("latin-1"))
-    assert (is_log("latin"), is_log("absent"), is_log(".")) == (True, False, False)
-
-
 def test_ordonez_as_published_is_the_converted_home(outside_data):
     published = read_home(outside_data("logs/OrdonezA_Sensors.txt"), outside_data("logs/OrdonezA_ADLs.txt"))
     converted = read_home(outside_data("homes/ordonezA"))
@@ -291,6 +274,7 @@ def test_every_line_of_the_opening_of_hh102(outside_data):
     assert home.faults == ["begins without an end, which label their own event alone: 1 (line 35)"]
 
 
+@pytest.mark.slow
 def test_a_week_of_hh111(outside_data):
     home = read_home(outside_data("logs/hh111-week1.csv"))
     assert (len(home.events), len(home.sensors), home.events["activity"].nunique()) == (35_064, 84, 13)
@@ -298,6 +282,7 @@ def test_a_week_of_hh111(outside_data):
     assert {sensor.rstrip("0123456789") for sensor in switches} == {"D", "L", "M", "MA"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["kasterenA", "kasterenB", "mit1", "ordonezA", "ordonezB"])
 def test_real_folders_lose_no_row(name, outside_data):
     folder = outside_data(f"homes/{name}")

@@ -14,6 +14,8 @@ from hdatune.tasks.homes.mapping_file import read_mapping
 from hdatune.tasks.tables.labelled import read_labelled
 from hdatune.tuning.search_space import read_search_space
 
+pytestmark = pytest.mark.slow
+
 LOGS = {
     "csv": '2011-06-15,00:06:32.83,Bedroom,ON,Sleep="begin"\n2011-06-15,03:37:47.7,Hall,OFF,Sleep="end"\n',
     "classic": "2010-11-04 00:03:50.2 M003 ON Sleeping begin\n2010-11-05\t00:15:08\tT002\t21.5 Sleeping end\n",

@@ -76,6 +76,7 @@ def test_a_column_that_could_teach_nothing_is_left_out(name, values, is_feature)
     assert any("left out" in note and name in note for note in table.notes) != is_feature
 
 
+@pytest.mark.slow
 def test_a_messy_table_from_search_to_predictions(cli, without_ray, quick_controls):
     def write(name, seed, **options):
         frame = simulated.table(seed, 20, 3, noise=30, **options)
@@ -122,6 +123,7 @@ def test_ids_of_any_type_come_out_as_they_went_in():
                 read_labelled(frame.assign(key=lists), "target", reading)
 
 
+@pytest.mark.slow
 def test_each_table_may_have_its_own_label_column_and_notes_come_first(cli, without_ray, quick_controls):
     simulated.table(0, 9, 30).rename(columns={"label": "Diagnosis"}).assign(empty=None).to_csv("old.csv")
     simulated.table(1, 5, 20).rename(columns={"label": "Outcome"}).to_csv("new.csv")
