@@ -21,21 +21,19 @@ import pandas as pd
 
 from casas.errors import Faults
 
-SPACES, SPACES_AND_HYPHENS, PUNCTUATION = re.compile(r"[\s_]+"), re.compile(r"[\s_-]+"), re.compile(r"[\W_]+")
-
 
 def tidy_name(text: str) -> str:
     """macOS stores é as two characters, and other systems as one."""
     return unicodedata.normalize("NFC", text.rstrip("\0").strip())
 
 
-def _fold(name: str, gaps: re.Pattern[str], joint: str = " ", normalise: bool = True) -> str:
-    """Put a name in lower case, with ``joint`` for each of its ``gaps``."""
-    return gaps.sub(joint, unicodedata.normalize("NFKC", name) if normalise else name).casefold()
+def _caseless(name: str) -> str:
+    """Also with one form for characters that differ only in look, such as wide letters and ligatures."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def fold_name(name: object) -> str:
-    return _fold(str(name), SPACES).strip()
+    return " ".join(_caseless(str(name)).replace("_", " ").split())
 
 
 def loose_name(name: str) -> str:
@@ -44,11 +42,11 @@ def loose_name(name: str) -> str:
 
 
 def _lookalike_key(name: str) -> str:
-    return _fold(name, SPACES_AND_HYPHENS).rstrip(".")
+    return re.sub(r"[\s_-]+", " ", _caseless(name)).rstrip(".")
 
 
 def heading_key(name: str) -> str:
-    return _fold(name, PUNCTUATION, joint="", normalise=False)
+    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def find_names(wanted: Iterable[str], known: Sequence[str]) -> list[str | None]:
