@@ -107,7 +107,7 @@ def commands_page() -> Iterator[str]:
     for name, command in found.items():
         text, _, example = inspect.cleandoc(command.help).partition("Example: ")
         yield from [f"## `{name}`", prose(text.strip()), fenced(example, "sh") * bool(example)]
-        tables: dict[str, list[str]] = {}
+        tables: dict[str, list[str]] = {"Argument or flag": []}
         for each in command.params:
             is_argument = each.param_type_name == "argument"
             usage = each.metavar or each.name.upper() if is_argument else each.opts[-1] + " VALUE" * (not each.is_flag)
@@ -116,7 +116,7 @@ def commands_page() -> Iterator[str]:
             row = f"| `{usage}` | {default} | {prose(each.help or '')} |"
             tables.setdefault(each.rich_help_panel or "Argument or flag", []).append(row)
         for title, rows in tables.items():
-            yield "\n".join([f"| {title} | Default | Meaning |", "| --- | --- | --- |", *rows])
+            yield "\n".join([f"| {title} | Default | Meaning |", "| --- | --- | --- |", *rows]) * bool(rows)
 
 
 def methods_page() -> Iterator[str]:

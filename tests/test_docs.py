@@ -1,26 +1,36 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its links lead somewhere, its reference is whole and current, and it builds as a site."""
 
+import inspect
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
+from typer.main import get_command
 
 from casas import read_home
 from hdatune import __version__
+from hdatune.cli import app
 from hdatune.tuning.search_space import read_search_space
+from scripts import make_reference
 from tests import simulated
 from tests.conftest import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CREDITS.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*(ROOT / f"{name}.md" for name in ("README", "CONTRIBUTING", "CREDITS")), *sorted(ROOT.glob("docs/**/*.md"))]
+WRITTEN_BY_HAND = [page for page in PAGES if make_reference.NOTICE not in page.read_text(encoding="utf-8")]
 DASHBOARD = "http://127.0.0.1:8265"
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    return re.findall(rf"(?ms)^```{language}\n(.*?)```", page.read_text(encoding="utf-8"))
 
 
 def commands(page, language):
@@ -30,7 +40,8 @@ def commands(page, language):
 
 @pytest.fixture
 def files(tables, homes):
-    """Simulated data under the names that the manual uses."""
+    """Simulated data under the names that the manual uses, and the digits where a clone has them."""
+    Path("hdatune").symlink_to(ROOT / "hdatune")
     Path("later.csv").write_text(simulated.home_log(0, days=1))
     Path("manuals").mkdir()
     Path("manuals/a.txt").write_text("pump and valve\n\nvalve\n\nother")
@@ -46,39 +57,86 @@ def files(tables, homes):
     pd.DataFrame(history).sort_values("entity_id", kind="stable").to_csv("history.csv", index=False)
 
 
-@each_page
-def test_the_examples_run(page, cli, files, without_ray, quick_controls, small_budget):
+@pytest.mark.slow
+@each([page for page in WRITTEN_BY_HAND if commands(page, "sh") or blocks(page, "python") or blocks(page, "yaml")])
+def test_the_examples_run(page, cli, files, quick_controls, small_budget):
     for text in (text for text in blocks(page, "text") if "March" in text):
         Path("diary.txt").write_text(text)
         home = read_home("history.csv", "diary.txt", "Europe/Amsterdam")
         assert (len(home.spans), home.faults) == (text.count("\n") - 1, [])
-    for code in blocks(page, "python"):
-        exec(code, {})
     for text in blocks(page, "yaml"):
         Path("space.yaml").write_text(text)
         assert read_search_space("space.yaml", []).methods
     for words in commands(page, "sh"):
-        # The published homes are left to test_homes.py, which has stand-ins for them.
-        assert cli(*words, *["--help"] * ("hh102-hh113" in words)).status == 0, words
+        done = cli(*words)
+        assert done.status == 0, (words, done.err)
+    for code in blocks(page, "python"):
+        exec(code, {})
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page, "console")], ids=lambda page: page.name)
-def test_commands_that_need_a_cluster_or_hours(page, cli, server, without_ray, quick_controls, small_budget):
+@pytest.mark.slow
+@each([page for page in WRITTEN_BY_HAND if commands(page, "console")])
+def test_commands_that_need_a_cluster_or_hours(page, cli, server, quick_controls, small_budget):
     """Those for a cluster run against a stand-in, with few candidates. The others must at least be understood."""
     small = {DASHBOARD: server.url, "5000": "2"}
     for words in commands(page, "console"):
-        if words[0] in ("job", "ngd") or "5000" in words:
+        if words[0] == "job" or "5000" in words:
             assert cli(*(small.get(word, word) for word in words)).status == 0, words
         else:
             assert cli(*words[: [*words, "--"].index("--")], "--help").status == 0, words
 
 
-@each_page
+@each(PAGES)
 def test_the_links_lead_somewhere(page):
     for link in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text(encoding="utf-8")):
         target, _, anchor = link.partition("#")
-        content = (page.parent / (target or page.name)).read_bytes()
-        assert anchor.encode() in [b"", *(h.lower().replace(b" ", b"-") for h in re.findall(rb"(?m)^#+ (.*)", content))]
+        content = (page.parent / (target or page.name)).read_text(encoding="utf-8", errors="ignore")
+        headings = (re.sub(r"[^\w -]", "", heading) for heading in re.findall(r"(?m)^#+ (.*)", content))
+        assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)], link
+
+
+@pytest.mark.parametrize("name", ["CONTRIBUTING.md", "docs/glossary.md", "docs/explanation/architecture.md"])
+def test_the_source_files_that_are_named_exist(name):
+    text = (ROOT / name).read_text(encoding="utf-8")
+    # The worked examples make new files, which stand alone on a line.
+    named = re.findall(r"(?m)(?<=.)`([\w/]+\.py)`", text)
+    assert [path for path in named if not (ROOT / path).exists() and not (ROOT / "hdatune" / path).exists()] == []
+
+
+def test_the_generated_pages_are_current():
+    pages = make_reference.pages()
+    stale = [path.name for path, text in pages.items() if not path.exists() or path.read_text(encoding="utf-8") != text]
+    assert not stale, f"The code has changed under {stale}. Run: python -m scripts.make_reference"
+
+
+@pytest.mark.parametrize("package", make_reference.PACKAGES.values(), ids=make_reference.PACKAGES)
+def test_every_public_parameter_is_documented(package):
+    public = [thing for name in package.__all__ if callable(thing := getattr(package, name))]
+    missing = set()
+    for thing in [*public, *(member for thing in public for member in make_reference.members(thing).values())]:
+        sections = make_reference.sections(thing)
+        # A dataclass's parameters are its attributes too.
+        text = sections.get("Parameters", "") + sections.get("Attributes", "") * hasattr(thing, "__dataclass_fields__")
+        described = {name for line in re.findall(r"(?m)^([\w*, ]+?)(?: :.*)?\n +\S", text) for name in line.split(", ")}
+        names = {each.name for each in make_reference.parameters(thing)} - {name.lstrip("*") for name in described}
+        missing |= {f"{thing.__qualname__}({name})" for name in names}
+        missing |= set() if inspect.getdoc(thing) else {thing.__qualname__}
+    assert sorted(missing) == []
+
+
+def test_every_command_and_flag_has_help():
+    found = dict(make_reference.commands(get_command(app)))
+    assert [name for name, command in found.items() if not command.help] == []
+    assert [(name, flag.name) for name, command in found.items() for flag in command.params if not flag.help] == []
+
+
+@pytest.mark.slow
+def test_the_site_builds_strictly_and_loads_nothing_from_elsewhere(tmp_path):
+    build = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path / "site"]
+    done = subprocess.run(build, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    for page in (tmp_path / "site").rglob("*.html"):
+        assert not re.search(r'<(script|link|img)\b[^>]*(src|href)="(https?:)?//', page.read_text(encoding="utf-8"))
 
 
 def test_the_citation_is_of_this_version():
