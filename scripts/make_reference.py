@@ -32,6 +32,7 @@ def prose(text: str) -> str:
 
 
 def fenced(code: str, language: str = "text") -> str:
+    """Python is fenced as text too, since `ruff format` would rewrite it."""
     return f"```{language}\n{textwrap.dedent(code).strip(chr(10))}\n```"
 
 
@@ -50,7 +51,7 @@ def docstring(thing: Any) -> Iterator[str]:
                 yield f"- `{name}`{prose(described)}"
         else:
             for part in body.strip("\n").split("\n\n"):
-                yield fenced(part, "pycon") if part[:3] == ">>>" else fenced(part) if part[:2] == "  " else prose(part)
+                yield fenced(part) if part.startswith((">>>", "  ")) else prose(part)
 
 
 def members(thing: Any) -> dict[str, Any]:
@@ -71,7 +72,7 @@ def parameters(thing: Any) -> list[inspect.Parameter]:
 def entry(level: str, name: str, thing: Any, is_property: bool = False) -> list[str]:
     call = name + ("" if is_property else str(inspect.Signature(parameters(thing))))
     call = re.sub(r" at 0x\w+", "", textwrap.fill(call, 90, subsequent_indent="    ", break_on_hyphens=False))
-    return [f"{level} `{name}`", fenced(call, "python"), *docstring(thing)]
+    return [f"{level} `{name}`", fenced(call), *docstring(thing)]
 
 
 def link(name: str, target: str, page: str = "") -> str:
@@ -82,7 +83,7 @@ def package_page(package: ModuleType) -> Iterator[str]:
     names, shared = sorted(package.__all__, key=lambda name: (not name.islower(), name.lower())), {}
     yield from [f"# The package `{package.__name__}`", *docstring(package), ", ".join(link(n, n) for n in names)]
     for name, thing in ((name, getattr(package, name)) for name in names):
-        yield from entry("##", name, thing) if callable(thing) else [f"## `{name}`", fenced(repr(thing), "python")]
+        yield from entry("##", name, thing) if callable(thing) else [f"## `{name}`", fenced(repr(thing))]
         if found := members(thing):
             yield "Its members are " + ", ".join(link(n, f.__qualname__) for n, f in found.items()) + "."
         for member, function in found.items():

@@ -21,7 +21,7 @@ from tests import simulated
 from tests.conftest import ROOT
 
 PAGES = [*(ROOT / f"{name}.md" for name in ("README", "CONTRIBUTING", "CREDITS")), *sorted(ROOT.glob("docs/**/*.md"))]
-WRITTEN_BY_HAND = [page for page in PAGES if make_reference.NOTICE not in page.read_text(encoding="utf-8")]
+AUTHORED = [page for page in PAGES if make_reference.NOTICE not in page.read_text(encoding="utf-8")]
 DASHBOARD = "http://127.0.0.1:8265"
 
 
@@ -58,7 +58,7 @@ def files(tables, homes):
 
 
 @pytest.mark.slow
-@each([page for page in WRITTEN_BY_HAND if commands(page, "sh") or blocks(page, "python") or blocks(page, "yaml")])
+@each([page for page in AUTHORED if commands(page, "sh") or blocks(page, "python") or blocks(page, "yaml")])
 def test_the_examples_run(page, cli, files, quick_controls, small_budget):
     for text in (text for text in blocks(page, "text") if "March" in text):
         Path("diary.txt").write_text(text)
@@ -75,7 +75,7 @@ def test_the_examples_run(page, cli, files, quick_controls, small_budget):
 
 
 @pytest.mark.slow
-@each([page for page in WRITTEN_BY_HAND if commands(page, "console")])
+@each([page for page in AUTHORED if commands(page, "console")])
 def test_commands_that_need_a_cluster_or_hours(page, cli, server, quick_controls, small_budget):
     """Those for a cluster run against a stand-in, with few candidates. The others must at least be understood."""
     small = {DASHBOARD: server.url, "5000": "2"}
@@ -113,7 +113,7 @@ def test_the_generated_pages_are_current():
 def test_every_public_parameter_is_documented(package):
     public = [thing for name in package.__all__ if callable(thing := getattr(package, name))]
     missing = set()
-    for thing in [*public, *(member for thing in public for member in make_reference.members(thing).values())]:
+    for thing in [*public, *(member for owner in public for member in make_reference.members(owner).values())]:
         sections = make_reference.sections(thing)
         # A dataclass's parameters are its attributes too.
         text = sections.get("Parameters", "") + sections.get("Attributes", "") * hasattr(thing, "__dataclass_fields__")
