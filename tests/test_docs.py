@@ -68,7 +68,8 @@ def test_the_examples_run(page, cli, files, quick_controls, small_budget):
         Path("space.yaml").write_text(text)
         assert read_search_space("space.yaml", []).methods
     for words in commands(page, "sh"):
-        done = cli(*words)
+        # A test part makes one search where the outer folds would make five.
+        done = cli(*words, *["--test-fraction", 0.3] * (words[0] == "search" and "--source" in words))
         assert done.status == 0, (words, done.err)
     for code in blocks(page, "python"):
         exec(code, {})
