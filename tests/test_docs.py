@@ -38,6 +38,12 @@ def commands(page, language):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("hdatune ")]
 
 
+def cheaper(words):
+    """A search gets one candidate unless it asks for more, and a test part in place of its outer folds."""
+    flags = ["--candidates", 1] * ("--candidates" not in words) + ["--test-fraction", 0.3] * ("--source" in words)
+    return flags if words[0] == "search" else []
+
+
 @pytest.fixture
 def files(tables, homes):
     """Simulated data under the names that the manual uses, and the digits where a clone has them."""
@@ -68,8 +74,7 @@ def test_the_examples_run(page, cli, files, quick_controls, small_budget):
         Path("space.yaml").write_text(text)
         assert read_search_space("space.yaml", []).methods
     for words in commands(page, "sh"):
-        # A test part makes one search where the outer folds would make five.
-        done = cli(*words, *["--test-fraction", 0.3] * (words[0] == "search" and "--source" in words))
+        done = cli(*words, *cheaper(words))
         assert done.status == 0, (words, done.err)
     for code in blocks(page, "python"):
         exec(code, {})
