@@ -22,6 +22,9 @@ FilePath: TypeAlias = str | Path
 # A path, or from Python an object such as a data frame, which is checked where it is read.
 Data: TypeAlias = str | Path | Any
 Switch: TypeAlias = Annotated[bool, Strict(False), BeforeValidator(lambda value: value or False)]
+Provider: TypeAlias = (
+    Literal["wordnet", "index", "wikipedia", "mediawiki", "elasticsearch", "opensearch", "serpapi"] | str | Any
+)
 CandidateCount: TypeAlias = Annotated[int | None, Field(ge=1, le=MOST_CANDIDATES)]
 
 
@@ -84,10 +87,10 @@ class HomeOptions(Options):
 
     activities: FilePath | None = Field(
         default=None,
-        description="The new home's labels: a table of start,end,activity, or lines such as 7:00-7:30 Eat under a "
-        "date.",
+        description="The labels of the home, or of the target home: a table of start,end,activity, or lines such as "
+        "7:00-7:30 Eat under a date.",
     )
-    timezone: str | None = Field(default=None, description="The new home's time zone, such as Europe/Amsterdam.")
+    timezone: str | None = Field(default=None, description="The time zone of that home, such as Europe/Amsterdam.")
     source_timezone: str | None = Field(default=None, description="The time zone of the source homes.")
     mapping: FilePath | Sequence[FilePath] | None = Field(
         default=None, description="A file of `hdatune homes map` that you have corrected. Each source may have one."
@@ -100,7 +103,7 @@ class TuningOptions(Options):
 
     method: str | Sequence[str] | None = Field(
         default=None,
-        description="Take the model from this method alone. `hdatune methods` lists them. By default hdatune chooses.",
+        description="A method that may supply the model. `hdatune methods` lists them. By default hdatune chooses.",
     )
     space: Literal["default", "self-trained", "plain", "paper"] | FilePath = Field(
         default="default", description="The values that each method's parameters may take, built in or as a YAML file."
@@ -149,7 +152,7 @@ class CountOptions(Options):
     title = "Document counts for label similarity"
     is_stored = False
 
-    provider: Literal["wordnet", "index", "wikipedia", "elasticsearch", "serpapi"] | str | Any | None = Field(
+    provider: Provider | None = Field(
         default=None,
         description="Where documents are counted. The default is wordnet, which is offline. From Python it may be a "
         "CountProvider.",
@@ -171,8 +174,8 @@ class ExecutorOptions(Options):
 
     executor: Literal["ray", "inline"] | Any | None = Field(
         default=None,
-        description="Run the candidates on Ray Tune, or inline in this process. The results are the same. The default "
-        f"is ray, unless {EXECUTOR_VARIABLE} says otherwise and no cluster is named.",
+        description="Run the candidates on Ray Tune, or inline in this process, which gives the same results but does "
+        f"not survive one that hangs or crashes. The default is ray, or off a cluster what {EXECUTOR_VARIABLE} says.",
     )
     address: str | None = Field(
         default=None, description="The HOST:PORT of a Ray cluster to join, or auto, in place of a private Ray."

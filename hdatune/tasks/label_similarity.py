@@ -12,9 +12,8 @@ from casas.fileio import find_names
 from hdatune.config import SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.tasks.reading import existing_file
-from hdatune.tasks.tables.csv_cells import read_cells
 from hdatune.tasks.tables.numbers import Numbers
-from hdatune.tasks.tables.table import Table
+from hdatune.tasks.tables.table import Table, read_cells
 from hdatune.tasks.task import Task
 from hdatune.webdistance.counting import Counter
 from hdatune.webdistance.distance import CONVERSIONS, similarity

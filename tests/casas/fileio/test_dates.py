@@ -39,7 +39,7 @@ def test_an_option_does_not_overrule_what_a_file_shows():
 
 
 @pytest.mark.slow
-def test_a_model_remembers_the_order_of_dates(cli, without_ray, quick_controls):
+def test_a_model_remembers_the_order_of_dates(cli, quick_controls):
     simulated.home("home", 0, days=2, labelled=[0])
     events = pd.read_csv("home/events.csv", parse_dates=["timestamp"])
     events.to_csv("home/events.csv", index=False, date_format="%m/%d/%Y %X")

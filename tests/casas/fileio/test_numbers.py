@@ -8,21 +8,21 @@ import pytest
 
 from casas import read_home
 from hdatune import InputError
-from hdatune.tasks.reading import Reading
+from hdatune.config import FileOptions
 from hdatune.tasks.tables.labelled import read_labelled
 from tests.casas_files import lines, workbook, write
 
 
 @pytest.mark.parametrize(("mark", "value"), [("comma", 1.234), ("point", 1234)])
 def test_ambiguous_numbers_take_an_option(mark, value):
-    table = read_labelled(Path(write("table", "x;label\n1,234;a\n2;b\n")), "target", Reading(decimal=mark))
+    table = read_labelled(Path(write("table", "x;label\n1,234;a\n2;b\n")), "target", FileOptions(decimal=mark))
     assert table.features[0, 0] == table.schema.read("table").matrix[0, 0] == value
     home = read_home(write("log", lines("01 08:00;T;1,234")), decimal=mark)
     assert home.events["level"].tolist() == [value]
 
 
 def test_a_point_is_not_taken_for_thousands_without_cause():
-    comma = Reading(decimal="comma")
+    comma = FileOptions(decimal="comma")
     book = workbook("book.xlsx", Data=[["x", "label"], [1.234, "a"], [2, "b"]])
     frame = pd.DataFrame({"x": [Decimal("1.234"), None], "y": ["1,5", "2"], "label": ["a", "b"]})
     assert [read_labelled(data, "target", comma).features[0, 0] for data in (book, frame)] == [1.234, 1.234]

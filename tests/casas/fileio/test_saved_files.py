@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from casas import read_home
 from hdatune import InputError
-from hdatune.tasks.reading import Reading
+from hdatune.config import FileOptions
 from hdatune.tasks.tables.labelled import read_labelled
 from hdatune.tasks.tables.schema import TableSchema
 from tests import simulated
@@ -115,14 +115,14 @@ def test_no_row_is_taken_for_the_header_and_a_heading_may_have_two_lines(form):
     frame = pd.DataFrame({"age": [1, 2, 3], "Weight\n(kg)": [4, 5, 6], "spam": ["ham", "spam", "ham"]})
     for index in (True, False):
         (frame.to_csv if form == "csv" else frame.to_excel)(f"table.{form}", index=index)
-        table = read_labelled(Path(f"table.{form}"), "target", Reading(["spam"]))
+        table = read_labelled(Path(f"table.{form}"), "target", FileOptions(label_column="spam"))
         assert table.features.tolist() == [[1, 4], [2, 5], [3, 6]]
     rows = TableSchema(3, ["0", "1", "2"], {}).read(write("new", "0,1,2\n1,1,1\n0,1,2\n"))
     assert rows.matrix.tolist() == [[1, 1, 1], [0, 1, 2]]
 
 
 @pytest.mark.slow
-def test_a_sheet_is_named_where_several_could_be_meant(cli, without_ray, quick_controls):
+def test_a_sheet_is_named_where_several_could_be_meant(cli, quick_controls):
     tables = {"old": simulated.table(0, 9, 5), "new": simulated.table(1, 5, 2)}
     workbook("book.xlsx", **{name: [list(table), *table.to_numpy().tolist()] for name, table in tables.items()})
     assert_one_message(

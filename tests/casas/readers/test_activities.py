@@ -69,7 +69,7 @@ def test_slips_in_a_typed_list_are_told():
 
 
 @pytest.mark.slow
-def test_a_search_tells_of_a_night_that_makes_two_days_labelled(cli, without_ray, quick_controls):
+def test_a_search_tells_of_a_night_that_makes_two_days_labelled(cli, quick_controls):
     write("log", EVENTS)
     write("diary", "2020-01-02 23:00, 2020-01-03 6:00, Sleep\n")
     done = cli("search", "--target", "log", "--activities", "diary", "--method", "home-alone", "--candidates", 1)

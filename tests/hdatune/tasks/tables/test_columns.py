@@ -8,9 +8,9 @@ import pyarrow as pa
 import pytest
 
 from hdatune import InputError, load_run
+from hdatune.config import FileOptions
 from hdatune.models.scaling import Scaler
 from hdatune.runs.spreadsheet import write_csv
-from hdatune.tasks.reading import Reading
 from hdatune.tasks.tables.labelled import read_labelled
 from tests import simulated
 from tests.conftest import assert_one_message
@@ -20,7 +20,7 @@ NAN = np.nan
 
 def read(text, **options):
     Path("table.csv").write_text(text, encoding="utf-8")
-    return read_labelled(Path("table.csv"), "target", Reading(**options))
+    return read_labelled(Path("table.csv"), "target", FileOptions(**options))
 
 
 @pytest.mark.parametrize("missing", ["", "NA", "n/a", "NaN", "null", "None", "?", "-", "#DIV/0!", "#N/A"])
@@ -49,7 +49,7 @@ def test_numbers_are_codes_when_that_is_said():
     text = "rooms,label\n1,a\n2,b\n1,a\n2,b\n3+,a\n3+,b\n"
     with pytest.raises(InputError, match=r"line 6, column 'rooms'.*'3\+' is text.*--category"):
         read(text)
-    assert read(text, category_columns=["Rooms"]).schema.categories == {"rooms": ["1", "2", "3+"]}
+    assert read(text, category=["Rooms"]).schema.categories == {"rooms": ["1", "2", "3+"]}
     frame = pd.DataFrame({"zip": pd.Categorical([10, 20, 10, 20]), "label": list("abab")})
     assert read_labelled(frame, "target").schema.categories == {"zip": ["10", "20"]}
 
@@ -77,7 +77,7 @@ def test_a_column_that_could_teach_nothing_is_left_out(name, values, is_feature)
 
 
 @pytest.mark.slow
-def test_a_messy_table_from_search_to_predictions(cli, without_ray, quick_controls):
+def test_a_messy_table_from_search_to_predictions(cli, quick_controls):
     def write(name, seed, **options):
         frame = simulated.table(seed, 20, 3, noise=30, **options)
         frame["coat"] = np.tile(["hard", "fuzzy", "soft"], 20)
@@ -110,7 +110,7 @@ def test_ids_of_any_type_come_out_as_they_went_in():
     frame = pd.DataFrame({"x": [1, 2], "label": ["a", "b"], "key": [b"\xff", b"\xfe"]})
     frame["row"] = pd.array([2**60 + 1, None], dtype="Int64")
     frame["at"] = pd.to_datetime(["2020-01-01 00:00:00.1", "2020-01-01 00:00:00.2"])
-    rows = read_labelled(frame, "target", Reading(id_columns=["row", "at"])).rows()
+    rows = read_labelled(frame, "target", FileOptions(id_column=["row", "at"])).rows()
     write_csv(rows.identify(np.arange(2)), Path("out.csv"))
     assert Path("out.csv").read_text().split()[1:] == [
         "(id),at",
@@ -118,13 +118,13 @@ def test_ids_of_any_type_come_out_as_they_went_in():
         "2,,2020-01-01T00:00:00.200000",
     ]
     for lists in (pd.Series([[1], [2]]), pd.Series([[1], [2]], dtype=pd.ArrowDtype(pa.list_(pa.int64())))):
-        for reading in (Reading(), Reading(id_columns=["key"])):
+        for reading in (FileOptions(), FileOptions(id_column=["key"])):
             with pytest.raises(InputError, match="several values"):
                 read_labelled(frame.assign(key=lists), "target", reading)
 
 
 @pytest.mark.slow
-def test_each_table_may_have_its_own_label_column_and_notes_come_first(cli, without_ray, quick_controls):
+def test_each_table_may_have_its_own_label_column_and_notes_come_first(cli, quick_controls):
     simulated.table(0, 9, 30).rename(columns={"label": "Diagnosis"}).assign(empty=None).to_csv("old.csv")
     simulated.table(1, 5, 20).rename(columns={"label": "Outcome"}).to_csv("new.csv")
     command = ["search", "--source", "old.csv", "--target", "new.csv", "--label-column", "Diagnosis"]
