@@ -1,8 +1,8 @@
 """Every option, once, with its type, default, limits and help.
 
-A field that is added to a group here is at once a flag of the commands, a parameter of `hdatune.search`, a field of
-settings.json and an entry in the reference. Read it where it is needed: the object is passed down whole.
-This module imports no numerical library, so that a command can read its options before it loads one.
+A field's docstring is its help. One that is added to a group here is at once a flag of the commands, a parameter of
+`hdatune.search`, a field of settings.json and an entry in the reference. Read it where it is needed: the object is
+passed down whole. This module imports no numerical library, so a command can read its options before it loads one.
 """
 
 import os
@@ -22,58 +22,42 @@ FilePath: TypeAlias = str | Path
 # A path, or from Python an object such as a data frame, which is checked where it is read.
 Data: TypeAlias = str | Path | Any
 Switch: TypeAlias = Annotated[bool, Strict(False), BeforeValidator(lambda value: value or False)]
-Provider: TypeAlias = (
-    Literal["wordnet", "index", "wikipedia", "mediawiki", "elasticsearch", "opensearch", "serpapi"] | str | Any
-)
+Provider: TypeAlias = Literal["wordnet", "index", "wikipedia", "mediawiki", "elasticsearch", "opensearch", "serpapi"]
 CandidateCount: TypeAlias = Annotated[int | None, Field(ge=1, le=MOST_CANDIDATES)]
 
 
 class DataOptions(Options):
     title = "Data"
 
-    task: str | None = Field(
-        default=None,
-        kw_only=False,
-        description="A built-in task, in place of your own data: digits (zer-fac), reviews (en-fr) or CASAS homes "
-        "(hh102-hh113).",
-    )
-    source: Data | Sequence[Data] | None = Field(
-        default=None, description="A table or home with many labels. From Python it may be a data frame or a Domain."
-    )
-    target: Data | None = Field(
-        default=None, description="The table or home to build a model for, in any form that a source may have."
-    )
-    test_fraction: float | None = Field(
-        default=None, gt=0, lt=1, description="Keep this share of the target's labels out of the search, to test on."
-    )
-    data_dir: FilePath | None = Field(
-        default=None, description="Where to look for the data of a built-in task before downloading it."
-    )
-    labelled_days: int | None = Field(
-        default=None, gt=0, description="The labelled days in each fold of a built-in task on homes. The default is 1."
-    )
+    task: str | None = Field(default=None, kw_only=False)
+    """A built-in task, in place of your own data: digits (zer-fac), reviews (en-fr) or CASAS homes (hh102-hh113)."""
+    source: Data | Sequence[Data] | None = None
+    """A table or home with many labels. From Python it may be a data frame or a Domain."""
+    target: Data | None = None
+    """The table or home to build a model for, in any form that a source may have."""
+    test_fraction: float | None = Field(default=None, gt=0, lt=1)
+    """Keep this share of the target's labels out of the search, to test on."""
+    data_dir: FilePath | None = None
+    """Where to look for the data of a built-in task before downloading it."""
+    labelled_days: int | None = Field(default=None, gt=0)
+    """The labelled days in each fold of a built-in task on homes. The default is 1."""
 
 
 class FileOptions(Options):
     title = "Reading files"
 
-    label_column: Annotated[str | Sequence[str], BeforeValidator(lambda names: as_list(names) or "label")] = Field(
-        default="label",
-        description="The column of a table that holds its labels. If the tables differ in it, name one for each "
-        "source and then one for the target.",
-    )
-    id_column: str | Sequence[str] | None = Field(
-        default=None, description="A column that names the rows. It is copied to the predictions, and is no feature."
-    )
-    category: str | Sequence[str] | None = Field(
-        default=None, description="A column whose numbers are codes for categories, not amounts."
-    )
-    dates: Literal["day-first", "month-first", "year-first"] | None = Field(
-        default=None, description="How dates are written, where a log does not show it."
-    )
-    decimal: Literal["point", "comma"] | None = Field(
-        default=None, description="The decimal mark, where a file's numbers do not show it."
-    )
+    label_column: Annotated[str | Sequence[str], BeforeValidator(lambda names: as_list(names) or "label")] = "label"
+    """The column of a table that holds its labels. If the tables differ in it, name one for each source and then one
+    for the target.
+    """
+    id_column: str | Sequence[str] | None = None
+    """A column that names the rows. It is copied to the predictions, and is no feature."""
+    category: str | Sequence[str] | None = None
+    """A column whose numbers are codes for categories, not amounts."""
+    dates: Literal["day-first", "month-first", "year-first"] | None = None
+    """How dates are written, where a log does not show it."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark, where a file's numbers do not show it."""
 
     def label_columns(self, n_tables: int) -> list[str]:
         names = as_list(self.label_column)
@@ -85,112 +69,90 @@ class FileOptions(Options):
 class HomeOptions(Options):
     title = "Homes"
 
-    activities: FilePath | None = Field(
-        default=None,
-        description="The labels of the home, or of the target home: a table of start,end,activity, or lines such as "
-        "7:00-7:30 Eat under a date.",
-    )
-    timezone: str | None = Field(default=None, description="The time zone of that home, such as Europe/Amsterdam.")
-    source_timezone: str | None = Field(default=None, description="The time zone of the source homes.")
-    mapping: FilePath | Sequence[FilePath] | None = Field(
-        default=None, description="A file of `hdatune homes map` that you have corrected. Each source may have one."
-    )
-    causal: Switch = Field(default=False, description="Predict from the past alone, as a live system must.")
+    activities: FilePath | None = None
+    """The labels of the home, or of the target home: a table of start,end,activity, or lines such as 7:00-7:30 Eat
+    under a date.
+    """
+    timezone: str | None = None
+    """The time zone of that home, such as Europe/Amsterdam."""
+    source_timezone: str | None = None
+    """The time zone of the source homes."""
+    mapping: FilePath | Sequence[FilePath] | None = None
+    """A file of `hdatune homes map` that you have corrected. Each source may have one."""
+    causal: Switch = False
+    """Predict from the past alone, as a live system must."""
 
 
 class TuningOptions(Options):
     title = "Search"
 
-    method: str | Sequence[str] | None = Field(
-        default=None,
-        description="A method that may supply the model. `hdatune methods` lists them. By default hdatune chooses.",
-    )
-    space: Literal["default", "self-trained", "plain", "paper"] | FilePath = Field(
-        default="default", description="The values that each method's parameters may take, built in or as a YAML file."
-    )
-    candidates: CandidateCount = Field(
-        default=None, description="How many candidates to try, controls aside. The default suits the size of the data."
-    )
-    time_limit: float | None = Field(
-        default=None, gt=0, allow_inf_nan=False, description="The seconds after which no further candidate starts."
-    )
-    average: int | None = Field(
-        default=None,
-        ge=1,
-        le=MOST_MEMBERS,
-        description="Average up to so many of the best candidates. The default is 4 on tables if hdatune chooses the "
-        "methods, and otherwise 1.",
-    )
-    metric: Literal["accuracy", "macro_f1"] | None = Field(
-        default=None,
-        description="The score that chooses the model. The default is accuracy for tables and macro_f1 for homes. "
-        "Unlike scikit-learn's, macro_f1 averages over the true classes alone.",
-    )
-    seed: int = Field(
-        default=0,
-        ge=0,
-        le=2**32 - 1,
-        description="Fixes the candidates, the fits and a table's splits. A home is split by time, whatever the seed.",
-    )
+    method: str | Sequence[str] | None = None
+    """A method that may supply the model. `hdatune methods` lists them. By default hdatune chooses."""
+    space: Literal["default", "self-trained", "plain", "paper"] | FilePath = "default"
+    """The values that each method's parameters may take, built in or as a YAML file."""
+    candidates: CandidateCount = None
+    """How many candidates to try, controls aside. The default suits the size of the data."""
+    time_limit: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    """The seconds after which no further candidate starts."""
+    average: int | None = Field(default=None, ge=1, le=MOST_MEMBERS)
+    """Average up to so many of the best candidates. The default is 4 on tables if hdatune chooses the methods, and
+    otherwise 1.
+    """
+    metric: Literal["accuracy", "macro_f1"] | None = None
+    """The score that chooses the model. The default is accuracy for tables and macro_f1 for homes. Unlike
+    scikit-learn's, macro_f1 averages over the true classes alone.
+    """
+    seed: int = Field(default=0, ge=0, le=2**32 - 1)
+    """Fixes the candidates, the fits and a table's splits. A home is split by time, whatever the seed."""
 
 
 class SimilarityOptions(Options):
     title = "Label similarity"
 
-    similarity: Data | None = Field(
-        default=None,
-        exclude=True,
-        description="Your own similarities from 0 to 1, as a CSV file or from Python a data frame, with the source's "
-        "labels down and the target's across.",
-    )
-    encoder: Literal["all-MiniLM-L6-v2"] | FilePath | None = Field(
-        default=None, description="Compare names by this sentence encoder, or by the one in a folder."
-    )
+    similarity: Data | None = Field(default=None, exclude=True)
+    """Your own similarities from 0 to 1, as a CSV file or from Python a data frame, with the source's labels down and
+    the target's across.
+    """
+    encoder: Literal["all-MiniLM-L6-v2"] | FilePath | None = None
+    """Compare names by this sentence encoder, or by the one in a folder."""
 
 
 class CountOptions(Options):
     title = "Document counts for label similarity"
     is_stored = False
 
-    provider: Provider | None = Field(
-        default=None,
-        description="Where documents are counted. The default is wordnet, which is offline. From Python it may be a "
-        "CountProvider.",
-    )
-    endpoint: str | Any | None = Field(default=None, description="The provider's URL, or the file of an index.")
-    contact: str | None = Field(default=None, description="Your e-mail address or page, which a wiki requires.")
-    cache: FilePath | None = Field(
-        default=None, description="The file of cached counts. By default it is in your cache folder."
-    )
-    offline: Switch = Field(default=False, description="Use cached counts, and never connect.")
-    counting: Literal["words", "all-words", "phrase"] | None = Field(
-        default=None, description="How a label of several words is counted. The default suits the provider."
-    )
+    provider: Provider | str | Any | None = None
+    """Where documents are counted. The default is wordnet, which is offline. From Python it may be a CountProvider."""
+    endpoint: str | Any | None = None
+    """The provider's URL, or the file of an index."""
+    contact: str | None = None
+    """Your e-mail address or page, which a wiki requires."""
+    cache: FilePath | None = None
+    """The file of cached counts. By default it is in your cache folder."""
+    offline: Switch = False
+    """Use cached counts, and never connect."""
+    counting: Literal["words", "all-words", "phrase"] | None = None
+    """How a label of several words is counted. The default suits the provider."""
 
 
 class ExecutorOptions(Options):
     title = "Where it runs"
     is_stored = False
 
-    executor: Literal["ray", "inline"] | Any | None = Field(
-        default=None,
-        description="Run the candidates on Ray Tune, or inline in this process, which gives the same results but does "
-        f"not survive one that hangs or crashes. The default is ray, or off a cluster what {EXECUTOR_VARIABLE} says.",
-    )
-    address: str | None = Field(
-        default=None, description="The HOST:PORT of a Ray cluster to join, or auto, in place of a private Ray."
-    )
-    cpus_per_trial: int = Field(default=1, gt=0, description="The CPUs, and so the BLAS threads, of each worker.")
-    max_concurrent: int | None = Field(
-        default=None, gt=0, description="The most workers at once. By default there are as many as are of use."
-    )
-    candidate_timeout: float | None = Field(
-        default=None,
-        gt=0,
-        allow_inf_nan=False,
-        description="The seconds after which Ray takes a candidate to have hung. The default is 600 or more.",
-    )
-    progress: Switch = Field(default=True, description="Show progress and notes on standard error.")
+    executor: Literal["ray", "inline"] | Any | None = None
+    """Run the candidates on Ray Tune, or inline in this process, which gives the same results but does not survive one
+    that hangs or crashes. The default is ray, or off a cluster what HDATUNE_EXECUTOR says.
+    """
+    address: str | None = None
+    """The HOST:PORT of a Ray cluster to join, or auto, in place of a private Ray."""
+    cpus_per_trial: int = Field(default=1, gt=0)
+    """The CPUs, and so the BLAS threads, of each worker."""
+    max_concurrent: int | None = Field(default=None, gt=0)
+    """The most workers at once. By default there are as many as are of use."""
+    candidate_timeout: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    """The seconds after which Ray takes a candidate to have hung. The default is 600 or more."""
+    progress: Switch = True
+    """Show progress and notes on standard error."""
 
     @property
     def chosen_executor(self) -> Any:
@@ -210,8 +172,10 @@ class OutputOptions(Options):
     title = "Output"
     is_stored = False
 
-    out: FilePath | None = Field(default=None, description="The run folder. By default it is a new one in runs/.")
-    overwrite: Switch = Field(default=False, description="Replace the run that is in that folder.")
+    out: FilePath | None = None
+    """The run folder. By default it is a new one in runs/."""
+    overwrite: Switch = False
+    """Replace the run that is in that folder."""
 
 
 class SearchOptions(
@@ -244,12 +208,36 @@ class ResumeOptions(ExecutorOptions):
 
     title = "Search"
 
-    run: FilePath = Field(kw_only=False, description="The folder of a search that was cut short, or is to be extended.")
-    candidates: CandidateCount = Field(default=None, description="A new, larger total, which extends the search.")
-    time_limit: float | None = Field(
-        default=None, gt=0, description="A new limit in seconds, or inf. By default the search's own starts anew."
-    )
-    source: Data | Sequence[Data] | None = Field(
-        default=None, description="The sources, if their files have moved or they came from Python."
-    )
-    target: Data | None = Field(default=None, description="The target, if its file has moved or it came from Python.")
+    run: FilePath = Field(kw_only=False)
+    """The folder of a search that was cut short, or is to be extended."""
+    candidates: CandidateCount = None
+    """A new, larger total, which extends the search."""
+    time_limit: float | None = Field(default=None, gt=0)
+    """A new limit in seconds, or inf. By default the search's own starts anew."""
+    source: Data | Sequence[Data] | None = None
+    """The sources, if their files have moved or they came from Python."""
+    target: Data | None = None
+    """The target, if its file has moved or it came from Python."""
+
+
+class BenchmarkOptions(ExecutorOptions):
+    """The flags of `hdatune benchmark digits`, `reviews` and `casas`."""
+
+    title = "Benchmark"
+
+    task: str | Sequence[str] | None = None
+    """A task to run, in place of the paper's."""
+    method: str | Sequence[str] | None = None
+    """A method to compare, in place of the paper's."""
+    runs: int | None = Field(default=None, gt=0)
+    """The seeds for each task. The default is 10, and 1 for homes."""
+    candidates: CandidateCount = None
+    """How many candidates each method gets in each run. The default is 16."""
+    quick: Switch = False
+    """Make the defaults one run of the first task, with 2 candidates."""
+    data_dir: FilePath | None = None
+    """Where to look for the data before downloading it."""
+    labelled_days: int | None = Field(default=None, gt=0)
+    """The labelled days of the target in each of the four folds. The default is 1."""
+    out: FilePath | None = None
+    """The folder for runs, tables and figures. By default it is in runs/. The same command goes on in it."""

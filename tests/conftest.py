@@ -2,9 +2,11 @@ import functools
 import http.server
 import json
 import os
+import shutil
 import sys
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,8 +15,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
+from hdatune import resume
 from hdatune.cli import main
 from hdatune.executors import EXECUTORS
+from hdatune.models.home.model import HomeModel
 from hdatune.models.registry import METHODS
 from tests import executors, simulated
 from tests.count_server import CountServer
@@ -29,6 +33,8 @@ settings.load_profile("seeded")
 HDATUNE = [sys.executable, "-m", "hdatune"]
 SECRET = "s3cret/key+=="
 NUMBERED = {"bed": "S4", "shower": "S1", "stove": "S5", "flush": "S2", "sofa": "S3"}
+# For the space of a search in another process, which `quick_controls` cannot reach.
+QUICK_CONTROLS = "lda: , kernel-ridge: , logistic: , tb: , extra-trees: {trees: 2}"
 TABLE_METHODS = [name for name, method in METHODS.items() if "tables" in method.kinds]
 DEFAULT_TABLE_METHODS = [name for name in TABLE_METHODS if METHODS[name].default_on]
 ROOT = Path(__file__).parents[1]
@@ -113,8 +119,10 @@ def homes():
 
 @pytest.fixture
 def quick_controls(monkeypatch):
-    """Leave out the dearer controls, where a test is about something else."""
+    """Leave out or shrink the dearer controls, where a test is about something else."""
     monkeypatch.setattr("hdatune.tuning.plan.DEAREST_SECONDS", 0)
+    small = replace(METHODS["home-alone"], build=lambda seed, **params: HomeModel(**{"trees": 6} | params))
+    monkeypatch.setitem(METHODS, "home-alone", small)
 
 
 @pytest.fixture
@@ -197,3 +205,12 @@ def outcome(folder):
     timeless = {key: value for key, value in result.items() if key not in ("seconds", "workers", "nodes")}
     folds = [read_candidates(file.parent) for file in sorted(Path(folder).glob("folds/*/candidates.jsonl"))]
     return timeless, read_candidates(folder), folds, Path(folder, "model.json").read_text()
+
+
+def partly_repeated_inline(folder):
+    """Return the outcome of a copy of the run, after every tenth candidate has been run again inline."""
+    copy = shutil.copytree(folder, Path("repeated"))
+    lines = (copy / "candidates.jsonl").read_text().splitlines(keepends=True)
+    (copy / "candidates.jsonl").write_text("".join(line for number, line in enumerate(lines) if number % 10))
+    assert resume(copy, executor="inline", progress=False).result["nodes"]["127.0.0.1"] >= len(lines) // 10
+    return outcome(copy)

@@ -20,7 +20,7 @@ from hdatune.webdistance import cache, exchange, index
 from searchspaces import loader
 from tests.conftest import ROOT, assert_one_message, read_candidates
 
-VERSIONS = sorted((ROOT / "tests" / "stored").iterdir())
+VERSIONS = sorted((ROOT / "tests" / "stored").glob("v*"))
 RUNS = {"table-run": "new.csv", "home-run": "new", "linear-home-run": "new"}
 WIKI = {"provider": "mediawiki", "endpoint": "http://127.0.0.1:9/api.php", "offline": True}
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,8 @@ import pandas as pd
 from hdatune import api
 from hdatune.benchmarks import figures, sweeps, tables
 from hdatune.benchmarks.papers import CASAS, Paper
-from hdatune.config import ExecutorOptions, SearchOptions
+from hdatune.config import BenchmarkOptions, ExecutorOptions
 from hdatune.errors import InputError, listing, unknown
-from hdatune.methods.constraints import COUNT
 from hdatune.models.registry import method_named
 from hdatune.runs import layout
 from hdatune.runs.spreadsheet import write_csv
@@ -25,25 +23,22 @@ from searchspaces import load_space
 
 FORMAT_VERSION = 1
 SETTINGS = "benchmark.json"
+CANDIDATES, QUICK_CANDIDATES = 16, 2
 
 
-@dataclass(frozen=True)
 class Experiment:
-    """Each method of the ``options`` gets their number of candidates, in every run."""
+    """Each of the ``methods`` gets so many ``candidates`` in every run."""
 
-    paper: Paper
-    tasks: list[str]
-    runs: int
-    options: SearchOptions
-
-    @property
-    def methods(self) -> list[str]:
-        return as_list(self.options.method)
+    def __init__(self, paper: Paper, options: BenchmarkOptions) -> None:
+        self.paper, self.options, quick = paper, options, options.quick
+        self.tasks = list(dict.fromkeys(as_list(options.task) or paper.tasks[: 1 if quick else None]))
+        self.methods = list(dict.fromkeys(as_list(options.method) or paper.methods))
+        self.runs = options.runs or (1 if quick else paper.runs)
+        self.candidates = options.candidates or (QUICK_CANDIDATES if quick else CANDIDATES)
+        self.folder = Path(options.out or f"runs/benchmark-{paper.name}{'-quick' * quick}")
 
     def check(self) -> None:
         """Find a slip now, not hours into the runs."""
-        if not COUNT.allows(self.runs):
-            raise InputError(f"--runs must be {COUNT.description}, not {self.runs}.")
         for name in self.methods:
             method_named(name)
         for task in self.tasks:
@@ -52,12 +47,12 @@ class Experiment:
             elif task not in self.paper.tasks:
                 raise unknown("task", task, self.paper.tasks)
 
-    def run(self, folder: Path) -> tables.Comparison:
+    def run(self) -> tables.Comparison:
         """Finish the runs that the folder lacks, and write the tables and figures."""
         self.check()
-        self._claim(folder)
+        self._claim(folder := self.folder)
         scores = pd.DataFrame(self._scores(folder), columns=["task", "method", "score"])
-        comparison = tables.Comparison.of(self.paper, scores, self.methods, self.options.candidates or 1)
+        comparison = tables.Comparison.of(self.paper, scores, self.methods, self.candidates)
         write_text(folder / "table.md", comparison.markdown())
         write_text(folder / "table.tex", comparison.latex())
         write_csv(comparison.figures, folder / "table.csv")
@@ -74,7 +69,7 @@ class Experiment:
             "format_version": FORMAT_VERSION,
             "benchmark": self.paper.name,
             "methods": sorted(self.methods),
-            "candidates": self.options.candidates,
+            "candidates": self.candidates,
             "labelled_days": self.options.labelled_days,
             "data_dir": self.options.data_dir and str(Path(self.options.data_dir).resolve()),
         }
@@ -96,15 +91,16 @@ class Experiment:
 
     def _candidates_of(self, method: str) -> int:
         """A small space would otherwise pass its surplus to the other methods."""
-        return int(min(load_space("plain").methods[method].count(), self.options.candidates or 1))
+        return int(min(load_space("plain").methods[method].count(), self.candidates))
 
     def _result(self, task: str, seed: int, run: Path) -> dict[str, Any]:
+        shared = self.options.model_dump(include={*ExecutorOptions.model_fields})
         try:
             if (run / layout.SETTINGS).is_file():
-                return api.resume(run, **self.options.model_dump(include={*ExecutorOptions.model_fields})).result
-            candidates = sum(map(self._candidates_of, self.methods))
-            changes: dict[str, Any] = {"task": task, "seed": seed, "out": run, "candidates": candidates}
-            return api.search(**dict(self.options) | changes).result
+                return api.resume(run, **shared).result
+            shared |= self.options.model_dump(include={"data_dir", "labelled_days"})
+            shared |= {"method": self.methods, "candidates": sum(map(self._candidates_of, self.methods))}
+            return api.search(task, space="plain", metric="accuracy", seed=seed, out=run, **shared).result
         except KeyboardInterrupt as interruption:
             interruption.__notes__ = ["The same command goes on from here."]
             raise

@@ -3,7 +3,6 @@
 import json
 import sys
 from itertools import permutations
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Context, Exit, Option, Typer
@@ -18,67 +17,33 @@ app = Typer(
     help="Repeat the papers' experiments, or time hdatune here.\n\nExample: hdatune benchmark digits --quick",
 )
 
-CANDIDATES, QUICK_CANDIDATES = 16, 2
-EXECUTION = ("executor", "address", "max_concurrent")
-
-Tasks = Annotated[list[str] | None, Option(help="Run this task alone. May be repeated.")]
-Methods = Annotated[list[str] | None, Option(help="A column, in place of the paper's. May be repeated.")]
-Runs = Annotated[int | None, Option(help="Seeds for each task; by default 10, and 1 for homes.")]
-Candidates = Annotated[int | None, Option(help=f"For each method in each run; {CANDIDATES} by default.")]
-Quick = Annotated[
-    bool, Option("--quick", help=f"By default, one run of the first task with {QUICK_CANDIDATES} candidates.")
-]
-Out = Annotated[
-    Path | None, Option(help="The folder for runs, tables and figures; by default in runs/. A repeat goes on in it.")
-]
+FLAGS = ("task", "method", "runs", "candidates", "quick", "out", "executor", "address", "max_concurrent")
 
 
-@app.command(cls=with_options("SearchOptions", *EXECUTION))
-def digits(
-    context: Context,
-    task: Tasks = None,
-    method: Methods = None,
-    runs: Runs = None,
-    candidates: Candidates = None,
-    quick: Quick = False,
-    out: Out = None,
-) -> None:
+@app.command(cls=with_options("BenchmarkOptions", *FLAGS))
+def digits(context: Context) -> None:
     """Measure the SCP paper's table 2, and draw its two figures for the digits.
 
     Example: hdatune benchmark digits --quick
     """
-    _repeat("digits", context.obj, task, method, runs, candidates, quick, out)
+    _repeat("digits", context.obj)
 
 
-@app.command(cls=with_options("SearchOptions", "data_dir", *EXECUTION))
-def reviews(
-    context: Context,
-    task: Tasks = None,
-    method: Methods = None,
-    runs: Runs = None,
-    candidates: Candidates = None,
-    quick: Quick = False,
-    out: Out = None,
-) -> None:
+@app.command(cls=with_options("BenchmarkOptions", *FLAGS, "data_dir"))
+def reviews(context: Context) -> None:
     """Measure the SCP paper's table 1, of twelve tasks on reviews, and draw its two figures for en-fr.
 
     Example: hdatune benchmark reviews --task en-fr --runs 3
     """
-    _repeat("reviews", context.obj, task, method, runs, candidates, quick, out)
+    _repeat("reviews", context.obj)
 
 
-@app.command(cls=with_options("SearchOptions", "data_dir", "labelled_days", *EXECUTION))
+@app.command(cls=with_options("BenchmarkOptions", *FLAGS, "data_dir", "labelled_days"))
 def casas(
     context: Context,
     homes: Annotated[
         list[str] | None, Argument(help="Names of homes, published or in --data-dir. Each pair makes two tasks.")
     ] = None,
-    task: Tasks = None,
-    method: Methods = None,
-    runs: Runs = None,
-    candidates: Candidates = None,
-    quick: Quick = False,
-    out: Out = None,
 ) -> None:
     """Measure the LSDHTL-WIA paper's table, for hh102, hh113 and hh118 or for the homes that you name.
 
@@ -86,35 +51,17 @@ def casas(
     """
     if homes and len(set(homes)) < 2:
         raise InputError("Name at least two homes, or none for those of the paper.")
-    task = [*(task or []), *map("-".join, permutations(dict.fromkeys(homes or []), 2))]
-    _repeat("casas", {"labelled_days": 1} | context.obj, task, method, runs, candidates, quick, out)
+    tasks = [*context.obj.get("task", []), *map("-".join, permutations(dict.fromkeys(homes or []), 2))]
+    _repeat("casas", {"labelled_days": 1} | context.obj | {"task": tasks})
 
 
-def _repeat(
-    name: str,
-    given: dict[str, Any],
-    task: list[str] | None,
-    method: list[str] | None,
-    runs: int | None,
-    candidates: int | None,
-    quick: bool,
-    out: Path | None,
-) -> None:
+def _repeat(name: str, given: dict[str, Any]) -> None:
     from hdatune.benchmarks.experiment import Experiment
     from hdatune.benchmarks.papers import PAPERS
-    from hdatune.config import SearchOptions
+    from hdatune.config import BenchmarkOptions
 
-    paper, folder = PAPERS[name], out or Path("runs", f"benchmark-{name}" + "-quick" * quick)
-    tasks = list(dict.fromkeys(task or paper.tasks[: 1 if quick else None]))
-    if runs is None:
-        runs = 1 if quick else paper.runs
-    if candidates is None:
-        candidates = QUICK_CANDIDATES if quick else CANDIDATES
-    methods = list(dict.fromkeys(method or paper.methods))
-    options = SearchOptions(
-        task=tasks[0], method=methods, candidates=candidates, space="plain", metric="accuracy", **given
-    )
-    comparison = Experiment(paper, tasks, runs, options).run(folder)
+    experiment = Experiment(PAPERS[name], BenchmarkOptions(**given))
+    comparison, folder = experiment.run(), experiment.folder
     print(printable(comparison.markdown()), end="")
     print(printable(f"The runs, and the table as Markdown, CSV and LaTeX, are in {folder}."), file=sys.stderr)
 

@@ -64,7 +64,7 @@ def _parameter(option: "Option") -> inspect.Parameter:
     kind: Any = next((each for each in (bool, int, float) if each in option.types), Path if is_path else str)
     offered = method_names if option.name == "method" else lambda: option.choices
     remarks = f" Give {option.expected}." * bool(option.choices) + " May be repeated." * option.is_repeatable
-    shown: dict[str, Any] = {"help": f"{option.field.description}{remarks}"}
+    shown: dict[str, Any] = {"help": f"{option.help}{remarks}"}
     if option.field.is_required():
         return option.parameter().replace(annotation=Annotated[kind, typer.Argument(**shown)])
     info = typer.Option(option.flag, rich_help_panel=option.group.title, autocompletion=offered, **shown)

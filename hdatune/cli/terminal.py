@@ -1,6 +1,5 @@
 """Printing in which users' text stays text."""
 
-import os
 import sys
 from collections.abc import Sequence
 
@@ -22,7 +21,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     # A pipe has no width, and a script that reads it wants a line for each row.
-    Console(width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else PIPE_WIDTH).print(table)
+    Console(width=None if sys.stdout.isatty() else PIPE_WIDTH).print(table)
 
 
 def print_paragraph(text: str, style: str = "") -> None:

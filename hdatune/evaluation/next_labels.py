@@ -13,7 +13,7 @@ from hdatune.methods.domain import UNLABELLED, Matrix, narrow_indices
 from hdatune.models.predictor import Model
 from hdatune.models.scaling import Scaler
 from hdatune.tasks.homes.minutes import DAY_MINUTES, Minutes
-from hdatune.tasks.names import plain_value
+from hdatune.tasks.tables.cell_values import plain_value
 from hdatune.tasks.task import Task, chunks
 
 ROWS, DAYS = 20, 3

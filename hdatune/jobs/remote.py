@@ -14,7 +14,7 @@ from hdatune.runs.folder import RunFolder, Writer
 from hdatune.studies.optimize import optimize
 from hdatune.studies.progress import ProgressReporter
 from hdatune.studies.study import create_study, load_study
-from hdatune.utils.scratch import scratch_folder
+from hdatune.utils.locks import scratch_folder
 
 
 def _logged(kind: str, write: Writer) -> Writer:

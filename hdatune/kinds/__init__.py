@@ -31,15 +31,12 @@ def load_task(options: SearchOptions) -> tuple[Kind, Task]:
         kind: Kind = TABLES if options.task in BUILT_IN_TASKS else HOMES
         task = kind.built_in_task(options.task, options)
     else:
-        given = [*(("source", each) for each in as_list(options.source)), ("target", options.target)]
-        *sources, target = inputs = [_find(data, role) for role, data in given]
+        sources, target = [_find(each, "source") for each in as_list(options.source)], _find(options.target, "target")
         if isinstance(target, Path) and any(isinstance(s, Path) and s.resolve() == target.resolve() for s in sources):
             raise InputError(SAME_DATA)
-        names = (
-            home_name(data) if isinstance(data, Path) else role for data, (role, _) in zip(inputs, given, strict=True)
-        )
-        kind = _kind_of(inputs, options.label_columns(len(inputs)))
-        task = kind.own_task("-".join(names), sources, target, options)
+        kind = _kind_of([*sources, target], options.label_columns(len(sources) + 1))
+        name = "-".join([*(_name(each, "source") for each in sources), _name(target, "target")])
+        task = kind.own_task(name, sources, target, options)
     return kind, replace(task, metric=options.metric or task.metric)
 
 
@@ -58,3 +55,7 @@ def _find(data: Any, role: str) -> Any:
     if not isinstance(data, str | Path | pd.DataFrame | Domain):
         raise InputError(f"The {role} must be a path, a data frame or Domain(X, y), not {type(data).__name__}.")
     return existing_file(Path(data), role) if isinstance(data, str | Path) else data
+
+
+def _name(data: Any, role: str) -> str:
+    return home_name(data) if isinstance(data, Path) else role

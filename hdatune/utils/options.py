@@ -30,6 +30,10 @@ class Option:
         return "--" + self.name.replace("_", "-")
 
     @property
+    def help(self) -> str:
+        return " ".join((self.field.description or "").split())
+
+    @property
     def types(self) -> tuple[Any, ...]:
         annotation = self.field.annotation
         return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
@@ -84,7 +88,7 @@ _WORDS = {bool: "true or false", Path: "a path", str: "a name"}
 class Options(BaseModel):
     """A group of options. ``title`` heads it in --help, and settings.json has it if it ``is_stored``."""
 
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", defer_build=True, use_attribute_docstrings=True)
     title: ClassVar[str]
     is_stored: ClassVar[bool] = True
 
@@ -140,7 +144,7 @@ def takes(group: Callable[P, Options]) -> Callable[[Callable[..., R]], Callable[
     Editors and type checkers learn them from the annotations above, and `inspect.signature` and `help` from below.
     """
     options: list[Option] = list(group.declared().values())  # type: ignore[attr-defined]
-    entries = "".join(f"{each.name} : {each.expected}\n    {each.field.description}\n" for each in options)
+    entries = "".join(f"{each.name} : {each.expected}\n    {each.help}\n" for each in options)
 
     def decorate(function: Any) -> Any:
         text = inspect.getdoc(function) or ""

@@ -1,15 +1,13 @@
 """casas.inspect_home, and the command that prints it."""
 
 import json
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from casas import inspect_home
-from hdatune.cli.homes_inspect import inspect
-from hdatune.errors import InputError
 from tests.casas_files import home_from, lines, write
+from tests.conftest import assert_one_message
 
 DIARY = lines(
     "01 08:00,2020-01-01 10:00,Work",
@@ -78,9 +76,10 @@ def test_a_gap_counts_against_no_sensor():
     assert found.findings == []
 
 
-def test_the_command_prints_a_summary(capsys):
-    inspect(Path(write("log", "% note\n" + log())), Path(write("diary", "start,end,activity\n" + DIARY)))
-    printed = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+def test_the_command_prints_a_summary(cli):
+    diary = write("diary", "start,end,activity\n" + DIARY)
+    done = cli("homes", "inspect", write("log", "% note\n" + log()), "--activities", diary)
+    printed = [" ".join(line.split()) for line in done.out.splitlines()]
     assert {
         "Period: 2020-01-01 08:00 to 2020-01-12 09:00 (11.0 days)",
         "Gaps of a day or more: none",
@@ -92,13 +91,12 @@ def test_the_command_prints_a_summary(capsys):
     } <= set(printed)
 
 
-def test_the_command_prints_json(capsys):
-    inspect(Path(write("log", lines("01 08:00,D1,OPEN"))), timezone="Asia/Tokyo", as_json=True)
-    found = json.loads(capsys.readouterr().out)
+def test_the_command_prints_json(cli):
+    done = cli("homes", "inspect", write("log", lines("01 08:00,D1,OPEN")), "--timezone", "Asia/Tokyo", "--json")
+    found = json.loads(done.out)
     assert (found["start"], found["timezone"], found["activities"]) == ("2020-01-01T08:00:00+09:00", "Asia/Tokyo", [])
     assert (found["sensors"][0]["kind"], found["sensors"][0]["numeric"]) == ("door", False)
 
 
-def test_the_command_names_a_mistake():
-    with pytest.raises(InputError, match="absent does not exist"):
-        inspect(Path("absent"))
+def test_the_command_names_a_mistake(cli):
+    assert_one_message(cli("homes", "inspect", "absent"), "absent does not exist")

@@ -23,14 +23,15 @@ def test_every_option_is_a_documented_parameter_and_a_flag(function, group):
     flags = {each.name: each for each in get_command(app).commands[function.__name__].params}
     parameters = inspect.signature(function).parameters
     assert set(parameters) == set(group.model_fields) == set(flags) - {"as_json", "dashboard", "no_wait"} | {"progress"}
-    for name, field in group.model_fields.items():
-        assert field.description in function.__doc__
-        assert name == "progress" or field.description in flags[name].help
+    for name, option in group.declared().items():
+        assert option.help.endswith(".")
+        assert option.help in function.__doc__
+        assert name == "progress" or option.help in flags[name].help
 
 
 def test_a_new_field_is_checked_stored_and_a_parameter():
     class Extra(Options):
-        patience: int = Field(default=3, ge=1, le=9, description="Rounds to wait.")
+        patience: int = Field(default=3, ge=1, le=9)
 
     class Extended(SearchOptions, Extra): ...
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from hdatune.errors import SearchError
 from hdatune.executors.ray_tune.startup import driver_environment, start_private
-from hdatune.utils.scratch import scratch_folder
+from hdatune.utils.locks import scratch_folder
 
 WORK_FILE, TIMES_FILE = "work.pickle", "times.json"
 

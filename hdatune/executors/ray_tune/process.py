@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hdatune.executors.ray_tune.startup import driver_environment
-from hdatune.utils.scratch import scratch_folder
+from hdatune.utils.locks import scratch_folder
 
 EXIT_SECONDS = 10
 LOG_FILE = "driver.log"

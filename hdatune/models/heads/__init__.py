@@ -12,10 +12,9 @@ from hdatune.methods.baselines.svm_ecoc import SVMECOC
 from hdatune.methods.domain import Matrix
 from hdatune.methods.shared.kernel import KernelClassifier
 from hdatune.methods.transfer.lsdhtl import LSDHTLWIA
-from hdatune.models.heads.code import HingeCode
 from hdatune.models.heads.forest import Forest, join_forests
 from hdatune.models.heads.kernel import KernelExpansion
-from hdatune.models.heads.linear import Linear
+from hdatune.models.heads.linear import HingeCode, Linear
 from hdatune.tasks.task import spread_sample
 
 Head: TypeAlias = Linear | Forest | HingeCode | KernelExpansion

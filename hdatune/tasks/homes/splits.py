@@ -1,4 +1,7 @@
-"""A task from the logs of homes: which minutes train, choose and judge."""
+"""A task from the logs of homes: which minutes train, choose and judge.
+
+Neighbouring minutes have nearly the same features, so splits and folds follow time, and no seed changes them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +12,6 @@ import numpy as np
 from casas.fileio import File
 from hdatune.config import SearchOptions
 from hdatune.errors import InputError
-from hdatune.tasks.homes.folds import blocks, clear_of, time_folds
 from hdatune.tasks.homes.logs import Log, SourceHome, read_homes
 from hdatune.tasks.homes.minutes import DAY_MINUTES
 from hdatune.tasks.task import Fold, HeldOut, Problem, Split, Task
@@ -141,3 +143,32 @@ def some_days(rows: np.ndarray, days: np.ndarray, most: int) -> np.ndarray:
     if len(distinct) <= most:
         return rows
     return rows[np.isin(days[rows], distinct[np.linspace(0, len(distinct) - 1, most).round().astype(int)])]
+
+
+BLOCK_MINUTES = 120
+MARGIN_MINUTES = 10
+
+
+def time_folds(rows: np.ndarray, days: np.ndarray, count: int) -> list[Fold]:
+    """Split ``rows`` (ascending minutes) into ``count`` folds. ``days`` gives every minute's day.
+
+    With enough days, each fold validates on a run of whole days. Otherwise blocks of two hours are dealt out in
+    turn, so that each fold has some of every time of day, and training keeps ten minutes from what is scored.
+    """
+    distinct = np.unique(days[rows])
+    if len(distinct) >= count:
+        scored = [np.isin(days[rows], run) for run in np.array_split(distinct, count)]
+        return [Fold(rows[~part], rows[part]) for part in scored]
+    # A second day starts one turn on, so that no hour is held out on both.
+    turns = (blocks(rows) + distinct.searchsorted(days[rows])) % count
+    parts = [rows[turns == turn] for turn in range(count)]
+    return [Fold(clear_of(rows, part), part) for part in parts if len(part)]
+
+
+def blocks(rows: np.ndarray) -> np.ndarray:
+    return np.arange(len(rows)) // BLOCK_MINUTES
+
+
+def clear_of(rows: np.ndarray, scored: np.ndarray) -> np.ndarray:
+    """Keep the rows that are more than the margin away from every ``scored`` row."""
+    return rows[scored.searchsorted(rows - MARGIN_MINUTES) == scored.searchsorted(rows + MARGIN_MINUTES, side="right")]

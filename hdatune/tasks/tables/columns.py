@@ -10,7 +10,7 @@ import pandas as pd
 from casas.fileio import DATE, find_names, fold_name, tidy_name
 from hdatune.errors import InputError, listing
 from hdatune.tasks import limits
-from hdatune.tasks.names import plain_value
+from hdatune.tasks.tables.cell_values import plain_value
 from hdatune.tasks.tables.numbers import Numbers, check_single_values
 from hdatune.tasks.tables.table import Table
 

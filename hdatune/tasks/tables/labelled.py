@@ -13,8 +13,8 @@ from hdatune.config import FileOptions
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import Domain, Matrix
 from hdatune.tasks import limits
-from hdatune.tasks.names import one_spelling, plain_value
 from hdatune.tasks.tables.arrays import LABEL_NAMES, ArrayFile, is_array_file, open_arrays
+from hdatune.tasks.tables.cell_values import one_spelling, plain_value
 from hdatune.tasks.tables.columns import find_features
 from hdatune.tasks.tables.numbers import check_single_values
 from hdatune.tasks.tables.schema import TableRows, TableSchema, carried

@@ -13,8 +13,8 @@ import pyarrow.parquet
 from casas import fileio
 from hdatune.errors import InputError, listing, unknown
 from hdatune.tasks import limits
-from hdatune.tasks.names import plain_value
 from hdatune.tasks.reading import input_errors
+from hdatune.tasks.tables.cell_values import plain_value
 
 read_cells = input_errors()(partial(fileio.read_cells, check_shape=limits.check_shape))
 

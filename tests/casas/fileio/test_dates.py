@@ -29,7 +29,9 @@ def test_ambiguous_dates_take_an_option(written, order, day, cli):
     assert_one_message(done, f"'{written}' on line 2")
     assert f"--dates {order}" in done.err
     assert f"Period: {day} 08:00" in cli("homes", "inspect", "log.csv", "--dates", order).out
-    assert_one_message(cli("homes", "inspect", "log.csv", "--dates", "dmy"), "--dates must be day-first or")
+    assert_one_message(
+        cli("homes", "inspect", "log.csv", "--dates", "dmy"), "--dates must be day-first, month-first or"
+    )
 
 
 def test_an_option_does_not_overrule_what_a_file_shows():

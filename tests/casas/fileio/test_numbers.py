@@ -16,7 +16,7 @@ from tests.casas_files import lines, workbook, write
 @pytest.mark.parametrize(("mark", "value"), [("comma", 1.234), ("point", 1234)])
 def test_ambiguous_numbers_take_an_option(mark, value):
     table = read_labelled(Path(write("table", "x;label\n1,234;a\n2;b\n")), "target", FileOptions(decimal=mark))
-    assert table.features[0, 0] == table.schema.read("table").matrix[0, 0] == value
+    assert table.features[0, 0] == table.schema.read("table", FileOptions()).matrix[0, 0] == value
     home = read_home(write("log", lines("01 08:00;T;1,234")), decimal=mark)
     assert home.events["level"].tolist() == [value]
 
@@ -29,7 +29,9 @@ def test_a_point_is_not_taken_for_thousands_without_cause():
     with pytest.raises(InputError, match=r"The point in '1\.250'"):
         read_labelled(Path(write("table", 'kg,answers,label\n1.250,"1,2",a\n2,3,b\n')), "target")
     table = read_labelled(Path(write("table", "x\tlabel\n3.400\ta\n2,5\tb\n")), "target")
-    assert table.features[0, 0] == table.schema.read(write("new", "x\ty\n3.400\t3\n")).matrix[0, 0] == 3400
+    assert (
+        table.features[0, 0] == table.schema.read(write("new", "x\ty\n3.400\t3\n"), FileOptions()).matrix[0, 0] == 3400
+    )
 
 
 def test_a_workbooks_own_numbers_are_never_thousands():

@@ -117,7 +117,7 @@ def test_no_row_is_taken_for_the_header_and_a_heading_may_have_two_lines(form):
         (frame.to_csv if form == "csv" else frame.to_excel)(f"table.{form}", index=index)
         table = read_labelled(Path(f"table.{form}"), "target", FileOptions(label_column="spam"))
         assert table.features.tolist() == [[1, 4], [2, 5], [3, 6]]
-    rows = TableSchema(3, ["0", "1", "2"], {}).read(write("new", "0,1,2\n1,1,1\n0,1,2\n"))
+    rows = TableSchema(3, ["0", "1", "2"], {}).read(write("new", "0,1,2\n1,1,1\n0,1,2\n"), FileOptions())
     assert rows.matrix.tolist() == [[1, 1, 1], [0, 1, 2]]
 
 

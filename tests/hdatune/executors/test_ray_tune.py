@@ -18,10 +18,23 @@ from hdatune import SearchError, load_run, resume, search
 from hdatune.executors.ray_tune import executor
 from hdatune.executors.ray_tune.startup import driver_environment
 from tests import poison
-from tests.conftest import HDATUNE, is_running, outcome, read_candidates, wait_for
+from tests.conftest import (
+    HDATUNE,
+    QUICK_CONTROLS,
+    is_running,
+    outcome,
+    partly_repeated_inline,
+    read_candidates,
+    wait_for,
+)
 
 pytestmark = pytest.mark.ray
-LONG_SEARCH = [*HDATUNE, "search", "--task", "fac-zer", "--method", "scp-ova", "--out", "run", "--candidates"]
+LONG_SEARCH = [*HDATUNE, "search", "--task", "fac-zer", "--method", "scp-ova", "--space", "quick.yaml", "--out", "run"]
+
+
+@pytest.fixture(autouse=True)
+def quick_space():
+    Path("quick.yaml").write_text(f"methods: {{scp-ova: {{alpha_t: {{loguniform: [0.01, 100]}}}}, {QUICK_CONTROLS}}}")
 
 
 @pytest.fixture
@@ -29,7 +42,9 @@ def start_search():
     started = []
 
     def start(candidates):
-        started.append(subprocess.Popen([*LONG_SEARCH, str(candidates)], stderr=subprocess.PIPE, text=True))
+        started.append(
+            subprocess.Popen([*LONG_SEARCH, "--candidates", str(candidates)], stderr=subprocess.PIPE, text=True)
+        )
         wait_for(lambda: Path("run/candidates.jsonl").exists() and Path("run/candidates.jsonl").stat().st_size)
         return started[-1], psutil.Process(started[-1].pid).children(recursive=True)
 
@@ -67,7 +82,7 @@ def test_the_default_search_on_the_digits():
     assert len({best["method"] for best in result["best_by_method"]}) == 10
     assert result["workers"] >= min(2, joblib.cpu_count())
 
-    assert outcome(search("zer-fac", executor="inline", progress=False).path) == outcome("runs/zer-fac")
+    assert partly_repeated_inline("runs/zer-fac") == outcome("runs/zer-fac")
 
 
 CALLER = """
@@ -78,7 +93,8 @@ from hdatune.executors.ray_tune.startup import start_private
 
 start_private(2, 0, Path(sys.argv[1]))
 kept, environment = ray.put("kept"), dict(os.environ)
-options = dict(source="source.csv", target="target.csv", method="scp-ova", candidates=30, test_fraction=0.2)
+options = dict(source="source.csv", target="target.csv", method="scp-ova", space="quick.yaml", candidates=30)
+options |= dict(test_fraction=0.2, max_concurrent=1)
 search(**options, out="private")
 assert len(ray._private.state.jobs()) == 1
 search(**options, out="joined", address=ray.get_runtime_context().gcs_address)
@@ -108,7 +124,7 @@ def test_an_interrupted_search_leaves_nothing_running_and_is_resumed(signal_numb
     if signal_number == signal.SIGTERM:
         assert (process.returncode, load_run("run").result["method"]) == (143, "scp-ova")
     assert len(read_candidates("run")) < 200
-    whole = search("fac-zer", method="scp-ova", candidates=200, executor="inline", progress=False)
+    whole = search("fac-zer", method="scp-ova", space="quick.yaml", candidates=200, executor="inline", progress=False)
     assert outcome(resume("run", executor="inline", progress=False).path) == outcome(whole.path)
 
 

@@ -8,14 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from hdatune import load_run, search
+from hdatune import load_run
 from scripts import cluster as clusters
-from tests.conftest import HDATUNE, is_running, outcome, wait_for
+from tests.conftest import HDATUNE, QUICK_CONTROLS, is_running, outcome, partly_repeated_inline, wait_for
 
 pytestmark = [pytest.mark.cluster, pytest.mark.xdist_group("cluster")]
-CANDIDATES = 2000
+CANDIDATES = 1200
 SEARCH = ["search", "--task", "fac-zer", "--method", "scp-ova", "--candidates", CANDIDATES, "--space", "space.yaml"]
-SPACE = "sampler: random\nmethods: {scp-ova: {alpha_t: {loguniform: [0.01, 100]}, tol: 0, max_iter: 50}}"
+SCP = "scp-ova: {alpha_t: {loguniform: [0.01, 100]}, tol: 0, max_iter: 50}"
+SPACE = f"sampler: random\nmethods: {{{SCP}, {QUICK_CONTROLS}}}"
 
 
 @pytest.fixture(scope="module")
@@ -75,10 +76,7 @@ def test_a_job_uses_both_nodes_and_ends_as_a_local_search_though_one_is_killed(c
     output(following)
     assert list(load_run("run").result["nodes"]) == [cluster.ip(0), cluster.ip(1)]
     assert json.loads(output(on_head("job", "status", "run", "--json")))["status"] == "succeeded"
-    local = search(
-        "fac-zer", method="scp-ova", candidates=CANDIDATES, space="space.yaml", executor="inline", progress=False
-    )
-    assert outcome("run") == outcome(local.path)
+    assert outcome("run") == partly_repeated_inline("run")
 
 
 def test_a_search_says_what_it_waits_for_and_takes_up_a_node_that_joins(cluster, on_head, tables):

@@ -250,11 +250,11 @@ def test_several_sources_are_a_parameter():
 @quick
 def test_classes_that_cannot_be_predicted_are_announced():
     extra, foreign = (simulated.table(0, 9, 3, classes=names) for names in (("ant", "bee", "dog"), ("x", "y")))
-    assert "never predicted: dog" in own(source=extra).result["notes"][-1]
-    assert "No label of the source" in own(source=foreign).result["notes"][-1]
+    assert "never predicted: dog" in own(source=extra, method="scp-ova").result["notes"][-1]
+    assert "No label of the source" in own(source=foreign, method="scp-ova").result["notes"][-1]
 
 
-def test_sparse_domains_and_whole_number_labels():
+def test_sparse_domains_and_whole_number_labels(small_budget):
     y = np.arange(90) % 3 + 10
     X = sparse.hstack(
         [sparse.csr_array(np.eye(3)[y - 10]), sparse.random_array((90, 40), density=0.1, rng=0)], format="csr"

@@ -84,8 +84,8 @@ def test_the_default_is_offline_and_its_matrix_can_be_handed_back():
 
 
 def test_classes_that_a_domain_tells_apart_are_never_tied():
-    for name in ("source.csv", "target.csv"):
-        simulated.table(0, 5, 3, classes=("R1_Sleep", "R2_Sleep")).to_csv(name, index=False)
+    for seed, name in enumerate(["source.csv", "target.csv"]):
+        simulated.table(seed, 5, 3, classes=("R1_Sleep", "R2_Sleep")).to_csv(name, index=False)
     assert stored(own().path).to_numpy().tolist() == [[1, 0.75], [0.75, 1]]
 
 
@@ -142,8 +142,8 @@ def test_a_bad_matrix_is_explained(text, message):
 
 
 def test_labels_that_look_like_formulas_stay_text_in_the_matrix():
-    for name in ("source.csv", "target.csv"):
-        simulated.table(0, 5, 3, classes=("=nap", "+run")).to_csv(name, index=False)
+    for seed, name in enumerate(["source.csv", "target.csv"]):
+        simulated.table(seed, 5, 3, classes=("=nap", "+run")).to_csv(name, index=False)
     path = own().path / "similarity.csv"
     assert [line.split(",")[:2] for line in path.read_text().splitlines()][:2] == [["", "'+run"], ["'+run", "1.0"]]
     assert (own(similarity=path).path / "similarity.csv").read_text() == path.read_text()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hdatune.methods.baselines.svm_ecoc import SVMECOC
-from hdatune.models.heads.code import HingeCode
+from hdatune.models.heads.linear import HingeCode
 from tests.hdatune.methods.helpers import overlapping, svms_by_bfgs
 
 

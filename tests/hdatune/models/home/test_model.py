@@ -196,7 +196,7 @@ def test_the_home_models_defaults_stay_unless_they_are_clearly_beaten(scores, ma
 def test_a_timeline_joins_equal_minutes_and_leaves_long_gaps_out():
     Path("log").write_text("2020-01-01 08:00:10,M1,ON\n2020-01-09 08:00:00,M1,OFF\n")
     home = read_home("log")
-    minutes = HomeSchema.of(home, None).rows(home)
+    minutes = HomeSchema.of(home, None, FileOptions()).rows(home)
     guess, confidence = np.full(len(minutes), "b"), np.full(len(minutes), 0.5)
     guess[:2], confidence[:2] = "a", [1, 0.6]
     timeline = minutes.present(guess, confidence)
@@ -212,7 +212,7 @@ def test_a_timeline_joins_equal_minutes_and_leaves_long_gaps_out():
     [
         ({"causal": True}, "--causal goes with homes"),
         ({"activities": "new/activities.csv"}, "--activities goes with homes"),
-        ({"method": "home"}, "takes the logs of homes"),
+        ({"method": "home"}, "is for homes, not tables"),
         ({"space": "windows.yaml"}, "short_window, which only homes have"),
     ],
 )

@@ -63,6 +63,7 @@ def sections(page):
     return page.eval_on_selector_all("body > [id]", "all => all.map(each => each.id)")
 
 
+@pytest.mark.browser
 def test_the_report_of_a_table_shows_its_result_and_keeps_labels_as_text(visit, cli):
     simulated.table(0, 30, 7, classes=HOSTILE).to_csv("<b>source.csv", index=False)
     simulated.table(1, 40, 4, labelled=20, classes=HOSTILE, noise=2).to_csv("target.csv", index=False)
@@ -89,6 +90,7 @@ def test_the_report_of_a_table_shows_its_result_and_keeps_labels_as_text(visit, 
     assert set(pd.read_csv("out.csv")["prediction"]) == {*HOSTILE, "'=1+1"} - {"=1+1"}
 
 
+@pytest.mark.browser
 def test_the_report_of_a_home_has_its_matches_and_its_days(visit, cli):
     activities = dict(zip(("Sleep", "Cook", "Relax", "Toilet"), HOSTILE, strict=True))
     sensors = dict(zip(("bed", "stove", "sofa", "flush"), HOSTILE, strict=True))
@@ -111,6 +113,7 @@ def test_the_report_of_a_home_has_its_matches_and_its_days(visit, cli):
     assert ", ".join(named) in done.out
 
 
+@pytest.mark.browser
 def test_a_run_without_a_source_or_folds_has_a_report_that_a_notebook_shows(visit):
     run = search(target=simulated.table(0, 1, 3), method="lda", out="run", progress=False)
     page = visit("run")
@@ -122,6 +125,7 @@ def test_a_run_without_a_source_or_folds_has_a_report_that_a_notebook_shows(visi
     assert "no verdict on transfer" in notebook.frame_locator("iframe").locator(".verdict").inner_text()
 
 
+@pytest.mark.browser
 def test_a_hundred_thousand_candidates_give_a_small_report(visit, cli, tables):
     search(source="source.csv", target="target.csv", method="scp-ova", candidates=2, test_fraction=0.3, out="run")
     journal.append(Path("run/candidates.jsonl"), simulated.records(100_000))

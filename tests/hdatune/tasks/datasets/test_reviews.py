@@ -14,11 +14,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from hdatune import Domain, InputError, load_run
+from hdatune.config import FileOptions
 from hdatune.tasks.datasets import review_files, reviews
 from hdatune.tasks.datasets.review_files import CATEGORIES, LANGUAGES, NAME, PARTS, TREE
 from hdatune.tasks.datasets.review_schema import Reviews, ReviewSchema
 from hdatune.tasks.datasets.reviews import reviews_task
-from hdatune.tasks.fingerprint import fingerprints
+from hdatune.tasks.tables.identity import table_fingerprints as fingerprints
 from tests.conftest import assert_one_message
 
 SEARCH = ("search", "--task", "en-fr", "--method", "scp-ecoc", "--candidates", 2, "--out", "run", "--json")
@@ -192,10 +193,10 @@ def test_an_incomplete_tree_is_noted_or_refused(tree):
 def test_bad_input_to_predict_is_explained(text, message):
     Path("new.txt").write_text(text)
     with pytest.raises(InputError, match=message):
-        ReviewSchema(["bon"], [1.0]).read("new.txt")
+        ReviewSchema(["bon"], [1.0]).read("new.txt", FileOptions())
 
 
 def test_reviews_in_another_language_get_a_warning():
     Path("new.txt").write_text("good:3 bon:1\nbon:0")
     with pytest.warns(UserWarning, match="knows only 25%"):
-        assert ReviewSchema(["bon"], [2.0]).read("new.txt").matrix.toarray().tolist() == [[1], [0]]
+        assert ReviewSchema(["bon"], [2.0]).read("new.txt", FileOptions()).matrix.toarray().tolist() == [[1], [0]]

@@ -15,7 +15,7 @@ from hdatune import InputError, search
 from hdatune.config import SearchOptions
 from hdatune.kinds import load_task
 from hdatune.tasks.datasets import casas_homes
-from hdatune.tasks.homes.folds import time_folds
+from hdatune.tasks.homes.splits import time_folds
 from scripts.stand_in_homes import write_stand_ins
 from tests import simulated
 from tests.conftest import read_candidates
@@ -85,7 +85,8 @@ def test_stand_ins_with_sensor_ids_from_a_data_dir(cli, stand_ins):
 
 def test_stand_ins_with_room_names_through_a_download(cli, stand_ins, published, web_folder):
     published("rooms")
-    done = cli(*TASK, "--candidates", 4)
+    Path("space.yaml").write_text("methods: {home: {trees: 12}}")
+    done = cli(*TASK, "--method", "home", "--space", "space.yaml")
     result = check_run_and_timeline(cli, done, "rooms/labeled/hh113.csv")
     assert "Fetching labeled_data.zip" in done.err
     assert any("UCI data set 506" in note for note in result["notes"])

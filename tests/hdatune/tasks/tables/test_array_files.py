@@ -15,7 +15,6 @@ from hdatune import InputError, load_run, search
 from hdatune.config import FileOptions
 from hdatune.tasks.tables.labelled import read_labelled
 from hdatune.tasks.tables.schema import TableSchema
-from hdatune.tasks.tables.splits import table_task
 
 X = np.array([[1.5, 0, -2], [0, 300, 0], [0, 0, 7]])
 Y = np.array([1, 2, -1])
@@ -106,8 +105,10 @@ def test_when_minus_one_is_a_class():
     unclear = read_svmlight("1 1:1\n-1 1:2\n0 1:3\n")
     assert content(unclear)[1] == ["1", None, "0"]
     assert "label -1 are taken as unlabelled" in unclear.notes[0]
+    Path("signs.svm").write_text("1 1:1\n-1 1:2\n")
+    Path("unclear.svm").write_text("1 1:1\n-1 1:2\n0 1:3\n")
     with pytest.raises(InputError, match="-1 is a class in one file"):
-        table_task("task", [signs], unclear, None, 0)
+        search(source="signs.svm", target="unclear.svm")
 
 
 @pytest.mark.parametrize(
@@ -133,16 +134,18 @@ def test_bad_svmlight_is_explained(text, message):
 def test_svmlight_input_keeps_the_numbering_of_the_target():
     Path("new.svm").write_text("0 2:5\n")
     for first, expected in (("0:1", [0, 0, 5, 0]), ("1:1", [0, 5, 0])):
-        assert read_svmlight(f"1 {first}\n2 3:1\n").schema.read("new.svm").matrix.toarray().tolist() == [expected]
+        assert read_svmlight(f"1 {first}\n2 3:1\n").schema.read("new.svm", FileOptions()).matrix.toarray().tolist() == [
+            expected
+        ]
     Path("new.svm").write_text("0 0:1 2:5 9:1\n")
     with pytest.warns(UserWarning, match="indices 1 to 3, and ignores 2"):
-        assert read_svmlight(SVMLIGHT).schema.read("new.svm").matrix.toarray().tolist() == [[0, 5, 0]]
+        assert read_svmlight(SVMLIGHT).schema.read("new.svm", FileOptions()).matrix.toarray().tolist() == [[0, 5, 0]]
 
 
 def test_svmlight_input_to_another_model_must_show_its_numbering():
     def given(text):
         Path("new.svm").write_text(text)
-        return TableSchema(3, None, {}).read("new.svm").matrix.toarray().tolist()
+        return TableSchema(3, None, {}).read("new.svm", FileOptions()).matrix.toarray().tolist()
 
     assert given("2:5 0:0") == [[0, 0, 5]]
     assert given("2:5 3:0") == [[0, 5, 0]]

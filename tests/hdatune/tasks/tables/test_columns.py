@@ -41,7 +41,7 @@ def test_each_category_is_a_feature_however_it_is_spelt():
     assert table.schema.categories == {"c": ["NA", "red"]}
     assert table.features[:, 1:].tolist() == [[0, 1], [1, 0], [0, 1], [1, 0], [0, 0], [0, 1], [0, 0]]
     with pytest.warns(UserWarning, match="does not know these categories: 'green' in c"):
-        rows = table.schema.read(pd.DataFrame({"X": [9, 8], "C ": ["RED", "green"]}))
+        rows = table.schema.read(pd.DataFrame({"X": [9, 8], "C ": ["RED", "green"]}), FileOptions())
     assert rows.matrix.tolist() == [[9, 0, 1], [8, 0, 0]]
 
 

@@ -1,7 +1,7 @@
 import tempfile
 from pathlib import Path
 
-from hdatune.utils.scratch import LOCK, PREFIX, scratch_folder
+from hdatune.utils.locks import LOCK, PREFIX, scratch_folder
 
 
 def test_the_folder_of_a_search_that_died_with_its_driver_is_swept_up():
