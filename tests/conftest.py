@@ -200,7 +200,7 @@ def read_candidates(folder):
 
 
 def outcome(folder):
-    """All of a run that must not depend on where it ran, or in how many sittings."""
+    """All of a run that must not depend on where it ran, or on how often it was resumed."""
     result = json.loads(Path(folder, "result.json").read_text())
     timeless = {key: value for key, value in result.items() if key not in ("seconds", "workers", "nodes")}
     folds = [read_candidates(file.parent) for file in sorted(Path(folder).glob("folds/*/candidates.jsonl"))]

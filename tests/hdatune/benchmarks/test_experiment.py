@@ -26,6 +26,7 @@ def test_every_published_figure_has_a_place_in_a_table():
     assert figures[:, "scp-ecoc"].drop("zer-fac").mean() == pytest.approx(80.7, abs=0.05)
 
 
+@pytest.mark.slow
 def test_the_digits_give_a_table_and_figures_and_go_on_after_an_interruption(cli, use_executor):
     use_executor(failing_after(1, KeyboardInterrupt))
     assert "The same command goes on" in cli(*DIGITS).err
@@ -57,6 +58,7 @@ def test_the_digits_give_a_table_and_figures_and_go_on_after_an_interruption(cli
     assert_one_message(cli(*DIGITS, "--candidates", 3), "out has runs with candidates 2")
 
 
+@pytest.mark.slow
 def test_any_homes_give_a_table_of_errors_over_four_folds(cli):
     Path("homes").mkdir()
     for seed, name in enumerate(["flat", "cottage"]):

@@ -37,6 +37,7 @@ def local():
     return search(source="source.csv", target="target.csv", progress=False, **options).path
 
 
+@pytest.mark.slow
 def test_a_job_is_collected_later_into_the_folder_of_a_local_search(submit, server, cli):
     expected = local()
     server.shown_lines = 30
@@ -68,6 +69,7 @@ def test_a_job_is_collected_later_into_the_folder_of_a_local_search(submit, serv
     assert cli("job", "collect", "run").status == 0
 
 
+@pytest.mark.slow
 def test_a_stopped_job_gives_its_best_model_so_far_and_can_go_on(submit, server, cli):
     server.shown_lines = 30
     submit("--no-wait")
@@ -82,6 +84,7 @@ def test_a_stopped_job_gives_its_best_model_so_far_and_can_go_on(submit, server,
     assert outcome("run") == outcome(local())
 
 
+@pytest.mark.slow
 def test_a_lost_job_is_resumed_here(submit, server, cli):
     server.shown_lines = 30
     submit("--no-wait")
@@ -92,6 +95,7 @@ def test_a_lost_job_is_resumed_here(submit, server, cli):
     assert outcome("run") == outcome(local())
 
 
+@pytest.mark.slow
 def test_data_that_lies_only_on_the_cluster(submit, server, cli, tmp_path):
     expected, there = local(), tmp_path / "there"
     assert_one_message(submit("--data-on-cluster"), "must be an absolute path")
@@ -108,6 +112,7 @@ def test_data_that_lies_only_on_the_cluster(submit, server, cli, tmp_path):
     assert load_run("run").result["candidates"]["transfer"] == 25
 
 
+@pytest.mark.slow
 def test_a_failed_search_is_a_failed_job(submit, cli):
     Path("space.yaml").write_text("methods: {scp-ecoc: {code: random, code_length: 1}}")
     done = submit(options=["--space", "space.yaml", "--method", "scp-ecoc"])
@@ -116,6 +121,7 @@ def test_a_failed_search_is_a_failed_job(submit, cli):
     assert cli("job", "collect", "run").status == 1
 
 
+@pytest.mark.slow
 def test_a_missing_dependency_is_named_before_the_search_and_the_old_run_stays(submit, server):
     search(target="target.csv", method="lda", out="run", progress=False)
     server.prelude = "have = versions.installed(); versions.installed = lambda: have | {'optuna': None}"
@@ -125,6 +131,7 @@ def test_a_missing_dependency_is_named_before_the_search_and_the_old_run_stays(s
     assert not Path("run/replacement.partial").exists()
 
 
+@pytest.mark.slow
 def test_what_is_wrong_is_said_before_anything_is_sent(submit, server, monkeypatch, cli):
     assert_one_message(submit(options=["--method", "scp"]), "Unknown method")
     assert_one_message(submit(folder=Path("nowhere")), "does not exist")
@@ -169,6 +176,7 @@ def test_a_log_writes_only_the_files_of_a_run(tmp_path):
     assert not Path("outside").exists()
 
 
+@pytest.mark.slow
 def test_the_token_goes_to_no_address_that_someone_else_wrote_into_a_run(submit, server, cli):
     server.shown_lines = 30
     submit("--no-wait")
@@ -180,6 +188,7 @@ def test_the_token_goes_to_no_address_that_someone_else_wrote_into_a_run(submit,
     assert_one_message(cli("job", "status", "run"), "is unreachable")
 
 
+@pytest.mark.slow
 def test_a_cluster_without_authentication_is_sent_no_token(submit, server, cli, monkeypatch):
     monkeypatch.delenv("RAY_AUTH_TOKEN")
     Path(".ray").mkdir()
@@ -198,6 +207,7 @@ def test_a_failure_of_tls_is_called_one(submit, server):
     assert_one_message(submit(url=server.url.replace("http:", "https:")), "TLS with the Ray dashboard at https://127")
 
 
+@pytest.mark.slow
 def test_the_message_of_a_job_that_crashed_is_short_and_has_its_last_words(submit, server):
     server.prelude = (
         """print('hdatune-job-1 {"kind": "x", "files": "' + 'A' * 30_000 + '"}'); sys.exit('word ' * 900)"""

@@ -59,6 +59,7 @@ def resume_and_list(run, **options):
     return resume(run, **options, executor=Listing, progress=False), ids
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batches", [0, 1, 7, 14])
 def test_a_resumed_search_repeats_nothing_and_ends_as_an_unbroken_one(batches, cut_short):
     whole = own("whole")
@@ -70,6 +71,7 @@ def test_a_resumed_search_repeats_nothing_and_ends_as_an_unbroken_one(batches, c
     assert sorted([*recorded, *validated]) == [line["id"] for line in read_candidates("whole")[:-1]]
 
 
+@pytest.mark.slow
 def test_homes_and_outer_folds_resume_from_another_folder(homes, cut_short, monkeypatch):
     Path("space.yaml").write_text("methods: {home: {trees: 6, hour_weight: {uniform: [0, 1]}}, home-alone: {trees: 6}}")
     options = {"source": "old", "target": "new", "space": "space.yaml", "candidates": 3, "progress": False}
@@ -86,6 +88,7 @@ def test_homes_and_outer_folds_resume_from_another_folder(homes, cut_short, monk
         resume("../run", candidates=4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", [lambda text: text[:-25], lambda text: text[:-1], lambda text: "\0\0" + text[2:]])
 def test_a_torn_line_is_run_again(damage, cut_short):
     cut_short(7, lambda: own("run"))
@@ -93,6 +96,7 @@ def test_a_torn_line_is_run_again(damage, cut_short):
     assert outcome(resume("run", progress=False).path) == outcome(own("whole").path)
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_the_best_model_so_far(cli, use_executor):
     use_executor(failing_after(5, KeyboardInterrupt))
     done = cli("search", "--task", "fac-zer", "--method", "scp-ova", "--candidates", 30, "--out", "run")
@@ -212,6 +216,7 @@ def test_a_full_disk_loses_nothing(monkeypatch):
     assert outcome(resume("run", progress=False).path) == outcome(own("whole").path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("replacing", [False, True])
 def test_a_kill_while_the_model_is_put_in_place_is_mended(replacing, monkeypatch):
     def move_some(stage, folder):

@@ -31,6 +31,7 @@ def roles(run):
     return Counter(line["role"] for line in read_candidates(run.path))
 
 
+@pytest.mark.slow
 def test_a_search_on_own_tables_ends_in_a_model_and_a_verdict(cli, small_budget):
     done = cli(
         "search", "--source", "source.csv", "--target", "target.csv", "--candidates", 5, "--out", "run", "--json"
@@ -66,6 +67,7 @@ def test_a_search_on_own_tables_ends_in_a_model_and_a_verdict(cli, small_budget)
     assert predicted["confidence"].between(1 / 3, 1).all()
 
 
+@pytest.mark.slow
 @quick
 def test_the_table_shows_each_method_the_controls_and_the_verdict(small_budget, cli):
     done = cli("search", "--task", "fac-zer", "--candidates", 3)
@@ -88,6 +90,7 @@ def test_the_table_shows_each_method_the_controls_and_the_verdict(small_budget, 
     assert load_run("runs/fac-zer-2").result["method"] == "lda"
 
 
+@pytest.mark.slow
 @quick
 def test_changing_the_test_labels_changes_no_parameter_and_no_prediction(monkeypatch):
     def with_wrong_labels(name, seed):
@@ -120,6 +123,7 @@ def test_test_rows_reach_neither_the_scaling_nor_the_fit():
     pd.testing.assert_frame_equal(first.predict("new.csv"), second.predict("new.csv"))
 
 
+@pytest.mark.slow
 @quick
 def test_the_order_of_batches_changes_nothing():
     options = {
@@ -206,6 +210,7 @@ def test_without_a_source_the_search_is_target_only():
     assert [run.result[key] for key in ("verdict", "basis", "shuffled_source")] == ["unknown", "none", None]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", TABLE_METHODS)
 @pytest.mark.parametrize(("labelled", "folds", "basis"), [(1, 0, "none"), (2, 2, "outer_split")])
 @quick
@@ -234,6 +239,7 @@ def test_a_failed_candidate_is_recorded_and_the_search_goes_on():
         load_run("failed")
 
 
+@pytest.mark.slow
 @quick
 def test_a_time_limit_still_leaves_each_methods_defaults():
     run = own(candidates=100_000, time_limit=1e-6)
@@ -254,6 +260,7 @@ def test_classes_that_cannot_be_predicted_are_announced():
     assert "No label of the source" in own(source=foreign, method="scp-ova").result["notes"][-1]
 
 
+@pytest.mark.slow
 def test_sparse_domains_and_whole_number_labels(small_budget):
     y = np.arange(90) % 3 + 10
     X = sparse.hstack(
@@ -307,6 +314,7 @@ def test_users_text_stays_text(cli):
     assert load_run("run").predict("<b>.csv")["prediction"][:5].tolist() == list(classes)
 
 
+@pytest.mark.slow
 @quick
 def test_a_run_is_replaced_only_when_asked_and_other_files_stay():
     own(out="run")

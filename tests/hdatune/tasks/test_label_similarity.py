@@ -45,6 +45,7 @@ def stored(run):
     return pd.read_csv(Path(run, "similarity.csv"), index_col=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("provider", ["wikipedia", "serpapi"])
 def test_counts_are_fetched_once_before_the_search_and_never_again(provider, cli, count_server, used, use_executor):
     class AfterTheRequests(InlineExecutor):
@@ -108,6 +109,7 @@ def test_nothing_is_counted_for_a_method_that_compares_no_labels(cli, count_serv
     assert not Path("run/similarity.csv").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

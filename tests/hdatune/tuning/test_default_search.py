@@ -41,6 +41,7 @@ def test_companions_are_near_the_winner_and_of_other_methods_first():
     assert [each.id for each in companions(records[0], records, "abc", 2)] == [3]
 
 
+@pytest.mark.slow
 def test_the_saved_average_makes_the_predictions_that_were_scored():
     run = search(**TABLES, test_fraction=0.4, candidates=5, out="run", progress=False)
     members = run.result["members"]
@@ -60,6 +61,7 @@ def test_a_named_method_is_averaged_only_on_request(cli):
     assert_one_message(cli(*command, "--average", 17), "--average must be a whole number from 1 to 16")
 
 
+@pytest.mark.slow
 def test_home_models_can_be_averaged(homes, quick_controls):
     Path("space.yaml").write_text("methods: {home: {trees: 12, source_share: [0.4, 0.5]}}")
     run = search(source="old", target="new", method="home", space="space.yaml", average=2, out="run", progress=False)
@@ -103,6 +105,7 @@ def test_dear_methods_are_left_out_with_a_note_but_never_those_of_the_papers(qui
     assert any(note.startswith("Left out") and "cdspp" in note for note in result["notes"])
 
 
+@pytest.mark.slow
 def test_a_method_that_samples_its_rows_says_so():
     Path("space.yaml").write_text("methods: {hfa: {max_rows: 30}}")
     result = search(**TABLES, method="hfa", space="space.yaml", test_fraction=0.4, progress=False).result
@@ -153,6 +156,7 @@ def test_an_extension_cannot_lengthen_an_opening():
     assert all(each.opening <= each.count for each in plan_of(**TABLES, candidates=7).values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("is_noise", "expected"), [(False, "helped"), (True, "no_difference")])
 def test_the_verdict_tells_a_related_source_from_noise(is_noise, expected):
     assert check_verdict.judge(0, is_noise)[0] == expected

@@ -29,6 +29,7 @@ def quick(spaces="home: {trees: 24}", **options):
     return search(**options, progress=False)
 
 
+@pytest.mark.slow
 def test_one_labelled_day_gives_a_timeline_with_an_activity_that_only_the_source_has_shown(cli, homes):
     done = cli("search", "--source", "old", "--target", "new", "--candidates", 4, "--out", "run")
     run = load_run("run")
@@ -68,6 +69,7 @@ def test_without_a_source_precision_and_recall_come_from_validation():
     assert sum(each["rows"] for each in result["per_class"]) == 1440
 
 
+@pytest.mark.slow
 def test_a_source_with_wrong_labels_gets_no_weight_and_changes_nothing():
     names = list(simulated.HABITS)
     simulated.home("wrong", 3, activities=dict(zip(names, np.roll(names, 1), strict=True)))
@@ -77,6 +79,7 @@ def test_a_source_with_wrong_labels_gets_no_weight_and_changes_nothing():
     pd.testing.assert_frame_equal(both.predict("new"), quick().predict("new"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "space", ["home: {trees: 24, smoothing: 2}", "scp-ova: {alignment: mapped}", "lsdhtl-wia: {features: events}"]
 )
@@ -88,6 +91,7 @@ def test_with_causal_later_events_change_no_earlier_prediction(space):
         assert before == after
 
 
+@pytest.mark.slow
 def test_without_causal_later_events_do():
     before, after = earlier_predictions(quick(), pd.Timestamp("2020-03-06 15:50"))
     assert before != after
@@ -107,6 +111,7 @@ def earlier_predictions(run, cut):
         yield [column[earlier].tolist() for column in model.predict(minutes, np.arange(len(minutes)))]
 
 
+@pytest.mark.slow
 def test_the_mapped_space_has_only_matched_sensors():
     with Path("new/events.csv").open("a") as log:
         log.write("2020-03-07 23:58:00,attic,ON\n")
@@ -117,6 +122,7 @@ def test_the_mapped_space_has_only_matched_sensors():
     assert widths == [10 + 8 * 6, 10 + 8 * 5]
 
 
+@pytest.mark.slow
 def test_predict_warns_of_new_and_silent_sensors(cli):
     run = quick()
     events = pd.read_csv("new/events.csv").replace({NUMBERED["stove"]: "hob"})
@@ -131,6 +137,7 @@ def test_predict_warns_of_new_and_silent_sensors(cli):
     assert_one_message(cli("predict", run.path, "old", "--out", "timeline.csv"), "none of the model's sensors")
 
 
+@pytest.mark.slow
 def test_a_home_assistant_export_with_a_diary_gives_the_same_timeline_in_local_time(cli):
     events = pd.read_csv("new/events.csv", parse_dates=["timestamp"])
     utc = events["timestamp"].dt.tz_localize("Asia/Tokyo").dt.tz_convert("UTC").dt.strftime("%Y-%m-%dT%H:%M:%S.000Z")
@@ -143,6 +150,7 @@ def test_a_home_assistant_export_with_a_diary_gives_the_same_timeline_in_local_t
     assert written["activity"].tolist() == expected["activity"].tolist()
 
 
+@pytest.mark.slow
 def test_the_saved_model_is_the_fitted_one():
     run = quick(test_fraction=0.3)
     assert json.loads((run.path / "model.json").read_text())["head"] == "home"
@@ -156,6 +164,7 @@ def test_the_saved_model_is_the_fitted_one():
     assert Path("model.json").read_text() == (run.path / "model.json").read_text()
 
 
+@pytest.mark.slow
 def test_a_folds_validation_labels_do_not_reach_its_fit():
     """The first two hours are scored by the first fold, whose model must not know what they are called."""
     spans = Path("new/activities.csv").read_text()

@@ -61,6 +61,7 @@ def served(tree, web_folder, monkeypatch):
     return pack(web_folder.folder / NAME)
 
 
+@pytest.mark.slow
 def test_real_reviews_follow_the_papers_protocol(outside_data):
     task = task_from(outside_data(f"reviews/{NAME}"), seed=100)
     (source,), (split,) = task.sources, task.splits

@@ -77,12 +77,14 @@ def check_run_and_timeline(cli, done, log):
     return result
 
 
+@pytest.mark.slow
 def test_stand_ins_with_sensor_ids_from_a_data_dir(cli, stand_ins):
     done = cli(*TASK, "--data-dir", "ids", "--method", "scp-ecoc", "--candidates", 2)
     result = check_run_and_timeline(cli, done, "ids/csh113/csh113.ann.txt")
     assert not any("sensor ids" in note for note in result["notes"])
 
 
+@pytest.mark.slow
 def test_stand_ins_with_room_names_through_a_download(cli, stand_ins, published, web_folder):
     published("rooms")
     Path("space.yaml").write_text("methods: {home: {trees: 12}}")
@@ -137,6 +139,7 @@ def test_a_wrong_download_is_not_kept(cli, logs, published):
     assert "Unknown home 'hh102'" in cli(*TASK).err
 
 
+@pytest.mark.slow
 def test_changing_a_folds_test_labels_changes_none_of_its_choices(logs):
     options = {"data_dir": "logs", "method": "scp-ecoc", "candidates": 4, "progress": False}
     first = search("old-new-home", **options)
@@ -177,6 +180,7 @@ def test_folds_are_whole_days_or_keep_ten_minutes_from_what_they_score(n_days):
             assert not set(days[fold.training]) & set(days[fold.validation])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("test_fraction", "basis"), [(None, "outer_split"), (0.3, "test")])
 def test_own_logs_with_one_labelled_day(logs, test_fraction, basis):
     lines = simulated.home_log(1, days=3).splitlines()

@@ -58,6 +58,7 @@ def test_the_assignment_is_the_best_one_to_one_and_keeps_what_is_fixed():
     assert Matches(np.array([[0.9, 0.6], [0.8, 0.1], [1, 1]]), {}, 0.5, {1: 1, 2: None}).pairs() == {0: 0, 1: 1}
 
 
+@pytest.mark.slow
 def test_a_corrected_file_decides_the_matches(cli):
     cli("homes", "map", "old", "new")
     text = Path("mapping.yaml").read_text().replace('"Shower": "Shower"', '"Shower": Wash')
@@ -69,6 +70,7 @@ def test_a_corrected_file_decides_the_matches(cli):
     assert "Wash" in set(run.predict("new")["activity"])
 
 
+@pytest.mark.slow
 def test_two_activities_may_be_taken_to_one():
     assert search_with("activities: {Shower: Toilet}").result["borrowed"] == []
 
@@ -127,6 +129,7 @@ def encoder():
     return model
 
 
+@pytest.mark.slow
 def test_the_encoder_knows_synonyms_and_loads_from_a_folder(encoder, cli):
     found = sensor_similarity(sensors("fridge", "sofa"), sensors("couch", "refrigerator", "S001"), encoder)
     assert found.argmax(axis=1).tolist() == [1, 0]
