@@ -80,7 +80,7 @@ class HomeOptions(Options):
     mapping: FilePath | Sequence[FilePath] | None = None
     """A file of `hdatune homes map` that you have corrected. Each source may have one."""
     causal: Switch = False
-    """Predict from the past alone, as a live system must."""
+    """Predict from the past alone, as a live system must. This sets every method's parameter look_ahead to false."""
 
 
 class TuningOptions(Options):

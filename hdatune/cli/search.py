@@ -4,6 +4,7 @@ from typer import Context
 
 from hdatune.cli.options import AsJson
 from hdatune.cli.outcome import print_run
+from hdatune.utils.imports import quick_imports
 
 
 def search(context: Context, as_json: AsJson = False) -> None:
@@ -15,7 +16,8 @@ def search(context: Context, as_json: AsJson = False) -> None:
     from hdatune.executors import warm_up
 
     with warm_up(SearchOptions(**context.obj)):
-        from hdatune import api
+        with quick_imports():
+            from hdatune import api
 
         run = api.search(**context.obj)
     print_run(run, as_json)

@@ -95,6 +95,8 @@ def read_search_space(space_name: str | os.PathLike[str], methods: Sequence[str]
         raise InputError(str(error)) from None
     for name, method_space in space.methods.items():
         method_named(name).check(method_space)
+    for name in sorted({*methods, *space.methods} - load_space("default").methods.keys()):
+        raise InputError(f"The method {name} has no default space. Add searchspaces/default/{name}.yaml.")
     if absent := [name for name in methods if name not in space.methods]:
         raise InputError(
             f"The space '{space_name}' has nothing for {listing(absent)}; it has {listing(space.methods)}. "

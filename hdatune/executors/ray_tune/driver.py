@@ -20,14 +20,15 @@ import psutil
 
 from hdatune.errors import InputError, SearchError
 from hdatune.executors.ray_tune import startup
+from hdatune.utils.imports import quick_imports
 
 WORKLOAD_FILE = "workload.pickle"
 
 
 def _search(scratch: Path, channel: Connection) -> None:
-    import ray  # noqa: F401 (before the thread below imports it too)
+    with quick_imports(), ThreadPoolExecutor(1) as pool:
+        import ray  # noqa: F401 (before the thread below imports it too)
 
-    with ThreadPoolExecutor(1) as pool:
         # Starting Ray is mostly waiting, so the slow imports run beside it.
         searcher = pool.submit(import_module, "hdatune.executors.ray_tune.tuner")
         address, cpus = channel.recv()

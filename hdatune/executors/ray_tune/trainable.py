@@ -7,7 +7,10 @@ from typing import Any
 from ray import tune
 from threadpoolctl import threadpool_limits
 
-from hdatune.models.fitters.base import Fitter
+from hdatune.utils.imports import quick_imports
+
+with quick_imports():
+    from hdatune.models.fitters.base import Fitter
 
 IDLE_SECONDS = 0.05
 

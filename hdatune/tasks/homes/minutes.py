@@ -27,8 +27,8 @@ class FeatureSet:
 
     def matrix(self, signals: Signals) -> np.ndarray:
         signals = signals if self.sensors is None else signals.of_sensors(list(self.sensors))
-        general = list(signals.general(not self.look_ahead).values())
-        blocks = signals.by_sensor((self.short_window, self.long_window), not self.look_ahead).values()
+        general = list(signals.general(causal=not self.look_ahead).values())
+        blocks = signals.by_sensor((self.short_window, self.long_window), causal=not self.look_ahead).values()
         # The time of day stands twice, or among hundreds of columns a forest would seldom try it.
         return np.vstack([*general, *general[:4], *(block.T for block in blocks)], dtype=np.float32).T
 

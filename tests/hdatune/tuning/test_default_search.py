@@ -14,6 +14,7 @@ from hdatune import Domain, load_run, search
 from hdatune.config import SearchOptions
 from hdatune.evaluation.finalists import companions
 from hdatune.models.candidate import OK, TRANSFER, Trial
+from hdatune.models.registry import METHODS
 from hdatune.studies.study import create_study
 from hdatune.tuning.plan import Budget
 from hdatune.tuning.scheduler import Scheduler
@@ -160,3 +161,8 @@ def test_an_extension_cannot_lengthen_an_opening():
 @pytest.mark.parametrize(("is_noise", "expected"), [(False, "helped"), (True, "no_difference")])
 def test_the_verdict_tells_a_related_source_from_noise(is_noise, expected):
     assert check_verdict.judge(0, is_noise)[0] == expected
+
+
+def test_a_method_without_a_default_space_is_told_which_file_it_lacks(monkeypatch, cli, no_search):
+    monkeypatch.setitem(METHODS, "mine", METHODS["lda"])
+    assert_one_message(cli("search", "--task", "zer-fac", "--method", "mine"), "Add searchspaces/default/mine.yaml")
