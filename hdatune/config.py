@@ -58,6 +58,14 @@ class FileOptions(Options):
     """How dates are written, where a log does not show it."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark, where a file's numbers do not show it."""
+    encoding: str | None = None
+    """The encoding of the text files, such as cp1252 or utf-16. The default is UTF-8."""
+    unlabelled: int | str | None = None
+    """The label that marks a table's unlabelled rows, such as 0. An empty label always does, and by default so does -1
+    in a file of arrays or in svmlight.
+    """
+    reading: int = Field(default=2, ge=1, le=2)
+    """The version of the rules by which files are read. With 1 they are read as hdatune 0.1.0 read them."""
 
     def label_columns(self, n_tables: int) -> list[str]:
         names = as_list(self.label_column)
@@ -79,6 +87,10 @@ class HomeOptions(Options):
     """The time zone of the source homes."""
     mapping: FilePath | Sequence[FilePath] | None = None
     """A file of `hdatune homes map` that you have corrected. Each source may have one."""
+    ignore: str | Sequence[str] | None = None
+    """Leave out the target's sensors whose names match this pattern, such as 'switch.garden_*'."""
+    keep: str | Sequence[str] | None = None
+    """Use the target's sensors whose names match this pattern, even if they seem to tell nothing of people."""
     causal: Switch = False
     """Predict from the past alone, as a live system must. This sets every method's parameter look_ahead to false."""
 
@@ -195,12 +207,17 @@ class SearchOptions(
         if self.similarity is not None:
             self.refuse("provider", "endpoint", "counting", goes_with="counts, not with --similarity")
         if self.task is not None:
-            own_data = ("source", "target", "test_fraction", "id_column", "category")
+            own_data = ("source", "target", "test_fraction", "id_column", "category", "unlabelled")
             self.refuse(*own_data, goes_with="your own data, not with --task")
         elif self.target is None:
             raise InputError("Name a task, as in --task zer-fac, or give your own data with --target and --source.")
         else:
             self.refuse("data_dir", "labelled_days", goes_with="--task")
+
+    @classmethod
+    def in_settings(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        """Return the options of a run. One that is newer than the run has its default, but the reading stays."""
+        return {"reading": 1} | {name: settings[name] for name in cls.model_fields if name in settings}
 
 
 class ResumeOptions(ExecutorOptions):

@@ -17,6 +17,7 @@ from typing import IO, Any, TextIO, TypeAlias
 
 from casas.errors import LogError
 from casas.fileio import limits
+from casas.fileio.streams import copy_of, is_pipe, text_encoding
 from casas.fileio.workbooks import sheets_of, workbook_of
 
 File: TypeAlias = Path | zipfile.Path
@@ -29,19 +30,27 @@ NO_CONTENT = re.compile(r'\s*(?:[%#]|```|[-\s,;|"\x1a]*$)')
 PACKED = r"(?:\.gz|\.bz2|\.xz|\.zip)?"
 DATE_ORDERS = ("day-first", "month-first", "year-first")
 DECIMAL_MARKS = ("point", "comma")
+# The versions of the rules by which files are read. A stored model goes on reading by those that it was fitted under.
+FIRST_READING, LATEST_READING = 1, 2
 
 
 @dataclass(frozen=True)
 class Notation:
-    """What the user says of how a file writes dates and numbers. It counts only where the file does not show it."""
+    """What the user says of how a file writes dates and numbers. It counts only where the file does not show it.
+
+    ``reading`` is the version of the rules.
+    """
 
     dates: str | None = None
     decimal: str | None = None
+    reading: int = LATEST_READING
 
     def __post_init__(self) -> None:
         for name, allowed in (("dates", DATE_ORDERS), ("decimal", DECIMAL_MARKS)):
             if (given := getattr(self, name)) not in (None, *allowed):
                 raise LogError(f"--{name} must be {' or '.join(allowed)}, not {given!r:.40}.")
+        if self.reading not in range(FIRST_READING, LATEST_READING + 1):
+            raise LogError(f"--reading must be from {FIRST_READING} to {LATEST_READING}, not {self.reading!r:.40}.")
 
 
 def as_file(path: PathLike) -> File:
@@ -75,12 +84,13 @@ def _open_bytes(file: File) -> Iterator[IO[bytes]]:
         return
     unpack = UNPACKERS.get(file.suffix.lower())
     try:
-        with file.open("rb") as packed, unpack(packed) if unpack else packed as content:
+        stored = copy_of(file) if isinstance(file, Path) and is_pipe(file) else file
+        with stored.open("rb") as packed, unpack(packed) if unpack else packed as content:
             yield content
-    except UnicodeDecodeError:
+    except UnicodeError:
         raise LogError(
-            f"{file} is not UTF-8 text. Save it as 'CSV UTF-8', or as a workbook (.xlsx); "
-            "if it is compressed, end its name in .gz, .bz2, .xz or .zip."
+            f"{file} is not {text_encoding()} text. If it is text, name its encoding, as in --encoding cp1252 or "
+            "--encoding utf-16, or save it as 'CSV UTF-8'. If it is compressed, end its name in .gz, .bz2, .xz or .zip."
         ) from None
     except FileNotFoundError:
         raise LogError(f"{file} does not exist. Check the path.") from None
@@ -108,11 +118,14 @@ def count_lines(file: File) -> int:
 def open_text(file: File, errors: str = "strict") -> Iterator[TextIO]:
     """Call `count_lines` before reading all of it."""
     with _open_bytes(file) as content:
-        yield TextIOWrapper(content, encoding="utf-8-sig", errors=errors)
+        text = TextIOWrapper(content, "utf-8" if workbook_of(file) else text_encoding(), errors)
+        if text.read(1) != "\ufeff":  # a byte order mark
+            text.seek(0)
+        yield text
 
 
 def opening_lines(file: File) -> list[str]:
-    """For telling the form. Bytes that are not UTF-8 are refused later, when the file is read."""
+    """For telling the form. Bytes that cannot be decoded are refused later, when the file is read."""
     with open_text(file, errors="replace") as text:
         return list(islice(StringIO(text.read(BLOCK_CHARACTERS)), SAMPLE_LINES))
 
@@ -129,15 +142,17 @@ def sheets_in(file: File) -> list[File]:
     return [file / name for name in sorted(sheets, key=lambda name: -len(sheets[name]))] if len(sheets) > 1 else [file]
 
 
-def scan_file(file: File, suits: Callable[[list[str]], object]) -> tuple[File, list[str], int]:
-    """Check a file's size, and return it with its opening lines and its number of lines.
-
-    Of a workbook it takes the one sheet whose opening ``suits``. If none does, the largest will show what is lacking.
-    """
+def choose_sheet(file: File, suits: Callable[[list[str]], object]) -> File:
+    """Of a workbook, take the one sheet whose opening ``suits``. If none does, the largest shows what is lacking."""
     sheets = sheets_in(file)
     suitable = [sheet for sheet in sheets if len(sheets) == 1 or suits(opening_lines(sheet))]
     if len(suitable) > 1:
         names = ", ".join(sheet.name for sheet in suitable)
         raise LogError(f"Several sheets of {file} could be meant: {names}. Name one, as in '{suitable[0]}'.")
-    n_lines = count_lines(sheet := (suitable or sheets)[0])
+    return (suitable or sheets)[0]
+
+
+def scan_file(file: File, suits: Callable[[list[str]], object]) -> tuple[File, list[str], int]:
+    """Check the size of a file, or of the sheet that ``suits``. Return it, its opening lines and its number of lines."""
+    n_lines = count_lines(sheet := choose_sheet(file, suits))
     return sheet, opening_lines(sheet), n_lines

@@ -33,7 +33,7 @@ from hdatune.utils.printable import printable
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command(cls=with_options("SearchOptions"))(search.search)
 app.command(cls=with_options("ResumeOptions"))(resume.resume)
-app.command(cls=with_options("FileOptions", "id_column", "dates", "decimal"))(predict.predict)
+app.command(cls=with_options("FileOptions", "id_column", "dates", "decimal", "encoding"))(predict.predict)
 app.command()(report.report)
 app.command()(submit.submit)
 app.add_typer(job.app, name="job")

@@ -15,7 +15,7 @@ from hdatune.errors import listing
 if TYPE_CHECKING:
     from casas.inspection import Inspection
 
-OPTIONS = ("activities", "timezone", "dates", "decimal")
+OPTIONS = ("activities", "timezone", "ignore", "keep", "dates", "decimal", "encoding", "reading")
 
 
 def inspect(

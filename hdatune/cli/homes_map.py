@@ -10,7 +10,8 @@ from hdatune.cli.terminal import print_paragraph, print_table
 from hdatune.errors import InputError, listing
 
 _COUNTS = ("provider", "endpoint", "contact", "cache", "offline", "counting")
-OPTIONS = ("activities", "timezone", "source_timezone", "dates", "decimal", "encoder", *_COUNTS)
+_FILES = ("dates", "decimal", "encoding")
+OPTIONS = ("activities", "timezone", "source_timezone", "ignore", "keep", *_FILES, "encoder", *_COUNTS)
 
 
 def map_(

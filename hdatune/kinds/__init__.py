@@ -15,7 +15,7 @@ from hdatune.kinds.tables import BUILT_IN_TASKS, Tables
 from hdatune.methods.domain import Domain
 from hdatune.tasks.homes.logs import home_name
 from hdatune.tasks.identity import SAME_DATA
-from hdatune.tasks.reading import existing_file
+from hdatune.tasks.reading import existing_file, reading_files
 from hdatune.tasks.tables.arrays import is_array_file
 from hdatune.tasks.tables.table import is_parquet
 from hdatune.tasks.task import Task
@@ -27,6 +27,11 @@ KINDS = {kind.name: kind for kind in (TABLES, HOMES)}
 
 def load_task(options: SearchOptions) -> tuple[Kind, Task]:
     """Read the data that the options name."""
+    with reading_files(options.encoding):
+        return _load_task(options)
+
+
+def _load_task(options: SearchOptions) -> tuple[Kind, Task]:
     if options.task is not None:
         kind: Kind = TABLES if options.task in BUILT_IN_TASKS else HOMES
         task = kind.built_in_task(options.task, options)

@@ -8,15 +8,16 @@ from hdatune.config import SearchOptions
 from hdatune.errors import InputError
 from hdatune.kinds import load_task
 from hdatune.tasks.label_similarity import LabelComparer
-from hdatune.tasks.reading import existing_file
+from hdatune.tasks.reading import existing_file, reading_files
 
 
 def map_homes(options: SearchOptions) -> dict[str, Any]:
     comparer = LabelComparer(options)
-    for role in ("source", "target"):
-        if not is_log(path := existing_file(Path(getattr(options, role)), role)):
-            raise InputError(f"The {role} {path} is not the log of a home. `hdatune homes inspect` says why.")
-    kind, task = load_task(options)
+    with reading_files(options.encoding):
+        for role in ("source", "target"):
+            if not is_log(path := existing_file(Path(getattr(options, role)), role)):
+                raise InputError(f"The {role} {path} is not the log of a home. `hdatune homes inspect` says why.")
+        kind, task = load_task(options)
     labels, problem = comparer.compare(task), task.splits[-1].problem
     (described,) = kind.fitter([problem], task.sources, task.metric, 0, labels.matrices if labels else {}).matches()
     unmatched = {

@@ -34,7 +34,7 @@ class Homes(Kind):
         return benchmark_task(name, *find_homes(name, options.data_dir, options.progress), options)
 
     def own_task(self, name: str, sources: list[Any], target: Any, options: SearchOptions) -> Task:
-        options.refuse("id_column", "category", goes_with="tables, not with homes")
+        options.refuse("id_column", "category", "unlabelled", goes_with="tables, not with homes")
         return home_task(name, sources, target, options)
 
     def fingerprints(self, task: Task) -> dict[str, str]:

@@ -72,6 +72,7 @@ class Run:
         id_column: str | Sequence[str] | None = None,
         dates: str | None = None,
         decimal: str | None = None,
+        encoding: str | None = None,
     ) -> pd.DataFrame:
         """Predict the labels of new rows, or the activities in a new log of the home.
 
@@ -85,6 +86,8 @@ class Run:
             How the log's dates are written, if it does not show it. By default as in the search.
         decimal : {"point", "comma"}, optional
             The file's decimal mark, if it does not show it. By default as in the search.
+        encoding : str, optional
+            The file's encoding, such as ``"cp1252"``. By default as in the search.
 
         Returns
         -------
@@ -94,7 +97,7 @@ class Run:
         """
         model, schema = self._model
         ids = id_column if isinstance(id_column, str | None) else list(id_column)
-        options = FileOptions(id_column=ids, dates=dates, decimal=decimal)  # type: ignore[arg-type]
+        options = FileOptions(id_column=ids, dates=dates, decimal=decimal, encoding=encoding)  # type: ignore[arg-type]
         rows = schema.read(existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data, options)
         return rows.present(*model.predict(rows, np.arange(len(rows))))
 

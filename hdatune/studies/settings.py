@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from casas.fileio import workbook_of
+from casas.fileio import is_pipe, workbook_of
 from casas.readers import belongs_to_home
 from hdatune import __version__
 from hdatune.config import SearchOptions
@@ -22,11 +22,15 @@ def describe_data(options: SearchOptions, kind: Kind, task: Task) -> dict[str, A
     installed, data = versions.installed(), {role: as_list(getattr(options, role)) for role in ("source", "target")}
     return options.stored() | {
         "metric": task.metric,
-        "in_memory": [role for role, given in data.items() if not all(isinstance(each, str | Path) for each in given)],
+        "in_memory": [role for role, given in data.items() if not all(map(_can_be_read_again, given))],
         "inputs": kind.fingerprints(task),
         "versions": {"hdatune": __version__}
         | {name: installed[name] for name in ("Python", *versions.NUMERICAL, "ray")},
     }
+
+
+def _can_be_read_again(data: Any) -> bool:
+    return isinstance(data, str | Path) and not is_pipe(Path(data)) and Path(data) != Path("/dev/stdin")
 
 
 def describe_origin(options: SearchOptions, provider: CountProvider) -> dict[str, Any]:

@@ -103,8 +103,7 @@ def load_study(folder: RunFolder, resumed: ResumeOptions) -> Study:
         )
     changes = {name: value for name in ("source", "target", "candidates") if as_list(value := getattr(resumed, name))}
     try:
-        # An option that is newer than the run has its default.
-        stored = {name: settings[name] for name in SearchOptions.model_fields if name in settings}
+        stored = SearchOptions.in_settings(settings)
         plan, before = [Budget.restore(each) for each in settings["plan"]], settings["inputs"]
         kept, described = {name: settings[name] for name in KEPT}, folder.read(SIMILARITY_ORIGIN)
         similarity = None if described is None else LabelSimilarity.restore(described)
@@ -114,7 +113,10 @@ def load_study(folder: RunFolder, resumed: ResumeOptions) -> Study:
             f"The settings in {folder.work} are damaged ({error!r}). Restore them, or search again."
         ) from None
     if in_memory:
-        raise InputError(f"The {' and '.join(in_memory)} came from Python. Pass the same data to hdatune.resume().")
+        raise InputError(
+            f"The {' and '.join(in_memory)} came from Python or a pipe. Pass the same data to hdatune.resume(), "
+            f"or give it as --{in_memory[0]}."
+        )
     options = SearchOptions(**stored | changes, progress=resumed.progress)
     kind, task = load_task(options)
     provenance = describe_data(options, kind, task) | kept

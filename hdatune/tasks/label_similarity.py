@@ -11,7 +11,7 @@ import pandas as pd
 from casas.fileio import find_names
 from hdatune.config import SearchOptions
 from hdatune.errors import InputError, listing
-from hdatune.tasks.reading import existing_file
+from hdatune.tasks.reading import existing_file, reading_files
 from hdatune.tasks.tables.numbers import Numbers
 from hdatune.tasks.tables.table import Table, read_cells
 from hdatune.tasks.task import Task
@@ -62,7 +62,8 @@ class LabelComparer:
             return None
         if given is not None:
             is_frame = isinstance(given, pd.DataFrame)
-            return given_similarity(task, given if is_frame else existing_file(Path(given), "similarity"))
+            with reading_files(self.options.encoding):
+                return given_similarity(task, given if is_frame else existing_file(Path(given), "similarity"))
         if self._encoder is not None and options.provider is None and options.counting is None:
             return encoded_similarity(task, self._encoder)
         return measured_similarity(task, self.counter, options.counting)

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from casas import LogError, is_log
-from casas.fileio import count_lines, open_text, workbook_of
+from casas.fileio import count_lines, is_pipe, open_text, user_input, workbook_of
 from hdatune.errors import InputError
 
 
@@ -20,16 +20,25 @@ def input_errors() -> Iterator[None]:
         raise InputError(str(error)) from None
 
 
+@contextmanager
+def reading_files(encoding: str | None) -> Iterator[None]:
+    """Within it, the user's text files have that ``encoding``, and a pipe can be read as a file is."""
+    with input_errors(), user_input(encoding):
+        yield
+
+
 @input_errors()
 def read_text(path: Path) -> str:
-    """Return the content of a UTF-8 file, which may be compressed."""
+    """Return the content of a text file, which may be compressed."""
     count_lines(path)
     with open_text(path) as file:
         return file.read()
 
 
 def existing_file(path: Path, role: str) -> Path:
-    """A sheet of a workbook counts as a file."""
+    """A sheet of a workbook counts as a file, and so does a pipe."""
+    if is_pipe(path):
+        return path
     if workbook_of(path) == path.parent:
         return existing_file(path.parent, role) / path.name
     if path.is_dir() and not is_log(path):

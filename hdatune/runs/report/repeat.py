@@ -13,7 +13,7 @@ def commands(settings: dict[str, Any]) -> list[str]:
     totals: list[int | None] = [*settings["earlier_candidates"], settings["candidates"]]
     first, later = totals[0], totals[1:]
     declared = SearchOptions.declared()
-    given = {name: settings.get(name) for name, option in declared.items() if option.is_stored}
+    given = {name: value for name, value in SearchOptions.in_settings(settings).items() if declared[name].is_stored}
     changed = {
         name: value for name, value in given.items() if value != declared[name].stored(declared[name].field.default)
     }
