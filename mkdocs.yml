@@ -30,6 +30,7 @@ nav:
       - explanation/rivals.md
       - explanation/search.md
       - explanation/verdict.md
+      - explanation/sensors.md
       - explanation/home-model.md
       - explanation/results.md
       - explanation/architecture.md

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from casas.cleaning.meanings import Meaning
 from casas.cleaning.timezones import DAY_SECONDS, instants, local_days
 from casas.home import Home
 
@@ -39,6 +40,7 @@ class SensorSummary:
     events_per_day: float
     active_share: float | None
     last_event: pd.Timestamp
+    meaning: Meaning | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Inspection:
     Attributes
     ----------
     start, end : pandas.Timestamp
-        The times of the first event and of the last.
+        The times of the first row and of the last.
     timezone : str or None
         The home's time zone.
     events : int
@@ -112,11 +114,12 @@ def inspect_home(home: Home) -> Inspection:
         The period and its gaps, a summary of each sensor and each activity, and the findings. It is a dataclass, so
         `dataclasses.asdict` turns it into a dictionary.
     """
-    times = home.events["timestamp"]
+    events = home.reports()
+    times = events["timestamp"]
     pauses = np.diff(_seconds(times))
     is_gap = pauses >= GAP_SECONDS
     # This clock stands still in a gap: when nothing is recorded, no one sensor is to blame.
-    events = home.events.assign(recorded=np.append(0, np.cumsum(np.where(is_gap, 0, pauses))))
+    events = events.assign(recorded=np.append(0, np.cumsum(np.where(is_gap, 0, pauses))))
     total = float(events["recorded"].iloc[-1])
     events["day"] = local_days(times).view(np.int64)
     ordinary_days = _ordinary_days(events, home.sensors)
@@ -124,11 +127,11 @@ def inspect_home(home: Home) -> Inspection:
     for name, own in events.groupby("sensor", observed=True):
         room, kind, numeric = home.sensors.loc[name, ["room", "kind", "numeric"]]
         lasting = np.diff(own["recorded"], append=total)
-        active = None if numeric else float(lasting[own["level"] == 1].sum() / (total or 1))
-        rate = len(own) / max(total / DAY_SECONDS, 1)
-        sensors.append(
-            SensorSummary(name, kind, room, bool(numeric), len(own), rate, active, own["timestamp"].iloc[-1])
-        )
+        meaning, count = (home.meanings or {}).get(name), int(own["is_event"].sum())
+        lasts = not meaning or meaning.rule != "press"
+        active = None if numeric else float(lasting[own["level"] == 1].sum() * lasts / (total or 1))
+        rate, last = count / max(total / DAY_SECONDS, 1), own["timestamp"].iloc[-1]
+        sensors.append(SensorSummary(name, kind, room, bool(numeric), count, rate, active, last, meaning))
         problems = dict(_odd_behaviour(own, lasting, numeric, total))
         if not problems.keys() & {"stuck", "unavailable"} and (silence := _silence(own, ordinary_days)):
             problems["silent"] = silence
@@ -137,12 +140,12 @@ def inspect_home(home: Home) -> Inspection:
         start=times.iloc[0],
         end=times.iloc[-1],
         timezone=home.timezone,
-        events=len(times),
+        events=len(home.events),
         gaps=[Gap(times.iloc[row], times.iloc[row + 1]) for row in np.flatnonzero(is_gap)],
         sensors=sensors,
         activities=sorted(_activities(home.spans), key=lambda summary: -summary.hours),
         labelled_days=[str(day) for day in home.labelled_days],
-        findings=[*findings, *_span_findings(home)],
+        findings=[*findings, *_span_findings(home.spans, times)],
         faults=home.faults,
     )
 
@@ -209,8 +212,7 @@ def _latest_end_before(ends: np.ndarray) -> np.ndarray:
     return np.maximum.accumulate(np.append(-np.inf, ends))[:-1]
 
 
-def _span_findings(home: Home) -> Iterator[Finding]:
-    spans = home.spans
+def _span_findings(spans: pd.DataFrame, times: pd.Series) -> Iterator[Finding]:
     starts, ends = _seconds(spans["start"]), _seconds(spans["end"])
     if len(inside := np.flatnonzero(starts < _latest_end_before(ends))):
         row = inside[0]
@@ -220,7 +222,7 @@ def _span_findings(home: Home) -> Iterator[Finding]:
     for row in np.flatnonzero(ends - starts >= LONG_SPAN_SECONDS):
         message = f"lasts {_days(ends[row] - starts[row])} from {_minute(spans['start'].iloc[row])}"
         yield Finding("long_span", spans["activity"].iloc[row], message)
-    first, last = _seconds(home.events["timestamp"].iloc[[0, -1]])
+    first, last = _seconds(times.iloc[[0, -1]])
     if len(outside := np.flatnonzero((ends < first - 3600) | (starts > last + 3600))):
         example = f"first at {_minute(spans['start'].iloc[outside[0]])}"
         yield Finding("no_events", "", f"spans outside the period of the events: {len(outside):,}, {example}")

@@ -54,7 +54,7 @@ CASES: dict[str, Callable[[Path], object]] = {
     "line.csv.gz": packed("", "x", 2**33),
     "unpacked.csv.gz": packed(EVENT, EVENT[:-1] + " " * 1000 + "\n", 2**23),
     "lines.csv.gz": packed(EVENT, EVENT, 30_000_001),
-    "sensors.csv": text("".join(EVENT.replace("M001", f"M{n}") for n in range(2001))),
+    "sensors.csv": text("".join(EVENT.replace("M001", f"M{n}") for n in [*range(100_001)] * 2)),
     "span.csv": text("".join(f"{day},M001,ON\n" for day in DAYS)),
     "sheet.xlsx": far_cell,
     "sparse.npz": lambda path: np.savez(path, shape=[2, 10**12], **SPARSE),

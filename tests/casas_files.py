@@ -4,7 +4,7 @@ from pathlib import Path
 
 import openpyxl
 
-from casas import read_home
+from casas import TimeSlices, read_home
 
 OTHER = "Other_Activity"
 
@@ -47,3 +47,10 @@ def workbook(name, **sheets):
             cell.data_type = "s"
     book.save(name)
     return Path(name)
+
+
+def on_spans(home, sensor, causal=False):
+    """The first and the last minute of each run in which a sensor is active."""
+    active = TimeSlices(home).features(causal=causal)[f"active:{sensor}"]
+    runs = active[active == 1].groupby((active == 0).cumsum())
+    return [(f"{run.index[0]:%d %H:%M}", f"{run.index[-1]:%d %H:%M}") for _, run in runs]

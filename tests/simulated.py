@@ -124,3 +124,56 @@ def records(count):
         yield Trial(
             id_, "transfer", method, points[method][id_ % 1000], "ok", score, [score] * 5, None, 0.01, id_ / 100
         )
+
+
+def clutter(seed, start, days, count):
+    """Events of sensors that know nothing of people: daily waves, drifts, thermostats, random switches and blips."""
+    random, parts = np.random.default_rng(seed), []
+    for number in range(count):
+        kind, gap = ("wave", "drift", "thermostat", "switch", "blip")[number % 5], random.uniform(15, 80)
+        size = round(days * 1440 / gap)
+        steps = {"switch": random.exponential(2 * gap, size), "blip": random.exponential(4 * gap, size)}
+        minutes = np.cumsum(steps.get(kind, gap * random.uniform(0.95, 1.05, size)))
+        minutes = np.sort(np.append(minutes, minutes + 0.5)) if kind == "blip" else minutes
+        minutes = minutes[minutes < days * 1440 - 120]
+        noise = random.normal(size=len(minutes))
+        wave = 20 + 2 * np.cos(minutes / 1440 * 2 * np.pi + random.uniform(0, 6)) + noise / 10
+        values = {"wave": wave.round(1), "drift": (500 + noise.cumsum()).round(1)}.get(kind, ["ON", "OFF"])
+        times = pd.Timestamp(start) + pd.to_timedelta((60 * minutes).round(), "s")
+        rows = {"timestamp": times, "sensor": f"{kind} {number}", "value": np.resize(values, len(minutes)).astype(str)}
+        parts.append(pd.DataFrame(rows))
+    return pd.concat(parts)
+
+
+def add_events(folder, *events):
+    file = Path(folder, "events.csv")
+    joined = pd.concat([pd.read_csv(file, parse_dates=["timestamp"]), *events])
+    joined.sort_values("timestamp", kind="stable").to_csv(file, index=False)
+
+
+def measured_home(folder, seed, hygrometer, plug, days=8, labelled=(1, 2)):
+    """A home whose only sign of a shower is a hygrometer, and of laundry a plug. Return all its true spans.
+
+    Both happen at any time of the day, so the clock does not give them away.
+    """
+    truth = home(folder, seed, days, unseen=["Shower"])
+    random, start, minutes = np.random.default_rng(seed), pd.Timestamp("2020-03-02"), np.arange(days * 1440 - 120)
+    humidity, watts = 50 + 3 * np.sin(minutes / 230) + random.normal(0, 0.3, len(minutes)), np.full(len(minutes), 0.8)
+    spans = []
+    for day in range(days):
+        shower, wash = 1440 * day + random.permutation([540, 810, 930])[:2] + random.integers(0, 25, 2)
+        since = np.arange(len(minutes) - shower)
+        humidity[shower:] += 35 * (1 - np.exp(-since.clip(max=14) / 3)) * np.exp(-(since - 14).clip(0) / 20)
+        watts[wash : wash + 60] = np.where(np.arange(60) % 9 == 7, 1.1, random.choice([40, 120, 400, 1900], 60))
+        spans += [(shower, shower + 15, "Shower"), (wash, wash + 60, "Laundry")]
+    times, changed = start + pd.to_timedelta(minutes, "min"), np.diff(watts, prepend=0) != 0
+    add_events(
+        folder,
+        pd.DataFrame({"timestamp": times, "sensor": hygrometer, "value": humidity.round(1)})[::2],
+        pd.DataFrame({"timestamp": times, "sensor": plug, "value": watts})[changed],
+    )
+    truth = pd.concat(
+        [truth, pd.DataFrame([(times[a], times[b], name) for a, b, name in spans], columns=truth.columns)]
+    )
+    truth[(truth["start"] - start).dt.days.isin(labelled)].to_csv(Path(folder, "activities.csv"), index=False)
+    return truth[~(truth["start"] - start).dt.days.isin(labelled)]

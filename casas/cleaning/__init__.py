@@ -4,6 +4,7 @@ It puts them in order and in the home's time zone, repairs values and decides wh
 and gives each event its activity from labels or spans. What it changes or skips is noted as a fault.
 """
 
+from casas.cleaning.meanings import Meaning
 from casas.cleaning.timezones import instants, local_days
 
-__all__ = ["instants", "local_days"]
+__all__ = ["Meaning", "instants", "local_days"]

@@ -28,13 +28,21 @@ def in_time_order(events: pd.DataFrame, faults: Faults) -> pd.DataFrame:
     steps, lines = np.diff(instants(events["timestamp"])), events["line"].to_numpy()[1:]
     new_sensor = np.diff(events["sensor"].cat.codes) != 0
     back = steps < np.timedelta64(0)
-    if new_sensor.sum() < events["sensor"].nunique():  # grouped by sensor, as Home Assistant writes
+    if _is_grouped(new_sensor, back, events["sensor"].nunique()):
         back &= ~new_sensor
     faults.add("steps back in time, put in order", lines[back & (steps > -LONG_STEP)])
     faults.add(
         "steps back of 12 hours or more, put in order, though a date may be wrong", lines[back & (steps <= -LONG_STEP)]
     )
     return events.sort_values("timestamp", kind="stable")
+
+
+def _is_grouped(new_sensor: np.ndarray, back: np.ndarray, n_sensors: int) -> bool:
+    """Whether each sensor's rows stand together, be it once or in each of several joined downloads."""
+    at_new_sensor = (new_sensor & back).sum()
+    return new_sensor.sum() < n_sensors or (
+        at_new_sensor > 1 and at_new_sensor >= max(new_sensor.sum() / 3, 0.9 * back.sum()) and new_sensor.mean() < 0.6
+    )
 
 
 def _copies(events: pd.DataFrame) -> np.ndarray:

@@ -5,7 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
+from casas.cleaning.kinds import kind_of_name
 from casas.cleaning.values import NUMBER
+from casas.fileio.files import FIRST_READING
 
 CASAS_ID = re.compile(r"([A-Z]{1,4})\d+")
 KIND_OF_PREFIX = {
@@ -33,19 +35,34 @@ ENTITY_ID = re.compile(r"([a-z_]+)\.(\w+)")
 DEVICE_CLASSES = MEASURED_KINDS | {"motion", "occupancy", "presence", "door", "window", "contact", "vibration"}
 
 
-def describe_sensors(events: pd.DataFrame, listed: pd.DataFrame | None) -> pd.DataFrame:
+def describe_sensors(events: pd.DataFrame, listed: pd.DataFrame | None, reading: int) -> pd.DataFrame:
     """``listed`` is a home folder's list of sensors, which overrules the log."""
     names = events["sensor"].cat.categories
     sensors = pd.DataFrame({"room": "", "kind": ""}, index=pd.Index(names, name="sensor"))
     sensors["kind"] = [_kind_from_name(name) for name in names]
+    has_said_kind = np.zeros(len(names), dtype=bool)
     for source, read_kind in ((events, _kind_from_type), (listed, str)):
         for column, read in (("room", str), ("kind", read_kind)):
             if source is not None and column in source:
                 said = source.loc[source[column] != "", ["sensor", column]].drop_duplicates("sensor")
                 known = {name: read(text) for name, text in said.itertuples(index=False)}
                 sensors[column] = [known.get(name, default) for name, default in sensors[column].items()]
+                has_said_kind |= (column == "kind") & names.isin(known)
     sensors["numeric"] = _are_numeric(events, sensors["kind"].str.lower().isin(MEASURED_KINDS).to_numpy())
+    if reading > FIRST_READING:
+        rows = zip(names, sensors["kind"], sensors["numeric"], has_said_kind, strict=True)
+        sensors["kind"] = [
+            kind if is_said else _kind_from_words(name, kind, numeric) for name, kind, numeric, is_said in rows
+        ]
     return sensors
+
+
+def _kind_from_words(name: str, kind: str, numeric: bool) -> str:
+    """Any name may have words that tell a kind, unless it is a CASAS id, or an entity whose domain tells more."""
+    entity = ENTITY_ID.fullmatch(name)
+    if entity and entity[1].endswith("sensor"):
+        return kind_of_name(entity[2], numeric) or entity[1].replace("_", " ")
+    return kind or (kind_of_name(name, numeric) if numeric or "battery" in name.lower() else "")
 
 
 def _kind_from_name(name: str) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from casas.arrays import categorical_of
+from casas.cleaning.words import plain_words, word_table
 from casas.errors import Faults
 from casas.fileio.files import File
 from casas.fileio.numbers import read_numbers
@@ -28,6 +29,18 @@ def is_value(text: str) -> bool:
     return text.upper() in SWITCH_STATES or bool(NUMBER.fullmatch(text))
 
 
+def known_level(state: str) -> float | None:
+    """Return 0 for a word of rest in any known language, 1 for one of activity, and None for any other."""
+    word = plain_words(state.casefold())
+    return (
+        0.0 if word.upper() in AT_REST or word in word_table("rest") else 1.0 if word in word_table("active") else None
+    )
+
+
+def is_known_value(value: str) -> bool:
+    return is_value(value) or known_level(value) is not None
+
+
 def read_values(events: pd.DataFrame, file: File, decimal: str | None, faults: Faults) -> pd.DataFrame:
     """Repair ``value`` and add ``level``. A value beyond repair becomes empty."""
     written, codes = events["value"].cat.categories.tolist(), events["value"].cat.codes.to_numpy()
@@ -41,7 +54,7 @@ def read_values(events: pd.DataFrame, file: File, decimal: str | None, faults: F
     (numbers,), _ = read_numbers([pa.array(repaired, pa.string())], decimal, place)
     values = [_plain(text, number) for text, number in zip(repaired, numbers.tolist(), strict=True)]
     return events.assign(
-        value=categorical_of(values, codes), level=np.array([_level(value) for value in values])[codes]
+        value=categorical_of(values, codes), level=np.array([level_by_value(value) for value in values])[codes]
     )
 
 
@@ -63,7 +76,7 @@ def _repair(text: str) -> str:
     return capitals if capitals in SWITCH_STATES and len(text) - len(capitals) <= MOST_STRAY_CHARACTERS else text
 
 
-def _level(value: str) -> float:
+def level_by_value(value: str) -> float:
     if NUMBER.fullmatch(value):
         return float(value) if math.isfinite(float(value)) else math.nan
     return math.nan if value in NO_READING else float(re.sub(r"[ -]", "_", value) not in AT_REST)

@@ -1,7 +1,7 @@
 """Features of slices of time, which give every home the same grid however often its sensors fire."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,23 +9,13 @@ import pandas as pd
 from casas.arrays import look_up
 from casas.cleaning.spans import OTHER_ACTIVITY, activity_names, on_labelled_days, shortest_span_codes
 from casas.cleaning.timezones import from_instants, instants, wall_clock
+from casas.features.tracks import Reports, Track, plain_track, track_of
 from casas.fileio.limits import SILENT_DAYS
 from casas.home import Home
 
 LONGEST_SILENCE = np.timedelta64(SILENT_DAYS, "D")
 NEVER = 10_000.0
 LONGEST_QUIET = 600.0
-
-
-class Track(NamedTuple):
-    """One sensor, with times in slices. ``on[i]`` holds before ``changes[i]``, so it is one longer.
-
-    ``firings`` begins with −∞ and ends with ∞.
-    """
-
-    changes: np.ndarray
-    on: np.ndarray
-    firings: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -69,9 +59,9 @@ class TimeSlices:
     The slices run from the first event to the last, and ``len`` counts them. In a long silence they stop after three
     days, and start again with the next event.
 
-    A sensor *fires* when it reports. A numeric sensor counts as on while its reading is above the middle of its range
-    over the day before, and fires only when that changes. An unavailable sensor is off, and neither its loss nor its
-    return in the same state is a firing.
+    A switch *fires* with each event. A numeric sensor is on by the rule in the home's ``meanings``, and fires when that
+    changes. A sensor that is unavailable for over ten minutes is off, and neither its loss nor its return in the same
+    state is a firing.
 
     Parameters
     ----------
@@ -79,6 +69,8 @@ class TimeSlices:
         The home, from `read_home`.
     seconds : int, default 60
         The length of a slice. It must be at least 1.
+    sensors : sequence of str, optional
+        The sensors to make features of. By default they are all. The slices cover the whole log in either case.
 
     Attributes
     ----------
@@ -96,24 +88,41 @@ class TimeSlices:
         The local time of day at which each slice starts, in hours.
     """
 
-    def __init__(self, home: Home, seconds: int = 60) -> None:
+    def __init__(self, home: Home, seconds: int = 60, sensors: Sequence[str] | None = None) -> None:
         if seconds < 1:
             raise ValueError(f"A slice needs at least one second, not {seconds}.")
-        self.sensors: list[str] = home.sensors.index.tolist()
+        self.sensors: list[str] = home.sensors.index.tolist() if sensors is None else list(sensors)
         self.seconds = seconds
         self._step = np.timedelta64(seconds * 10**6, "us")
         times = instants(home.events["timestamp"])
+        if home.states is not None and len(home.states):
+            opening = instants(home.states["timestamp"])[0]
+            times = np.append(opening, times) if opening < times[0] else times
         self.numbers = self._cover(times)
         self.starts = from_instants(np.datetime64(0, "us") + self.numbers * self._step, home.events["timestamp"].dt.tz)
         clock = wall_clock(self.starts)
         self.days = clock.astype("datetime64[D]")
         self.hours = ((clock - self.days) / np.timedelta64(1, "h")).astype(np.float32)
 
-        rows_of, levels = home.events.groupby("sensor", observed=True).indices, home.events["level"].to_numpy()
-        self._tracks = []
-        for sensor, numeric in home.sensors["numeric"].items():
+        table = (home if sensors is None else home.of_sensors(sensors)).reports()
+        rows_of, times = table.groupby("sensor", observed=True).indices, instants(table["timestamp"])
+        levels, is_event, numeric = table["level"].to_numpy(), table["is_event"].to_numpy(), home.sensors["numeric"]
+        self._tracks, self._causal_tracks = list[Track](), list[Track]()
+        for sensor in self.sensors:
             rows = rows_of.get(sensor, np.empty(0, dtype=int))
-            self._tracks.append(self._track(times[rows], levels[rows], numeric))
+            positions = self._position(times[rows])
+            if len(rows) and not is_event[rows[0]]:  # the state that it already had holds as that slice begins
+                positions[0] = positions[0] // 1 - 1e-6
+            reports = Reports(times[rows], positions, seconds, levels[rows], is_event[rows])
+            meaning = (home.meanings or {}).get(sensor)
+            track = track_of(reports, meaning, causal=False) if meaning else plain_track(reports, numeric[sensor])
+            self._tracks.append(track)
+            differs = meaning and (meaning.rule in ("cycle", "total") or np.isnan(reports.levels).any())
+            self._causal_tracks.append(track_of(reports, meaning, causal=True) if meaning and differs else track)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """The first release pickled one set of tracks, which was causal."""
+        vars(self).update({"_causal_tracks": state["_tracks"]} | state)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -127,20 +136,6 @@ class TimeSlices:
         lasts = self._position(np.append(times[gaps] + LONGEST_SILENCE, times[-1])) // 1
         lasts[:-1] = np.minimum(lasts[:-1], firsts[1:] - 1)
         return np.concatenate([np.arange(a, b + 1, dtype=np.int64) for a, b in zip(firsts, lasts, strict=True)])
-
-    def _track(self, times: np.ndarray, levels: np.ndarray, numeric: bool) -> Track:
-        known = ~np.isnan(levels)
-        if numeric and len(times):
-            day = pd.Series(levels, index=times).rolling("1D")
-            on = levels > ((day.min() + day.max()) / 2).to_numpy()
-        else:
-            on = levels > 0
-        states = on[known]
-        is_news = states != np.append(False, states[:-1])
-        if not numeric:  # several sensors may share a name, so a repeated state is a firing too
-            is_news |= np.append(True, known[:-1])[: len(known)][known]
-        positions = self._position(times)
-        return Track(positions, np.append(False, on), np.concatenate([[-np.inf], positions[known][is_news], [np.inf]]))
 
     def activities(self, home: Home) -> pd.Categorical:
         """Give each slice the shortest activity that overlaps it, so that brief activities are not lost.
@@ -162,13 +157,15 @@ class TimeSlices:
         codes = shortest_span_codes(spans, firsts, stops, names, len(self))
         return on_labelled_days(codes, names, self.starts, home.labelled_days)
 
-    def signals(self, rows: np.ndarray) -> Signals:
+    def signals(self, rows: np.ndarray, causal: bool = False) -> Signals:
         """Find what each sensor was doing in some slices. The features are made from this.
 
         Parameters
         ----------
         rows : numpy.ndarray of int
             The positions of the slices, counted from 0.
+        causal : bool, default False
+            Whether a sensor is on by the past alone. An appliance then stays on until its pause has lasted too long.
 
         Returns
         -------
@@ -182,7 +179,7 @@ class TimeSlices:
         end = start + 1
         active, fired = np.empty((2, len(self._tracks), len(start)), dtype=bool)
         since, until = np.empty((2, *active.shape), dtype=np.float32)
-        for sensor, track in enumerate(self._tracks):
+        for sensor, track in enumerate(self._causal_tracks if causal else self._tracks):
             last = look_up(track.firings[1:], track.firings, end)
             fired[sensor] = last >= start
             active[sensor] = fired[sensor] | look_up(track.changes, track.on, start)
@@ -191,6 +188,16 @@ class TimeSlices:
         for elapsed in (since, until):
             elapsed.clip(0, NEVER, out=elapsed)
         return Signals(self.hours[rows], active.T, fired.T, since.T, until.T)
+
+    def firings(self) -> list[np.ndarray]:
+        """List when each sensor fires.
+
+        Returns
+        -------
+        list of numpy.ndarray
+            For each of ``sensors``, the times of its firings in slices since 1970, like ``numbers`` with a fraction.
+        """
+        return [track.firings[1:-1] for track in self._tracks]
 
     def seconds_on(self, rows: np.ndarray) -> list[np.ndarray]:
         """Measure how long each sensor stayed on, each time that it reported being on in some slices.
@@ -239,7 +246,7 @@ class TimeSlices:
               the sensor fired and until it does.
         """
         rows = np.arange(len(self)) if rows is None else np.asarray(rows)
-        signals = self.signals(rows)
+        signals = self.signals(rows, causal)
         general, by_sensor = signals.general(causal), signals.by_sensor(windows, causal)
         names = [*general, *(f"{feature}:{sensor}" for feature in by_sensor for sensor in self.sensors)]
         values = np.vstack([*general.values(), *(block.T for block in by_sensor.values())], dtype=np.float32)

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.special import entr
 
 from casas.arrays import look_up
 from casas.cleaning.timezones import DAY_SECONDS, instants, wall_clock
@@ -149,5 +148,6 @@ class EventWindows:
 
     def _entropy(self, counts: np.ndarray) -> np.ndarray:
         """With n = Σc it is (n log₂ n − Σ c log₂ c) / n, whose terms come from a short table."""
-        terms, totals = -entr(np.arange(self.size + 1)) / np.log(2), counts.sum(axis=1)
+        every = np.arange(self.size + 1)
+        terms, totals = every * np.log(every.clip(1)) / np.log(2), counts.sum(axis=1)
         return (terms[totals] - terms.take(counts).sum(axis=1)) / totals

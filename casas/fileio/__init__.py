@@ -7,7 +7,16 @@ and names as people write them. Other packages use only the names below. Bad inp
 
 from casas.fileio.cells import read_cells
 from casas.fileio.dates import DATE
-from casas.fileio.files import FIRST_READING, LATEST_READING, PACKED, File, Notation, count_lines, open_text, opening_lines
+from casas.fileio.files import (
+    FIRST_READING,
+    LATEST_READING,
+    PACKED,
+    File,
+    Notation,
+    count_lines,
+    open_text,
+    opening_lines,
+)
 from casas.fileio.limits import UNPACKED_BYTES, check_limit
 from casas.fileio.names import find_names, fold_name, loose_name, tidy_name
 from casas.fileio.numbers import read_numbers

@@ -42,7 +42,10 @@ TIME = (
 SHORTEST_TIME = len("2011-06-15 00:06")
 # A time may be a count: its least value, its unit in seconds, its start, and its offset from UTC. The first is a
 # spreadsheet's, and the others are Unix time. Each ends at three times its least value, so they cannot be confused.
-COUNTS = ((3e4, 86_400, SPREADSHEET_EPOCH, np.nan), (9e8, 1, "1970-01-01", 0), (9e11, 1e-3, "1970-01-01", 0))
+COUNTS = (
+    (3e4, 86_400, SPREADSHEET_EPOCH, np.nan),
+    *((9e8 * 1000**power, 1e-3**power, "1970-01-01", 0) for power in range(4)),
+)
 # Other years are slips or placeholders, such as 0211 and 9999.
 EARLIEST, LATEST = np.datetime64("1900-01-01", "us"), np.datetime64("2200-01-01", "us")
 BATCH_ROWS = 20_000

@@ -7,7 +7,9 @@ UNPACKED_BYTES = 4 * 2**30
 WORKBOOK_BYTES = 2**30
 LINE_BYTES = 16 * 2**20
 LINES = 30_000_000
-SENSORS = 2000
+# JSON is held whole.
+JSON_BYTES = 2**30
+SENSORS = 100_000
 # A longer silence is an outage or an empty house, and does not count: a stray date must not make years of minutes.
 SILENT_DAYS = 3
 RECORDED_DAYS = 20 * 365

@@ -6,6 +6,7 @@ import zipfile
 from datetime import timedelta
 from functools import lru_cache
 from io import StringIO
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -57,10 +58,20 @@ def _sheets(book: Path, state: tuple[int, ...]) -> dict[str, bytes]:
 
 
 def _as_csv(sheet: Any) -> bytes:
+    if _holds_lines(sheet):
+        return "".join(f"{_cell(row[-1], False)}\n" for row in sheet.iter_rows()).encode()
     has_commas = any(isinstance(cell, str) and TYPED_COMMA.search(cell) for row in sheet.iter_rows() for cell in row)
     text = StringIO()
     csv.writer(text).writerows([_cell(cell, has_commas) for cell in row] for row in sheet.iter_rows())
     return text.getvalue().encode()
+
+
+def _holds_lines(sheet: Any) -> bool:
+    """A spreadsheet that expects another separator puts each line of a CSV file in one cell."""
+    cells = [str(row[-1]) for row in islice(sheet.iter_rows(), 100) if row[-1] != ""] if sheet.width == 1 else []
+    return 2 * sum(bool(re.search(r"[,;\t|]", cell)) and not re.fullmatch(r"-?\d+,\d+", cell) for cell in cells) > len(
+        cells
+    )
 
 
 def _cell(value: Any, beside_commas: bool) -> str:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from casas.errors import Faults, LogError
 from casas.fileio.columns import read_columns
 from casas.fileio.dates import DateReader, parse_times
-from casas.fileio.files import File, open_text
+from casas.fileio.files import FIRST_READING, File, open_text
 from casas.fileio.headers import HEADINGS, find_header
 
 TIME_ADVICE = "Write times as 2011-06-15 00:06:32, year first."
@@ -29,11 +30,20 @@ class LogReader(ABC):
         How each column may be headed, best first. A form with headings of its own replaces this.
     gives_intervals
         Whether the rows come in pairs, a start and then an end, and not in the order in which they happened.
+    since
+        The first version of the rules of reading that has this form.
+    keeps_states
+        Whether each sensor has one state at a time, so that a row which repeats it, or opens the period, is no event.
+    has_statistics
+        Whether hourly means may stand before a sensor's readings.
+    has_lines
+        Whether the file is made of lines, to which the limits on their number and length apply.
     """
 
-    columns: Sequence[Sequence[str]] = ()
-    headings: Mapping[str, Sequence[str]] = HEADINGS
-    gives_intervals = False
+    columns: ClassVar[Sequence[Sequence[str]]] = ()
+    headings: ClassVar[Mapping[str, Sequence[str]]] = HEADINGS
+    gives_intervals = keeps_states = has_statistics = False
+    since, has_lines = FIRST_READING, True
 
     def __init__(self, opening: Sequence[str]) -> None:
         self.opening = opening
@@ -57,7 +67,8 @@ class LogReader(ABC):
         """Return a row for each event, and note in ``faults`` what was skipped.
 
         The columns are line, timestamp (as on the clock, or NaT), offset (minutes from UTC, or NaN), and the
-        categoricals sensor and value, with those of label, room and kind that the form has.
+        categoricals sensor and value, with those of label, room and kind that the form has. ``is_restated`` may mark
+        rows that tell a state which has not changed.
         """
 
     def read_columns(self, file: File, faults: Faults) -> pd.DataFrame:
@@ -83,7 +94,9 @@ def are_most(lacking: pd.Series | np.ndarray) -> bool:
     return 0 < count == len(lacking) or count > max(len(lacking) / 2, 5)
 
 
-def most_lack(what: str, lines: pd.Series, file: File, remedy: str) -> LogError:
+def most_lack(what: str, lines: pd.Series, file: File, remedy: str, has_lines: bool = True) -> LogError:
+    if not has_lines:
+        return LogError(f"Most rows of {file} lack {what}. Fetch or copy it again.")
     number = lines.iloc[len(lines) // 2]
     with open_text(file) as text:
         example = next(islice(text, number - 1, None)).strip()[:100]

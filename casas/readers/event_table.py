@@ -1,10 +1,14 @@
-"""A log with a header and a row for each event, such as events.csv or Home Assistant's history."""
+"""A log with a header and a row for each event, such as events.csv."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 import pandas as pd
 
 from casas.errors import Faults
 from casas.fileio.dates import DateReader, date_alone
 from casas.fileio.files import File
+from casas.fileio.headers import HEADINGS
 from casas.readers.base import LogReader, timed_events
 
 
@@ -20,3 +24,10 @@ class EventTableReader(LogReader):
             is_clock = times.str.match(r"\d\d?(?::|(?:\.\d\d){1,2}$)")
             times = times.where(~is_clock, date_alone(table["date"]) + " " + times)
         return timed_events(table, times, dates)
+
+
+class ItemTableReader(EventTableReader):
+    """Orange4Home's Time,ItemName,Value."""
+
+    headings: ClassVar[Mapping[str, Sequence[str]]] = {**HEADINGS, "sensor": ("item_name",)}
+    since = 2

@@ -12,8 +12,8 @@ from casas.fileio.headers import find_header
 from casas.fileio.workbooks import SUFFIXES
 
 TABLE = rf"(?:\.[ct]sv{PACKED}|{'|'.join(map(re.escape, SUFFIXES))})"
-EVENTS_NAME = re.compile(rf"events{TABLE}|[^.].*_sensors\.txt{PACKED}", re.IGNORECASE)
-ACTIVITIES_NAME = re.compile(rf"activities(?:{TABLE}|\.txt)|[^.].*_adls\.txt{PACKED}", re.IGNORECASE)
+EVENTS_NAME = re.compile(rf"events{TABLE}|[^.].*(?:_sensors|sensedata)\.txt{PACKED}", re.IGNORECASE)
+ACTIVITIES_NAME = re.compile(rf"activities(?:{TABLE}|\.txt)|[^.].*(?:_adls|actdata)\.txt{PACKED}", re.IGNORECASE)
 SENSORS_NAME = re.compile(rf"sensors{TABLE}", re.IGNORECASE)
 SENSORS_COLUMNS = ("sensor", "room"), ("sensor", "kind")
 

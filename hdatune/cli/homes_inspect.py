@@ -1,6 +1,7 @@
 """hdatune homes inspect"""
 
 import json
+import warnings
 from dataclasses import asdict
 from datetime import date, datetime
 from itertools import groupby
@@ -13,7 +14,7 @@ from hdatune.cli.terminal import print_paragraph, print_table
 from hdatune.errors import listing
 
 if TYPE_CHECKING:
-    from casas.inspection import Inspection
+    from casas.inspection import Inspection, SensorSummary
 
 OPTIONS = ("activities", "timezone", "ignore", "keep", "dates", "decimal", "encoding", "reading")
 
@@ -23,21 +24,29 @@ def inspect(
     path: Annotated[Path, Argument(metavar="PATH", help="A log in any form, or a home folder.")],
     as_json: Annotated[bool, Option("--json", help="Print everything as one JSON object.")] = False,
 ) -> None:
-    """Show a home's period, sensors and activities, what looks wrong, and what was repaired or skipped.
+    """Show a home's period, sensors and activities, which sensors a model leaves out, and what looks wrong.
 
     Example: hdatune homes inspect history.csv --activities diary.csv --timezone Europe/Amsterdam
     """
     from casas import inspect_home
     from hdatune.config import SearchOptions
     from hdatune.tasks.homes.schema import open_home
+    from hdatune.tasks.homes.selection import describe_left_out, select_sensors
+    from hdatune.utils.options import as_list
 
     options = SearchOptions(target=path, **context.obj)
-    inspection = inspect_home(open_home(path, options.activities, options.timezone, options))
+    home = open_home(path, options.activities, options.timezone, options)
+    inspection, selection = inspect_home(home), select_sensors(home, as_list(options.ignore), as_list(options.keep))
+    for note in selection.notes:
+        warnings.warn(f"{path}: {note}.", stacklevel=1)
     if as_json:
-        print(json.dumps(asdict(inspection), indent=2, default=datetime.isoformat))
+        described = asdict(inspection) | {"left_out_sensors": describe_left_out(selection.left_out)}
+        print(json.dumps(described, indent=2, default=datetime.isoformat))
         return
     _print_period(inspection)
-    _print_sensors(inspection)
+    _print_sensors([each for each in inspection.sensors if each.sensor not in selection.left_out])
+    groups = [f"As {why}: {', '.join(names)}" for why, names in selection.by_reason().items()]
+    _print_list("Sensors that a model leaves out", groups)
     _print_activities(inspection)
     findings = [f"{each.subject} {each.message}".lstrip() for each in inspection.findings]
     _print_list("What looks wrong", findings)
@@ -61,20 +70,29 @@ def _day_ranges(days: list[str]) -> list[str]:
     return [run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in consecutive]
 
 
-def _print_sensors(home: "Inspection") -> None:
+def _print_sensors(sensors: list["SensorSummary"]) -> None:
     rows = [
         [
             f"{each.events:,}",
             f"{each.events_per_day:,.1f}",
-            "numeric" if each.active_share is None else f"{each.active_share:.1%}",
+            _when_active(each),
             each.kind,
             each.room,
             each.sensor,
         ]
-        for each in home.sensors
+        for each in sensors
     ]
     print()
     print_table(["Events", "A day", "Active", "Kind", "Room", "Sensor"], rows)
+
+
+def _when_active(sensor: "SensorSummary") -> str:
+    if (meaning := sensor.meaning) is None or meaning.rule in ("switch", "presence", "range"):
+        return "numeric" if sensor.active_share is None else f"{sensor.active_share:.1%}"
+    threshold = f"{float(f'{meaning.threshold:.2g}'):g}"
+    return {"press": "a press", "total": "growing", "cycle": f"over {threshold}", "rise": f"up by {threshold}"}[
+        meaning.rule
+    ]
 
 
 def _print_activities(home: "Inspection") -> None:

@@ -39,17 +39,20 @@ def _load_task(options: SearchOptions) -> tuple[Kind, Task]:
         sources, target = [_find(each, "source") for each in as_list(options.source)], _find(options.target, "target")
         if isinstance(target, Path) and any(isinstance(s, Path) and s.resolve() == target.resolve() for s in sources):
             raise InputError(SAME_DATA)
-        kind = _kind_of([*sources, target], options.label_columns(len(sources) + 1))
+        kind = _kind_of([*sources, target], options.label_columns(len(sources) + 1), options.reading)
         name = "-".join([*(_name(each, "source") for each in sources), _name(target, "target")])
         task = kind.own_task(name, sources, target, options)
     return kind, replace(task, metric=options.metric or task.metric)
 
 
-def _kind_of(inputs: list[Any], label_columns: list[str]) -> Kind:
+def _kind_of(inputs: list[Any], label_columns: list[str], reading: int) -> Kind:
     logs = [
         data
         for data, label_column in zip(inputs, label_columns, strict=True)
-        if isinstance(data, Path) and not is_array_file(data) and not is_parquet(data) and is_log(data, label_column)
+        if isinstance(data, Path)
+        and not is_array_file(data)
+        and not is_parquet(data)
+        and is_log(data, label_column, reading)
     ]
     if 0 < len(logs) < len(inputs):
         raise InputError(f"{logs[0]} is an event log, but another input is a table. Give only logs, or only tables.")

@@ -55,6 +55,10 @@ class Kind(ABC):
     def notes(self, task: Task, finalists: Finalists) -> list[str]:
         """Say which of the sources' classes the model can and cannot predict."""
 
+    def describe(self, task: Task) -> dict[str, Any]:
+        """Return the fields of result.json that only this kind has."""
+        return {}
+
     @abstractmethod
     def preview(self, task: Task, model: Model, judged: Predictions, seed: int) -> tuple[list[Any], list[Any]]:
         """Run the model on unlabelled data. Return what to label next, and the days that the report draws."""

@@ -21,6 +21,8 @@ from hdatune.models.predictor import Model
 from hdatune.tasks.datasets.catalogue import find_homes
 from hdatune.tasks.homes.identity import home_fingerprints
 from hdatune.tasks.homes.minutes import Minutes
+from hdatune.tasks.homes.schema import HomeSchema
+from hdatune.tasks.homes.selection import describe_left_out
 from hdatune.tasks.homes.splits import benchmark_task, home_task
 from hdatune.tasks.task import Labels, Task
 from searchspaces import MethodSpace, home_features
@@ -68,6 +70,10 @@ class Homes(Kind):
                     f"{listing(unused)}. `hdatune homes map` writes a file in which you can match them."
                 )
         return notes
+
+    def describe(self, task: Task) -> dict[str, Any]:
+        assert isinstance(task.schema, HomeSchema)
+        return {"left_out_sensors": describe_left_out(task.schema.left_out)}
 
     def preview(self, task: Task, model: Model, judged: Predictions, seed: int) -> tuple[list[Any], list[Any]]:
         days, rows, guess = suggest_days(task, model)

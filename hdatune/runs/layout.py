@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hdatune.models import saving
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SETTINGS, CANDIDATES, RESULT, JOB = "settings.json", "candidates.jsonl", "result.json", "job.json"
 BEST, REPORT, FOLDS, PREDICTIONS = "best.yaml", "report.html", "folds", "predictions.csv"
 SIMILARITY_MATRIX, SIMILARITY_ORIGIN = "similarity.csv", "similarity.json"

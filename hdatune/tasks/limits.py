@@ -1,4 +1,4 @@
-"""How large a table may be. casas/fileio/limits.py has the limits of any file, and of a home."""
+"""How large a model's input may be. casas/fileio/limits.py has the limits of any file, and of a log."""
 
 from casas.fileio import UNPACKED_BYTES, check_limit
 from hdatune.tasks.reading import input_errors
@@ -9,6 +9,8 @@ CELLS = 250_000_000
 # Models hold a dense weight for every column.
 SPARSE_COLUMNS = 2**24
 CLASSES = 1000
+# Of a home, after those that say nothing are left out.
+SENSORS = 2000
 # Forests compare features in single precision.
 LARGEST_VALUE = 3.4e38
 

@@ -44,7 +44,7 @@ class ForestSettings:
         features, codes, weights = [], [], []
         for home in homes:
             drawn = {name: draw(rows, random, MOST_ROWS, LEAST_ROWS) for name, rows in home.by_class.items()}
-            signals = home.minutes.slices.signals(np.concatenate(list(drawn.values())))
+            signals = home.minutes.slices.signals(np.concatenate(list(drawn.values())), not self.feature_set.look_ahead)
             signals = replace(signals, hour=signals.hour + random.normal(0, JITTER_HOURS, len(signals.hour)))
             features.append(replace(self.feature_set, sensors=home.sensors).matrix(signals))
             for name, rows in drawn.items():

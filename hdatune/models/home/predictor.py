@@ -53,7 +53,7 @@ class HomePredictor(Model):
         return np.log(shares + VOTE_FLOOR) + self.bias[minutes.slices.hours[which].astype(int)]
 
     def _shares(self, minutes: Minutes, rows: np.ndarray) -> np.ndarray:
-        signals = minutes.slices.signals(rows)
+        signals = minutes.slices.signals(rows, not self.feature_set.look_ahead)
 
         def votes(member: Member) -> np.ndarray:
             return member.weight * member.forest.shares(

@@ -1,6 +1,6 @@
 """The homes of a task, read: the target, and each source with what ties it to the target."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,14 +8,16 @@ import numpy as np
 
 from casas import OTHER_ACTIVITY, Home
 from casas.cleaning import local_days
-from casas.fileio import File, workbook_of
-from hdatune.config import FileOptions, FilePath, SearchOptions
+from casas.fileio import File, find_names, workbook_of
+from hdatune.config import SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import UNLABELLED
+from hdatune.tasks import limits
 from hdatune.tasks.homes.identity import check_homes_apart
 from hdatune.tasks.homes.mapping_file import Mapping, read_mapping
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.schema import HomeSchema, open_home
+from hdatune.tasks.homes.selection import select_sensors
 from hdatune.tasks.homes.sensor_names import sensor_similarity
 from hdatune.tasks.task import Labels
 from hdatune.utils.options import as_list
@@ -68,11 +70,19 @@ def home_name(file: File) -> str:
     return (file.resolve() if isinstance(file, Path) else file).name.partition(".")[0]
 
 
-def read_log(file: File, activities: FilePath | None, timezone: str | None, options: FileOptions) -> Log:
+def read_log(file: File, options: SearchOptions, is_target: bool = True, mapped: Iterable[str] = ()) -> Log:
+    """The sensors that a mapping file names are ``mapped``, and are kept whatever they seem to tell."""
+    activities, timezone = (options.activities, options.timezone) if is_target else (None, options.source_timezone)
     home = open_home(file, activities, timezone, options)
-    schema = HomeSchema.of(home, timezone, options)
+    patterns = [as_list(each) * is_target for each in (options.ignore, options.keep)]
+    selection = select_sensors(home, *patterns, needed=[*filter(None, find_names(mapped, home.sensors.index))])
+    schema = HomeSchema.of(home, selection, timezone, options)
     if not schema.sensors:
-        raise InputError(f"{file} has only battery levels and unavailable sensors. Give a log of motion or doors.")
+        found = selection.summary() if selection.left_out else "All are unavailable"
+        remedy = "Give a log of motion, doors or appliances" + ", or name sensors with --keep" * is_target
+        raise InputError(f"{file} has no sensor that tells of people. {found}. {remedy}.")
+    remedy = "Leave some out with --ignore, and check that the column of sensors is the right one."
+    limits.check(file, len(schema.sensors), limits.SENSORS, "sensors that may tell of people", remedy)
     minutes = schema.rows(home)
     found = minutes.slices.activities(home).remove_unused_categories()
     found = found.reorder_categories(sorted(found.categories))
@@ -87,6 +97,10 @@ def read_log(file: File, activities: FilePath | None, timezone: str | None, opti
         labels.check(str(file))
     prefix = "" if activities else f"{file.name}: "  # of two files, each fault names its own
     notes = [f"{prefix}{each}." for each in (*home.faults, *_spill_notes(home))]
+    advice = ". `hdatune homes inspect` lists them" + ", and --keep takes one back" * is_target
+    notes += [
+        f"{file.name}: {each}." for each in selection.notes + [selection.summary() + advice] * bool(schema.left_out)
+    ]
     return Log(home_name(file), str(file), schema, minutes, labels, notes)
 
 
@@ -109,10 +123,12 @@ def read_homes(
     """Return the sources, the target, and notes on all their files."""
     encoder = None if options.encoder is None else Encoder(options.encoder, options.offline)
     mappings = _by_source([read_mapping(Path(path)) for path in as_list(options.mapping)], [*map(home_name, sources)])
-    log = read_log(target, options.activities, options.timezone, options)
+    log = read_log(
+        target, options, mapped=[name for each in mappings.values() for name in each.sensors.values() if name]
+    )
     homes, notes = [], []
     for number, file in enumerate(sources):
-        source = read_log(file, None, options.source_timezone, options)
+        source = read_log(file, options, is_target=False, mapped=mappings[number].sensors if number in mappings else ())
         if not len(source.labels.classes):
             raise InputError(f"The source {file} has no labels. Give a folder with events.csv and activities.csv.")
         homes.append(_tie(source, log, mappings.get(number), encoder))

@@ -12,6 +12,7 @@ from casas.features import DAY_SECONDS, Signals
 
 DAY_MINUTES = 1440
 MINUTE = np.timedelta64(1, "m")
+COLUMNS = ["timestamp", "sensor", "value", "level"]
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,13 @@ class Minutes:
     """A home without its labels. Every candidate is scored on these rows, whatever its features."""
 
     def __init__(self, home: Home) -> None:
-        events = home.events[["timestamp", "sensor", "value", "level"]]
-        self.home = replace(home, events=events, spans=home.spans[:0].copy(), labelled_days=home.labelled_days[:0])
-        self.slices = TimeSlices(self.home)
+        self.slices = TimeSlices(home, sensors=home.sensors.index)
+        # Under the first reading, which gives no meanings, a run's checksum covers the other sensors' events too.
+        home = home.of_sensors(self.sensors) if home.meanings else home
+        events, states = (rows if rows is None else rows[COLUMNS] for rows in (home.events, home.states))
+        self.home = replace(
+            home, events=events, states=states, spans=home.spans[:0].copy(), labelled_days=home.labelled_days[:0]
+        )
 
     def __len__(self) -> int:
         return len(self.slices)
@@ -54,7 +59,7 @@ class Minutes:
 
     def features(self, rows: np.ndarray, feature_set: FeatureSet = FeatureSet()) -> np.ndarray:
         if feature_set.features == "slices":
-            return feature_set.matrix(self.slices.signals(rows)).astype(float, order="C")
+            return feature_set.matrix(self.slices.signals(rows, not feature_set.look_ahead)).astype(float, order="C")
         return self._event_features(rows, feature_set.event_window)
 
     def _event_features(self, rows: np.ndarray, size: int) -> np.ndarray:

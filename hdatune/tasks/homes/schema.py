@@ -2,17 +2,19 @@
 
 import os
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from casas import Home, read_home
-from casas.cleaning import instants
+from casas.cleaning import Meaning, instants
+from casas.fileio import FIRST_READING
 from hdatune.config import FileOptions
 from hdatune.errors import InputError, listing
 from hdatune.tasks.homes.minutes import Minutes
+from hdatune.tasks.homes.selection import Selection, reason_of_kind
 from hdatune.tasks.reading import input_errors
 
 HOUR = np.timedelta64(1, "h")
@@ -21,58 +23,62 @@ SILENCE_FACTOR, LEAST_SILENT_HOURS = 2, 24
 
 
 @input_errors()
-def open_home(log: Any, activities: Any, timezone: str | None, options: FileOptions) -> Home:
-    return read_home(log, activities, timezone, options.dates, options.decimal)
+def open_home(log: Any, activities: Any, timezone: str | None, options: "FileOptions | HomeSchema") -> Home:
+    return read_home(log, activities, timezone, options.dates, options.decimal, options.encoding, options.reading)
 
 
-def _telling(home: Home) -> pd.DataFrame:
-    """A battery's level says nothing of what people do."""
-    return home.sensors[~home.sensors["kind"].str.contains("battery", case=False)]
-
-
-def _silences(home: Home) -> dict[str, np.ndarray]:
+def _silences(home: Home, sensors: list[str]) -> dict[str, np.ndarray]:
     """Return the hours between each sensor's known states. The last of them run to the end of the log."""
-    times, known = instants(home.events["timestamp"]), home.events["level"].notna().to_numpy()
-    rows_of = home.events.groupby("sensor", observed=True).indices
-    heard = {sensor: times[rows[known[rows]]] for sensor, rows in rows_of.items()}
-    return {sensor: np.diff(own, append=times[-1]) / HOUR for sensor, own in heard.items() if len(own)}
+    reports, end = home.of_sensors(sensors).reports(), instants(home.events["timestamp"].iloc[-1:])
+    times, known = instants(reports["timestamp"]), reports["level"].notna().to_numpy()
+    heard = {name: times[rows[known[rows]]] for name, rows in reports.groupby("sensor", observed=True).indices.items()}
+    return {name: np.diff(own, append=np.maximum(end, own[-1])) / HOUR for name, own in heard.items() if len(own)}
 
 
 @dataclass(frozen=True)
 class HomeSchema:
-    """Each sensor has a ``name``, ``room``, ``kind``, ``numeric`` and ``longest_silence`` in hours.
+    """Each sensor has a ``name``, ``room``, ``kind``, ``numeric``, ``longest_silence`` in hours, and a ``meaning``.
 
-    The other fields are the search's options.
+    ``left_out`` has the reason for each other sensor of the search's log. The other fields are the search's options.
+    A model of the first release has no meanings, and lacks the last three fields.
     """
 
     sensors: list[dict[str, Any]]
     timezone: str | None
     dates: str | None = None
     decimal: str | None = None
+    encoding: str | None = None
+    reading: int = FIRST_READING
+    left_out: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, home: Home, timezone: str | None, options: FileOptions) -> "HomeSchema":
-        silences = _silences(home)
-        table = _telling(home).rename_axis("name").reset_index()
+    def of(cls, home: Home, selection: Selection, timezone: str | None, options: FileOptions) -> "HomeSchema":
+        silences, meanings = _silences(home, selection.kept), home.meanings or {}
         sensors = [
-            {**sensor, "longest_silence": round(float(silences[sensor["name"]].max()), 2)}
-            for sensor in table.to_dict("records")
-            if sensor["name"] in silences
+            sensor
+            | {"longest_silence": round(float(silences[name].max()), 2)}
+            | ({"meaning": asdict(meanings[name])} if name in meanings else {})
+            for sensor in home.sensors.rename_axis("name").reset_index().to_dict("records")
+            if (name := sensor["name"]) in silences
         ]
-        return cls(sensors, timezone, options.dates, options.decimal)
+        notation = options.dates, options.decimal, options.encoding, options.reading
+        return cls(sensors, timezone, *notation, selection.left_out)
 
     def rows(self, home: Home) -> Minutes:
-        return Minutes(replace(home, sensors=pd.DataFrame(self.sensors).set_index("name")))
+        meanings = {sensor["name"]: Meaning(**sensor["meaning"]) for sensor in self.sensors if "meaning" in sensor}
+        sensors = pd.DataFrame(self.sensors).set_index("name").drop(columns="meaning", errors="ignore")
+        return Minutes(replace(home, sensors=sensors).with_meanings(meanings))
 
     def read(self, data: Any, options: FileOptions) -> Minutes:
         if not isinstance(data, str | os.PathLike):
             raise InputError(f"This model is for a home. Give it the path of a log, not a {type(data).__name__}.")
         if options.id_column:
             raise InputError("--id-column goes with tables, not with homes. Leave it out.")
-        with input_errors():
-            home = read_home(data, None, self.timezone, options.dates or self.dates, options.decimal or self.decimal)
-        silences, known = _silences(home), {sensor["name"]: sensor for sensor in self.sensors}
-        if not known.keys() & silences.keys():
+        given = {name: value for name in ("dates", "decimal", "encoding") if (value := getattr(options, name))}
+        home = open_home(data, None, self.timezone, replace(self, **given))
+        known = {sensor["name"]: sensor for sensor in self.sensors}
+        silences = _silences(home, list(known))
+        if not silences:
             raise InputError(
                 f"{data} has none of the model's sensors ({listing(known)}). "
                 f"It has: {listing(home.sensors.index)}. Give it a log of the target home."
@@ -83,8 +89,9 @@ class HomeSchema:
             if name in silences
             and silences[name][-1] > max(SILENCE_FACTOR * sensor["longest_silence"], LEAST_SILENT_HOURS)
         ]
+        new = home.sensors["kind"].drop([*known, *self.left_out], errors="ignore")
         changes = {
-            "new sensors, which the model ignores": [name for name in _telling(home).index if name not in known],
+            "new sensors, which the model ignores": [name for name, kind in new.items() if not reason_of_kind(kind)],
             "sensors that are silent throughout": [name for name in known if name not in silences],
             "sensors that have gone silent": stopped,
         }

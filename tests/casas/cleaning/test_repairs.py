@@ -186,3 +186,11 @@ def test_any_text_gives_a_sound_home_or_a_message(header, rows, separator, timez
         assert home.events["timestamp"].is_monotonic_increasing
         assert (home.spans["start"] < home.spans["end"]).all()
         assert inspect_home(home).events == len(home.events) > 0
+
+
+def test_rows_that_are_grouped_by_sensor_in_each_of_two_downloads_are_no_fault():
+    rows = [
+        f"0{day} {hour}:0{n}:00,M{n},ON" for days in ("12", "34") for n in range(3) for day in days for hour in (10, 20)
+    ]
+    home = home_from(lines(*rows))
+    assert (len(home.events), home.faults) == (24, [])

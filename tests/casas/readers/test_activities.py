@@ -82,3 +82,28 @@ def test_one_workbook_may_hold_a_log_and_its_activities():
     book = workbook("home.xlsx", Diary=[*diary, [None, time(23), time(6), "Sleep, deep"]], Log=events)
     home = read_home(book, book)
     assert (spans_of(home), home.events["level"].tolist()) == (CUT, [1])
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("8:00-9:00, 10:00-11:00 Work", ["08:00 09:00 Work", "10:00 11:00 Work"]),
+        ("Work: 8:00-9:00 and 10:00-11:00", ["08:00 09:00 Work", "10:00 11:00 Work"]),
+        ("8:00-9:00 Work; 10:00-11:00 Gym", ["08:00 09:00 Work", "10:00 11:00 Gym"]),
+        ("Work 8am-9am, Gym 10am-11am", ["08:00 09:00 Work", "10:00 11:00 Gym"]),
+        ("0:00-7:00 Uhr Schlafen", ["00:00 07:00 Schlafen"]),
+        ("von 7.30 Uhr bis 8 Uhr Frühstück", ["07:30 08:00 Frühstück"]),
+        ("8-9 Uhr und 10-11 Uhr Uhrmacher", ["08:00 09:00 Uhrmacher", "10:00 11:00 Uhrmacher"]),
+        ("Slapen van 0:00 tot 7:00 uur", ["00:00 07:00 Slapen"]),
+        ("de 7h à 7h30 Petit déjeuner", ["07:00 07:30 Petit déjeuner"]),
+        ("kl. 7.00-7.30 Frukost", ["07:00 07:30 Frukost"]),
+        ("7:00-7:30 h Desayuno", ["07:00 07:30 Desayuno"]),
+        ("20:00-20:15 The 20:00 news", ["20:00 20:15 The 20:00 news"]),
+    ],
+)
+def test_several_spans_on_a_line_and_words_for_the_clock(line, expected):
+    home = read_home(write("log", "2020-01-01 08:00:00,M1,ON\n"), write("diary", f"2020-01-01\n{line}\n"))
+    assert ([f"{start:%R} {end:%R} {name}" for start, end, name in home.spans.to_numpy()], home.faults) == (
+        expected,
+        [],
+    )

@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from hdatune import load_run, search
-from hdatune.config import FileOptions
+from hdatune.config import SearchOptions
 from hdatune.evaluation.next_labels import ROWS, next_days, next_rows
 from hdatune.kinds import TABLES
 from hdatune.tasks.homes.logs import read_log
@@ -29,7 +29,7 @@ def test_copies_of_a_row_are_named_once():
 
 def test_a_day_counts_by_its_doubt_and_by_sensors_that_labelled_days_lack(tmp_path):
     simulated.home("home", 0, days=5, labelled=[0, 1, 2, 4], unseen=["Shower"])
-    log = read_log(tmp_path / "home", None, None, FileOptions())
+    log = read_log(tmp_path / "home", SearchOptions(target="home"))
     number = (log.days - log.days[0]).astype(int)
     labelled, pool = np.flatnonzero(number == 0), np.flatnonzero(number > 0)
     named = next_days(log.minutes, labelled, pool, np.where(number[pool] == 2, 0.78, 0.8))

@@ -17,6 +17,7 @@ from hdatune.models.home.predictor import HomePredictor
 from hdatune.models.saving import SavedModel, save_model
 from hdatune.tasks.homes.minutes import FeatureSet
 from hdatune.tasks.homes.schema import HomeSchema
+from hdatune.tasks.homes.selection import select_sensors
 from tests import simulated
 from tests.conftest import NUMBERED, assert_one_message, read_candidates
 
@@ -205,7 +206,7 @@ def test_the_home_models_defaults_stay_unless_they_are_clearly_beaten(scores, ma
 def test_a_timeline_joins_equal_minutes_and_leaves_long_gaps_out():
     Path("log").write_text("2020-01-01 08:00:10,M1,ON\n2020-01-09 08:00:00,M1,OFF\n")
     home = read_home("log")
-    minutes = HomeSchema.of(home, None, FileOptions()).rows(home)
+    minutes = HomeSchema.of(home, select_sensors(home), None, FileOptions()).rows(home)
     guess, confidence = np.full(len(minutes), "b"), np.full(len(minutes), 0.5)
     guess[:2], confidence[:2] = "a", [1, 0.6]
     timeline = minutes.present(guess, confidence)
