@@ -33,14 +33,17 @@ def follows_timer(firings: np.ndarray, may_keep_hours: bool) -> bool:
     is_even = (np.abs(np.diff(periods)) <= PERIOD_TOLERANCE * periods[1:]) & (periods[1:] <= LONGEST_PERIOD)
     if is_even.sum() >= FEWEST_TIMED and periods[1:][is_even].sum() >= max(periods.sum(), DAY / 2) / 2:
         return True
-    if not may_keep_hours or len(firings) * 2 * CLOCK_TOLERANCE > np.ptp(firings) / 10:
-        return False
-    recurs = [
-        firings.searchsorted(firings + shift + CLOCK_TOLERANCE)
-        > firings.searchsorted(firings + shift - CLOCK_TOLERANCE)
-        for shift in (-DAY, DAY)
-    ]
-    return bool(np.ptp(firings) > 2 * DAY and np.logical_or(*recurs).mean() >= 0.9)
+
+    def share_recurring(interval: float) -> float:
+        shifted = firings + np.array([[-interval], [interval]])
+        found = firings.searchsorted(shifted + CLOCK_TOLERANCE) > firings.searchsorted(shifted - CLOCK_TOLERANCE)
+        return float(found.any(axis=0).mean())
+
+    # A sensor that is busy each evening also fires a day later, but just as well a little before or after that.
+    is_daily = (
+        np.ptp(firings) > 2 * DAY and share_recurring(DAY) >= 0.9 and share_recurring(DAY + 3 * CLOCK_TOLERANCE) < 0.5
+    )
+    return may_keep_hours and bool(is_daily)
 
 
 def by_chance(firings: Mapping[str, np.ndarray], slices: TimeSlices, sensing: Collection[str]) -> list[str] | None:
