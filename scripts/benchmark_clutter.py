@@ -61,9 +61,7 @@ def measure(log: str) -> None:
     if process.returncode:
         sys.exit(process.returncode)
     seconds = time.perf_counter() - began
-    print(
-        f"{log}: {seconds:.1f} s, of which {reading:.1f} s to read and {seconds - reading:.1f} s more; {peak / 1e9:.2f} GB"
-    )
+    print(f"{log}: {seconds:.1f} s, or {seconds - reading:.1f} s apart from reading; {peak / 1e9:.2f} GB")
 
 
 if __name__ == "__main__":

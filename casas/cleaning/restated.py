@@ -16,7 +16,7 @@ FEWEST_STATISTICS = 3
 
 
 class BySensor(NamedTuple):
-    """The ``order`` that groups rows by sensor, and in that order their times in microseconds and each group's first."""
+    """The ``order`` that groups rows by sensor, and in that order their ``times`` in µs and each group's first."""
 
     order: np.ndarray
     times: np.ndarray
@@ -51,7 +51,7 @@ def find_statistics(rows: pd.DataFrame, faults: Faults) -> np.ndarray:
         if end - start < FEWEST_STATISTICS or np.median(np.diff(times[start:end])) != HOUR:
             continue
         is_early = end < stop or (len(changes) and times[end - 1] <= changes.min(initial=times[end - 1]) + HOUR)
-        codes = values.codes.to_numpy()[grouped.order[[start, end - 1]]]
+        codes = values.codes.to_numpy()[grouped.order[np.array([start, end - 1])]]
         if is_early and all(map(NUMBER.fullmatch, values.categories[codes])):
             found.append(np.arange(start, end))
     is_statistic = grouped.mask(np.concatenate([np.empty(0, dtype=int), *found]))

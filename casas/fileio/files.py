@@ -153,6 +153,6 @@ def choose_sheet(file: File, suits: Callable[[list[str]], object]) -> File:
 
 
 def scan_file(file: File, suits: Callable[[list[str]], object]) -> tuple[File, list[str], int]:
-    """Check the size of a file, or of the sheet that ``suits``. Return it, its opening lines and its number of lines."""
+    """Check the size of a file, or of the sheet that ``suits``. Return it, its opening lines and its length."""
     n_lines = count_lines(sheet := choose_sheet(file, suits))
     return sheet, opening_lines(sheet), n_lines

@@ -1,4 +1,4 @@
-"""Whether what was read makes sense as a home's events. Many files that are no such log have lines that start with a time."""
+"""Whether what was read makes sense as a home's events. In many other files, lines start with a time too."""
 
 import re
 from collections.abc import Callable

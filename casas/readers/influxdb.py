@@ -1,4 +1,4 @@
-"""The CSV of an InfluxDB 2 query: a table for each field of each series, and a new header whenever the columns change."""
+"""The CSV of an InfluxDB 2 query: a table for each field of each series, and a header for each set of columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -24,7 +24,7 @@ COLUMNS = ("line", "time", "sensor", "field", "value", "measurement")
 
 
 class InfluxReader(LogReader):
-    """The fields of a Home Assistant entity are its state and its attributes. Any other field is a sensor of its own."""
+    """The fields of a Home Assistant entity are its state and attributes. Any other field is a sensor of its own."""
 
     columns = (("time", "value", "field"), ("time", "value", "measurement"))
     headings: ClassVar[Mapping[str, Sequence[str]]] = {

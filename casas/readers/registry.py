@@ -52,7 +52,8 @@ READERS: list[type[LogReader]] = [
 ]
 KNOWN_FORMS = (
     "The known forms are a table with the header 'timestamp,sensor,value' or 'start,end,sensor', lines such as "
-    "'2011-06-15,00:06:32,M001,ON', and the logs of Home Assistant, openHAB, InfluxDB, CASAS, Orange4Home and van Kasteren."
+    "'2011-06-15,00:06:32,M001,ON', and the logs of Home Assistant, openHAB, InfluxDB, CASAS, Orange4Home "
+    "and van Kasteren."
 )
 
 

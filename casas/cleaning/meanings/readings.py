@@ -1,4 +1,4 @@
-"""Which rule suits a sensor that measures, and with what threshold: by its kind, or else by the shape of its readings."""
+"""Which rule suits a sensor that measures, and with what threshold: by its kind, or else by its readings."""
 
 import numpy as np
 

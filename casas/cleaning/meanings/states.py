@@ -1,4 +1,4 @@
-"""Which of a sensor's states are active: by its domain, by known words, or else by how the states follow one another."""
+"""Which of a sensor's states are active: by its domain, by known words, or else by their order and length."""
 
 import re
 

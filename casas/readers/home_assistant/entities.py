@@ -17,7 +17,7 @@ CLEARED = re.compile(r"sensor\.\w+_(?:action|click)")
 
 
 def with_actions(rows: pd.DataFrame, *columns: pd.Series) -> pd.DataFrame:
-    """Give a thermostat's rows the action in one of the ``columns`` as their value, and a cleared button's the value idle."""
+    """Make a thermostat's action, from one of the ``columns``, its value. A button that was cleared is idle."""
     sensors, values = rows["sensor"].cat, rows["value"].cat
     texts, codes = [*values.categories.tolist(), "idle"], values.codes.to_numpy(np.int32, copy=True)
 

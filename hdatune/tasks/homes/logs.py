@@ -74,8 +74,8 @@ def read_log(file: File, options: SearchOptions, is_target: bool = True, mapped:
     """The sensors that a mapping file names are ``mapped``, and are kept whatever they seem to tell."""
     activities, timezone = (options.activities, options.timezone) if is_target else (None, options.source_timezone)
     home = open_home(file, activities, timezone, options)
-    patterns = [as_list(each) * is_target for each in (options.ignore, options.keep)]
-    selection = select_sensors(home, *patterns, needed=[*filter(None, find_names(mapped, home.sensors.index))])
+    ignore, keep = [as_list(each) * is_target for each in (options.ignore, options.keep)]
+    selection = select_sensors(home, ignore, keep, [*filter(None, find_names(mapped, home.sensors.index))])
     schema = HomeSchema.of(home, selection, timezone, options)
     if not schema.sensors:
         found = selection.summary() if selection.left_out else "All are unavailable"

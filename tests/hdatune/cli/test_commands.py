@@ -101,8 +101,8 @@ def test_mistakes_in_predict_lose_nothing(cli, tables):
 
     Path("run/model.npz").write_bytes(Path("run/model.npz").read_bytes()[:200])
     assert_one_message(cli("predict", "run", "new.csv", "--out", "out.csv"), "is damaged")
-    Path("run/result.json").write_text('{"format_version": 2}')
-    assert_one_message(cli("predict", "run", "new.csv", "--out", "out.csv"), "has format 2")
+    Path("run/result.json").write_text('{"format_version": 99}')
+    assert_one_message(cli("predict", "run", "new.csv", "--out", "out.csv"), "has format 99")
 
 
 def test_methods(cli):

@@ -90,7 +90,7 @@ def _untelling(home: Home, names: list[str]) -> dict[str, str]:
 
 
 def _wishes(names: list[str], ignore: Sequence[str], keep: Sequence[str]) -> tuple[dict[str, bool], list[str]]:
-    wishes, notes = {}, []
+    wishes, notes = dict[str, bool](), []
     patterns = [*((pattern, True) for pattern in keep), *((pattern, False) for pattern in ignore)]
     for pattern, is_wanted in sorted(patterns, key=lambda each: len(each[0].replace("*", ""))):
         folded = pattern.casefold()
