@@ -3,7 +3,7 @@
 from typing import Any
 
 from hdatune.config import HomeOptions, SearchOptions
-from hdatune.errors import InputError, listing
+from hdatune.errors import InputError, excerpt, listing
 from hdatune.evaluation.finalists import Finalists
 from hdatune.evaluation.next_labels import suggest_rows
 from hdatune.evaluation.predictions import Predictions
@@ -74,6 +74,6 @@ class Tables(Kind):
 
     def advice(self, label_next: list[dict[str, Any]]) -> str:
         key = next((name for name in label_next[0] if name not in ("row", "prediction", "confidence")), "row")
-        names = listing((each[key] for each in label_next), len(label_next))
+        names = ", ".join(excerpt(each[key]) for each in label_next)
         by = "counting the target's rows of data from 1" if key == "row" else f"by {key}"
         return f"The rows that would teach the model most, {by}: {names}. Label them, and search again."

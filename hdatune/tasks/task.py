@@ -75,7 +75,7 @@ class Labels:
 
     def check(self, where: str) -> None:
         if len(self.classes) < 2:
-            found = f"only one class, '{self.classes[0]}'" if len(self.classes) else "no labelled row"
+            found = f"only one class, '{listing(self.classes)}'" if len(self.classes) else "no labelled row"
             raise InputError(f"{where} has {found}. Label rows of at least two classes.")
         if len(self.classes) > limits.CLASSES:
             raise InputError(
