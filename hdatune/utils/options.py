@@ -53,7 +53,7 @@ class Option:
     @property
     def expected(self) -> str:
         """The values that it takes, in words."""
-        if int in self.types or float in self.types:
+        if str not in self.types and (int in self.types or float in self.types):
             words = {"ge": "from", "gt": "above", "le": "to", "lt": "and below"}
             limits = [f"{words[k]} {getattr(m, k):,}" for m in self.field.metadata for k in words if hasattr(m, k)]
             return " ".join(["a whole number" if int in self.types else "a number", *limits])
