@@ -116,10 +116,14 @@ def check_replaceable(path: Path) -> None:
 
 def write_mapping(path: Path, described: dict[str, Any]) -> None:
     """Write the matches of one source, as the result lists them."""
+    write_text(path, mapping_text(described))
+
+
+def mapping_text(described: dict[str, Any]) -> str:
     lines = [f"format_version: {FORMAT_VERSION}", f"source: {_quoted(described['source'])}"]
     for key in KEYS[2:]:
         lines.append(f"{key}:")
         for match in described[key]:
             remark = "borrowed" if match.get("borrowed") else match["strength"]
             lines.append(f"  {_quoted(match['source'])}: {_quoted(match['target'])}" + f"  # {remark}" * bool(remark))
-    write_text(path, HEADER + "\n".join(lines) + "\n")
+    return HEADER + "\n".join(lines) + "\n"
