@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.io import loadmat, whosmat
 
 from casas.fileio import find_names, unpacked_size
-from hdatune.errors import InputError, listing
-from hdatune.methods.domain import Matrix
+from hdatune.errors import InputError, excerpt, listing
+from hdatune.methods.domain import Matrix, dense
 from hdatune.tasks import limits
 from hdatune.tasks.limits import LARGEST_VALUE
 
@@ -31,8 +29,10 @@ class ArrayFile:
         return next(filter(None, find_names(wanted, list(self.arrays))), None)
 
     def features(self) -> Matrix:
+        from scipy import sparse
+
         name = self.find(*FEATURE_NAMES) or self._only_matrix()
-        matrix, place = self.arrays[name], f"{self.path}: '{name}'"
+        matrix, place = self.arrays[name], f"{self.path}: '{excerpt(name)}'"
         if matrix.ndim != 2 or 0 in matrix.shape:
             raise InputError(f"{place} has the shape {matrix.shape}. Save a matrix with a row for each example.")
         if matrix.dtype.kind not in "biuf":
@@ -59,7 +59,7 @@ class ArrayFile:
         labels, place = self.arrays[name], f"{self.path}: '{name}'"
         if sum(length > 1 for length in labels.shape) > 1:
             raise InputError(f"{place} has the shape {labels.shape}. Save a vector, with one label for each row.")
-        labels = (labels.toarray() if sparse.issparse(labels) else labels).ravel()
+        labels = dense(labels).ravel()
         if len(labels) != shape[0]:
             remedy = "Transpose the features" if len(labels) == shape[1] else "Give an unlabelled row the label -1"
             raise InputError(f"{place} has {len(labels):,} labels for {shape[0]:,} rows of features. {remedy}.")
@@ -84,6 +84,8 @@ class ArrayFile:
 
 
 def _read_npz(path: Path) -> dict[str, Any]:
+    from scipy import sparse
+
     limits.check_unpacked(path, unpacked_size(path), "Use a part of it.")
     with path.open("rb") as packed, np.lib.npyio.NpzFile(packed, allow_pickle=False) as file:
         try:
@@ -103,6 +105,8 @@ def _read_npz(path: Path) -> dict[str, Any]:
 
 
 def _read_matlab(path: Path) -> dict[str, Any]:
+    from scipy.io import loadmat, whosmat
+
     try:
         cells = sum(math.prod(shape) for _, shape, kind in whosmat(path) if kind != "sparse")
         limits.check_unpacked(path, 8 * cells, "Save only the features and the labels.")
@@ -128,5 +132,5 @@ def open_arrays(path: Path) -> ArrayFile:
     except InputError:
         raise
     except Exception as error:  # A damaged file raises errors of a dozen types in these readers.
-        raise InputError(f"Cannot read {path} as {kind} file ({error}). Save it again.") from None
+        raise InputError(f"Cannot read {path} as {kind} file ({excerpt(error, 200)}). Save it again.") from None
     return ArrayFile(path, arrays)

@@ -7,14 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from casas.fileio import DATE, find_names, fold_name, tidy_name
-from hdatune.errors import InputError, listing
+from casas.fileio import DATE, FIRST_READING, find_names, fold_name, tidy_name
+from hdatune.errors import InputError, excerpt, listing
+from hdatune.methods.domain import Matrix
 from hdatune.tasks import limits
 from hdatune.tasks.tables.cell_values import plain_value
 from hdatune.tasks.tables.numbers import Numbers, check_single_values
+from hdatune.tasks.tables.serial_dates import are_dates, may_be_dates
 from hdatune.tasks.tables.table import Table
 
-MOST_CATEGORIES = 100
+# A column's commonest values need to occur only twice, and the others more often.
+FEW_CATEGORIES, LEAST_REPEATS = 100, 3
 ID_NAME = re.compile(r"#|no\.?|nr\.?|index|idx|row(?: ?(?:no|number|id))?|(?:.* )?id")
 # Fewer numbers may count up by chance.
 SHORTEST_COUNT = 10
@@ -22,16 +25,24 @@ SHORTEST_COUNT = 10
 
 @dataclass(frozen=True)
 class Features:
-    """A number is one feature, NaN if it is missing. A column of ``categories`` has a 0 or 1 for each, after those."""
+    """A number is one feature, NaN if it is missing. A column of ``categories`` has a 0 or 1 for each, after those.
 
-    matrix: np.ndarray
+    Many categories make the matrix sparse. A fit can neither centre such a matrix nor fill its gaps, so its numbers
+    are standardised here, by their ``moments``: a mean and a deviation for each. ``numbers`` has them as they were.
+    """
+
+    matrix: Matrix
+    numbers: np.ndarray
     columns: list[str]
     categories: dict[str, list[str]]
+    moments: list[list[float]] | None
     notes: list[str]
     shows_commas: bool = False
 
 
-def find_features(table: Table, columns: list[str], named_categories: Sequence[str], decimal: str | None) -> Features:
+def find_features(
+    table: Table, columns: list[str], named_categories: Sequence[str], decimal: str | None, reading: int
+) -> Features:
     """A column holds numbers if at least half of its cells do. What could teach nothing is left out, with a note."""
     dtypes = table.cells.dtypes
     coded = {name for name in columns if name in named_categories or isinstance(dtypes[name], pd.CategoricalDtype)}
@@ -42,9 +53,11 @@ def find_features(table: Table, columns: list[str], named_categories: Sequence[s
     for name in columns:
         if name in values:
             reason = _unfit_numbers(name, values[name], is_first=name == columns[0], is_alone=len(columns) == 1)
+            if reading > FIRST_READING and are_dates(name, values[name]):
+                reason = "dates saved as numbers"
         else:
             texts[name] = _category_texts(table, name)
-            categories[name] = _categories(texts[name])
+            categories[name] = _categories(texts[name], reading)
             reason = None if name in coded and categories[name] else _unfit_text(texts[name], categories[name])
         (left_out.setdefault(reason, []) if reason else kept).append(name)
     notes = [f"{table.name}: left out, as {reason}: {listing(names)}." for reason, names in left_out.items()]
@@ -52,22 +65,35 @@ def find_features(table: Table, columns: list[str], named_categories: Sequence[s
         raise InputError(f"{table.name} has no column to learn from. {' '.join(notes)} Add numbers or categories.")
     if keys := [name for name in kept if _is_id_name(name) and fold_name(name) != "index"]:
         notes.append(f"{table.name}: used as features: {listing(keys)}. If they only name rows, give --id-column.")
+    if doubtful := [name for name in kept if name in values and may_be_dates(name, values[name])]:
+        notes.append(
+            f"{table.name}: used as features, though they may be a spreadsheet's dates: {listing(doubtful)}. "
+            "If they are, give --id-column."
+        )
     categories = {name: categories[name] for name in kept if name in categories}
     notes += [f"{table.name}: read as categories: {listing(categories, 12)}."] * bool(categories)
     remedy = " If the column holds codes or ids, name it with --category or --id-column."
     matrix = numbers.matrix([name for name in kept if name in values], remedy)
     notes += _missing_note(table, matrix)
-    features, _ = _joined(table, matrix, categories, map(texts.get, categories))
-    return Features(features, kept, categories, notes, numbers.shows_commas)
+    moments = _moments(matrix) if any(len(known) > FEW_CATEGORIES for known in categories.values()) else None
+    features, _ = _joined(table, matrix, categories, map(texts.get, categories), moments)
+    return Features(features, matrix, kept, categories, moments, notes, numbers.shows_commas)
 
 
-def read_features(table: Table, columns: list[str], categories: dict[str, list[str]], decimal: str | None) -> Features:
+def read_features(
+    table: Table,
+    columns: list[str],
+    categories: dict[str, list[str]],
+    moments: list[list[float]] | None,
+    decimal: str | None,
+) -> Features:
     """Make the features of a model from a new table, whose columns have the model's names."""
     numeric = [name for name in columns if name not in categories]
     matrix = Numbers.read(table, numeric, decimal).matrix(numeric)
-    features, unseen = _joined(table, matrix, categories, (_category_texts(table, name) for name in categories))
+    texts = (_category_texts(table, name) for name in categories)
+    features, unseen = _joined(table, matrix, categories, texts, moments)
     notes = [f"{table.name}: the model does not know these categories: {listing(unseen)}."] * bool(unseen)
-    return Features(features, columns, categories, _missing_note(table, matrix) + notes)
+    return Features(features, matrix, columns, categories, moments, _missing_note(table, matrix) + notes)
 
 
 def _missing_note(table: Table, matrix: np.ndarray) -> list[str]:
@@ -106,21 +132,47 @@ def _category_texts(table: Table, column: str) -> pd.Series:
     return pd.Series(np.array([*texts, None], dtype=object)[codes], dtype="str")
 
 
-def _categories(texts: pd.Series) -> list[str]:
+def _categories(texts: pd.Series, reading: int) -> list[str]:
     """Of a value that only one row has, nothing can be learnt for another."""
     counts = texts.value_counts().sort_index()
-    return sorted(counts[counts > 1].nlargest(MOST_CATEGORIES).index)
+    commonest = counts[counts > 1].nlargest(FEW_CATEGORIES).index
+    repeated = counts[counts >= LEAST_REPEATS].nlargest(limits.COLUMNS).index
+    return sorted(commonest if reading == FIRST_READING else commonest.union(repeated))
+
+
+def _moments(numbers: np.ndarray) -> list[list[float]]:
+    """They are rounded, so that the last bits of a sum cannot make a resumed search think that its data has changed."""
+    pairs = zip(np.nanmean(numbers, axis=0), np.nanstd(numbers, axis=0), np.nanmax(numbers, axis=0), strict=True)
+    return [[float(f"{mean:.12g}"), float(f"{std:.6g}") if std > 1e-12 * abs(top) else 1.0] for mean, std, top in pairs]
 
 
 def _joined(
-    table: Table, numbers: np.ndarray, categories: dict[str, list[str]], columns: Iterable[pd.Series]
-) -> tuple[np.ndarray, list[str]]:
+    table: Table,
+    numbers: np.ndarray,
+    categories: dict[str, list[str]],
+    columns: Iterable[pd.Series],
+    moments: list[list[float]] | None,
+) -> tuple[Matrix, list[str]]:
     """Return all the features, and the values that are no known category. ``columns`` has the categories' texts."""
-    limits.check_shape(table.name, (len(numbers), numbers.shape[1] + sum(map(len, categories.values()))))
-    blocks, unseen = [numbers], []
+    sizes, places, unseen = [len(known) for known in categories.values()], [], []
+    limits.check_shape(table.name, (len(numbers), numbers.shape[1] + sum(sizes)), is_sparse=moments is not None)
     for (column, known), cells in zip(categories.items(), columns, strict=True):
         codes, texts = pd.factorize(cells)
         found = find_names(texts, known)
-        unseen += [f"{text[:30]!r} in {column}" for text, match in zip(texts, found, strict=True) if match is None]
-        blocks.append(pd.Index(known).get_indexer([*found, None])[codes][:, None] == np.arange(len(known)))
-    return np.hstack(blocks, dtype=float) if categories else numbers, unseen
+        unseen += [f"{excerpt(text, 30)!r} in {column}" for text, match in zip(texts, found, strict=True) if not match]
+        places.append(pd.Index(known).get_indexer([*found, None])[codes])
+    if moments is not None:
+        return _sparse(numbers, moments, places, sizes), unseen
+    blocks = [own[:, None] == np.arange(size) for own, size in zip(places, sizes, strict=True)]
+    return np.hstack([numbers, *blocks], dtype=float) if categories else numbers, unseen
+
+
+def _sparse(numbers: np.ndarray, moments: list[list[float]], places: list[np.ndarray], sizes: list[int]) -> Matrix:
+    from scipy import sparse
+
+    means, deviations = np.reshape(moments, (-1, 2)).T
+    blocks = [sparse.csr_array(np.nan_to_num((numbers - means) / deviations))]
+    for own, size in zip(places, sizes, strict=True):
+        rows = np.flatnonzero(own >= 0)
+        blocks.append(sparse.csr_array((np.ones(len(rows)), (rows, own[rows])), (len(own), size)))
+    return sparse.hstack(blocks, format="csr")

@@ -1,7 +1,7 @@
 """The numbers in a table's columns, and what stands in their way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,12 @@ class Numbers:
             values, parsed = np.empty(is_text.shape), values
             values[is_typed], values[written] = cells.loc[:, is_typed].to_numpy(float, na_value=np.nan).T, parsed
         return cls(table, list(columns), values, is_text, shows_commas)
+
+    @classmethod
+    def leniently(cls, table: Table, cells: pd.DataFrame, decimal: str | None) -> "Numbers":
+        """Read some of a table's cells and refuse nothing, since they may turn out to be no features."""
+        texts = cells.astype({name: "str" for name, dtype in cells.dtypes.items() if dtype.kind not in "biuf"})
+        return cls.read(replace(table, cells=texts), cells.columns.tolist(), decimal or "point")
 
     def matrix(self, columns: Sequence[str], remedy: str = "") -> np.ndarray:
         """Return these columns as a matrix, and refuse any cell of theirs that is neither a number nor missing."""

@@ -1,15 +1,19 @@
 """Lines of `key:value` pairs, which svmlight files and the reviews both have, as a sparse matrix."""
 
+from __future__ import annotations
+
 from array import array
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from hdatune.errors import InputError
+from hdatune.errors import InputError, excerpt
 from hdatune.tasks import limits
 from hdatune.tasks.limits import LARGEST_VALUE
+
+if TYPE_CHECKING:  # predicting from a CSV file does without SciPy, which is slow to import
+    from scipy import sparse
 
 
 class Pairs(NamedTuple):
@@ -25,6 +29,8 @@ class Pairs(NamedTuple):
 
 def read_pairs(name: str, rows: Iterable[tuple[int, list[str]]], form: str) -> Pairs:
     """Each row is a line's number and its pairs, which are split at their last colon. ``form`` is for messages."""
+    from scipy import sparse
+
     columns: dict[str, int] = {}
     lines, starts, indices, values = [], [0], array("i"), array("d")
     for line, fields in rows:
@@ -44,14 +50,16 @@ def read_pairs(name: str, rows: Iterable[tuple[int, list[str]]], form: str) -> P
     pairs = Pairs(list(columns), sparse.csr_array((values, indices, starts), (len(lines), len(columns))), lines)
     if len(bad := np.flatnonzero(~(np.abs(pairs.matrix.data) <= LARGEST_VALUE))):
         raise InputError(
-            f"{name}, line {pairs.line_of(bad[0])}: the value of '{pairs.keys[indices[bad[0]]]}' is {values[bad[0]]}. "
-            f"Values must be finite, and within ±{LARGEST_VALUE:.1e}."
+            f"{name}, line {pairs.line_of(bad[0])}: the value of '{excerpt(pairs.keys[indices[bad[0]]])}' is "
+            f"{values[bad[0]]}. Values must be finite, and within ±{LARGEST_VALUE:.1e}."
         )
     return pairs
 
 
 def move_columns(matrix: sparse.csr_array, places: np.ndarray, width: int) -> sparse.csr_array:
     """Add column j to column ``places[j]`` of a new matrix, or drop it if that is outside 0 to ``width`` − 1."""
+    from scipy import sparse
+
     kept = np.flatnonzero((places >= 0) & (places < width))
     moved = matrix @ sparse.csr_array((np.ones(len(kept)), (kept, places[kept])), (len(places), width))
     moved.sort_indices()

@@ -7,7 +7,7 @@ import numpy as np
 
 from casas.fileio import find_names
 from hdatune.config import SearchOptions
-from hdatune.errors import InputError, listing
+from hdatune.errors import InputError, excerpt, listing
 from hdatune.methods.domain import UNLABELLED, Matrix
 from hdatune.methods.folds import deal
 from hdatune.tasks.tables.identity import check_tables_apart
@@ -51,6 +51,8 @@ def table_task(
     sources = [_spelt_like(source, target) for source in sources]
     notes = [note for table in [*sources, target] for note in table.notes]
     notes += [note for source in sources for note in check_tables_apart(source, target)]
+    if options.unlabelled is not None and not any(table.n_marked for table in tables):
+        notes.append(f"No row has the label '{excerpt(options.unlabelled)}', which --unlabelled names.")
     scored = {name for test in tests for name in target.labels.names(test)}
     if tests and (unscored := [name for name in target.labels.classes if name not in scored]):
         notes.append(

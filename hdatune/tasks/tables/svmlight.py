@@ -1,13 +1,15 @@
 """Files in the form of SVMlight and LIBSVM: `label index:value ... # comment`."""
 
+from __future__ import annotations
+
 import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
 from casas import LogError
 from casas.fileio import PACKED, opening_lines
@@ -15,6 +17,9 @@ from hdatune.errors import InputError
 from hdatune.tasks.limits import SPARSE_COLUMNS
 from hdatune.tasks.reading import read_text
 from hdatune.tasks.tables.sparse_lines import move_columns, read_pairs
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 NAME = re.compile(rf".*\.(?:svm|svmlight|libsvm){PACKED}", re.IGNORECASE)
 OPENING = re.compile(r"\s*(?:[-+.\de]+\s+|nan\s+)?(?:qid:\d+\s+)?(?:\d+:[-+.\de]+(?:\s+|$))+", re.IGNORECASE)

@@ -2,6 +2,7 @@
 
 import gzip
 import pickle
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,11 @@ from scipy import sparse
 from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 
-from hdatune import InputError, load_run, search
+from hdatune import Domain, InputError, load_run, search
 from hdatune.config import FileOptions
 from hdatune.tasks.tables.labelled import read_labelled
 from hdatune.tasks.tables.schema import TableSchema
+from tests.conftest import ROOT
 
 X = np.array([[1.5, 0, -2], [0, 300, 0], [0, 0, 7]])
 Y = np.array([1, 2, -1])
@@ -235,3 +237,26 @@ def test_bad_parquet_is_explained(columns, message):
     pd.DataFrame({"label": ["a", "b"]} | columns).to_parquet("table.parquet")
     with pytest.raises(InputError, match=message):
         read("table.parquet")
+
+
+def test_zero_marks_the_unlabelled_rows_if_that_is_said():
+    path = ROOT / "tests/reports/17-svmlight-zero-unlabelled/transductive.svm"
+    usual, other = read(path), read_labelled(path, "target", FileOptions(unlabelled=0))
+    assert Counter(content(usual)[1]) == {"0": 36, "1": 12, None: 12}
+    assert "as in SVMlight, give --unlabelled 0" in usual.notes[0]
+    assert Counter(content(other)[1]) == {"-1": 12, "1": 12, None: 36}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_any_label_may_mark_the_unlabelled_rows(name):
+    WRITERS[name](name, X, np.array([1, 9, 2]))
+    assert content(read_labelled(Path(name), "target", FileOptions(unlabelled="9")))[1] == ["1", None, "2"]
+
+
+def test_the_mark_may_be_a_word(cli):
+    Path("table.csv").write_text("x,label\n1,a\n2,b\n3,?\n4,-1\n")
+    command = ["search", "--target", "table.csv", "--method", "lda", "--unlabelled"]
+    assert "the 1 rows with the label ? are taken as unlabelled" in cli(*command, "?").err
+    assert "No row has the label 'open'" in cli(*command, "open").err
+    table = read_labelled(Domain(X, ["a", "?", "b"]), "target", FileOptions(unlabelled="?"))
+    assert content(table)[1] == ["a", None, "b"]

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from hdatune import InputError, load_run
+from hdatune import InputError, load_run, search
 from hdatune.config import FileOptions
 from hdatune.models.scaling import Scaler
 from hdatune.runs.spreadsheet import write_csv
@@ -132,3 +132,51 @@ def test_each_table_may_have_its_own_label_column_and_notes_come_first(cli, quic
     assert_one_message(cli(*command, *["--label-column", "Outcome"] * 2), "once for each source")
     done = cli(*command, "--label-column", "Outcome", "--method", "lda", "--candidates", 1)
     assert (done.status, done.err.splitlines()[0]) == (0, "Note: old.csv: left out, as empty: empty.")
+
+
+DAYS = [45_000 + 37 * row % 400 for row in range(12)]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "note"),
+    [
+        *((name, DAYS, "left out") for name in ("Date", "visitDate", "Kaufdatum", "fecha_alta", "Data", "created_at")),
+        ("日付", np.add(DAYS, 0.25), "left out"),
+        ("date de naissance", np.subtract(DAYS, 30_000), "left out"),
+        ("date", [20_240_101 + row for row in range(11)] + [0], "left out"),
+        ("Aufnahme", DAYS, "may be a spreadsheet's dates"),
+        ("candidate", DAYS, "may be a spreadsheet's dates"),
+        *((name, DAYS, None) for name in ("income", "Jahreseinkommen", "sales to date", "salary_at_start_date")),
+        ("day", range(3, 15), None),
+    ],
+)
+def test_dates_saved_as_numbers(name, values, note):
+    table = read(simulated.table(0, 4, 2).assign(**{name: values}).to_csv(index=False))
+    assert table.schema.columns == ["x0", "x1"] + [name] * (note != "left out")
+    assert [note in each and name in each for each in table.notes] == [True] * bool(note)
+
+
+def shops(seed, n_shops, repeats):
+    random, shop = np.random.default_rng(seed), np.tile(np.arange(n_shops), repeats)
+    frame = pd.DataFrame({"shop": [f"S{each}" for each in shop], "size": random.normal(5e6, 1e6, len(shop))})
+    frame.loc[::9, "size"] = NAN
+    return frame.assign(remark=[f"Seen {seed} {row}" for row in range(len(shop))], label=np.where(shop % 3, "a", "b"))
+
+
+def test_thousands_of_categories_are_sparse_features():
+    frame = shops(0, 2000, 10)
+    table = read_labelled(frame, "target")
+    assert (table.schema.columns, table.features.shape) == (["shop", "size"], (20_000, 2001))
+    assert table.features.nnz <= 40_000
+    with pytest.warns(UserWarning, match="missing numbers"):
+        rows = table.schema.read(frame[:2], FileOptions()).matrix.toarray()
+    size = (frame["size"][1] - frame["size"].mean()) / frame["size"].std(ddof=0)
+    np.testing.assert_allclose(rows[:, :3], [[0, 1, 0], [size, 0, 1]], rtol=1e-5)
+
+
+def test_a_model_learns_from_many_categories():
+    new = shops(1, 300, 1).dropna()
+    run = search(target=shops(0, 300, 10), method="logistic", candidates=1, test_fraction=0.2, progress=False)
+    assert run.predict(new)["prediction"].equals(new["label"])
+    with pytest.raises(InputError, match="same data is both source and target"):
+        search(source=shops(0, 300, 10), target=shops(0, 300, 10)[:1500])

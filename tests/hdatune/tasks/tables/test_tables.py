@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from hdatune import Domain, InputError
 from hdatune.tasks.datasets.digits import digits_task
 from hdatune.tasks.tables.labelled import read_labelled
+from tests.conftest import ROOT, assert_one_message
 
 CLEAN = "x,y,label\n1.5,-2,a\n0.25,3e2,b\n7,0,\n"
 
@@ -69,7 +71,12 @@ def test_whole_number_labels_match_across_files_frames_and_domains():
         ("x,label\n1,a\n2,a\n", "only one class, 'a'"),
         ("x,label\n1,\n", "no labelled row"),
         ("x,y,label\n1,2,a\n3,high,b\n", "line 3, column 'y': 'high' is text"),
-        ("x,y,label\nkg,m,\n1,2,a\n3,4,b\n", r"line 2, column 'x' \(and 1 more such cells\).*row of units"),
+        ("x,y,label\nerror,error,\n1,2,a\n3,4,b\n", r"line 2, column 'x' \(and 1 more such cells\).*row of units"),
+        ("1,1,0\n2,5,1\n", "3 columns of numbers and no header or labels"),
+        ("5.1,3.5,setosa\n4.9,3,setosa\n", "3 columns and no header"),
+        ("400,402.5,404,kind\n1,2,3,a\n", "Name it with --label-column"),
+        ("0,1,2\n5,3,1\n", "Name it with --label-column"),
+        ("x y label\n1 2 a\n", "spaces between its columns"),
         ("name,label\nAnn,a\nBob,b\n", "no column to learn from.*ids or free text.*: name"),
         ("x,label\n1,a\n-inf,b\n", "-inf is too large"),
         ("x,label\n1,a\n1e300,b\n", "1e300 is too large"),
@@ -105,3 +112,30 @@ def test_the_digits_follow_the_papers_protocol(name, widths):
     source_view = digits_task("-".join(name.split("-")[::-1]), seed=0).splits[0].problem.features
     np.testing.assert_array_equal(source.X, np.delete(source_view, target_images, axis=0))
     assert len(target_images) == 1000
+
+
+def test_a_wide_table_without_a_header(cli):
+    shutil.copy(ROOT / "tests/reports/11-headerless-wide-table/X_train.txt", ".")
+    done = cli("search", "--target", "X_train.txt", "--out", "run")
+    assert_one_message(done, "561 columns of numbers and no header or labels. Add a first line")
+    assert len(done.err) <= 300
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{0},b\n1,2\n",
+        "{0},label\n1,a\nx,b\n",
+        "x,label\n1,{0}\n",
+        "{0},{0},label\n1,2,a\n",
+        "{0},{0}2,{0}3,x,label\n,,,1,{0}\n,,,2,{0}.\n",
+        "{0},label\n[{0}],\n1,a\n2,b\n",
+        "1 1:1\n2 {0}:nan\n",
+    ],
+)
+def test_no_message_quotes_much_of_a_file(text):
+    try:
+        messages = read(text.format("z" * 5000)).notes
+    except InputError as error:
+        messages = [str(error)]
+    assert 0 < max(message.count("z") for message in messages) <= 100
