@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option, Typer
 
 from hdatune.cli.options import with_options
+from hdatune.cli.output import on_disk
 from hdatune.cli.terminal import print_paragraph, print_table
 from hdatune.errors import InputError
 
@@ -109,7 +110,7 @@ def clear(context: Context, provider: OnlyProvider = None, endpoint: OnlyEndpoin
 @app.command(cls=WITH_CACHE)
 def export(
     context: Context,
-    file: Annotated[Path, Argument(help="The JSON file to write.")],
+    file: Annotated[Path, Argument(help="The JSON file to write.", callback=on_disk)],
     provider: OnlyProvider = None,
     endpoint: OnlyEndpoint = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")] = False,
@@ -141,7 +142,7 @@ def import_(context: Context, file: Annotated[Path, Argument(help="A file that `
 @app.command()
 def index(
     folder: Annotated[Path, Argument(help="A folder of .txt, .md and .rst files, at any depth.")],
-    out: Annotated[Path, Option(help="The index file to write.")],
+    out: Annotated[Path, Option(help="The index file to write.", callback=on_disk)],
     document: Annotated[str, Option(help="What counts as one document: paragraph, line or file.")] = "paragraph",
 ) -> None:
     """Index your own text, to count in it with --provider index --endpoint FILE.

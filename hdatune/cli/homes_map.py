@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
+from hdatune.cli.output import is_standard_output, write_standard_output
 from hdatune.cli.terminal import print_paragraph, print_table
 from hdatune.errors import InputError, listing
 
@@ -18,7 +19,9 @@ def map_(
     context: Context,
     source: Annotated[Path, Argument(help="The labelled home: a log or a folder.")],
     target: Annotated[Path, Argument(help="The new home, with few labels or none.")],
-    out: Annotated[Path, Option(help="The file to write, for `search --mapping`.")] = Path("mapping.yaml"),
+    out: Annotated[Path, Option(help="The file to write, for `search --mapping`, or - for standard output.")] = Path(
+        "mapping.yaml"
+    ),
     overwrite: Annotated[bool, Option("--overwrite", help="Replace that file.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print everything as one JSON object.")] = False,
 ) -> None:
@@ -28,8 +31,13 @@ def map_(
     """
     from hdatune.config import SearchOptions
     from hdatune.kinds.home_map import map_homes
-    from hdatune.tasks.homes.mapping_file import check_replaceable, write_mapping
+    from hdatune.tasks.homes.mapping_file import check_replaceable, mapping_text, write_mapping
 
+    if is_standard_output(out):
+        if as_json:
+            raise InputError(f"--out {out} and --json would both write to standard output. Leave one out.")
+        write_standard_output(mapping_text(map_homes(SearchOptions(source=source, target=target, **context.obj))))
+        return
     if out.exists():
         if not overwrite:
             raise InputError(f"{out} exists, and may hold corrections. Choose another with --out, or add --overwrite.")

@@ -8,6 +8,8 @@ import typer
 from typer.core import TyperCommand
 from typer.main import get_command
 
+from hdatune.cli.output import on_disk
+
 if TYPE_CHECKING:
     from hdatune.utils.options import Option
 
@@ -61,10 +63,12 @@ def _parameters(group: str, names: tuple[str, ...]) -> list[Any]:
 
 def _parameter(option: "Option") -> inspect.Parameter:
     is_path = Path in option.types and not option.choices
-    kind: Any = next((each for each in (bool, int, float) if each in option.types), Path if is_path else str)
+    kind: Any = Path if is_path else next((each for each in (str, bool, int, float) if each in option.types), str)
     offered = method_names if option.name == "method" else lambda: option.choices
     remarks = f" Give {option.expected}." * bool(option.choices) + " May be repeated." * option.is_repeatable
     shown: dict[str, Any] = {"help": f"{option.help}{remarks}"}
+    if option.name == "out":
+        shown["callback"] = on_disk
     if option.field.is_required():
         return option.parameter().replace(annotation=Annotated[kind, typer.Argument(**shown)])
     info = typer.Option(option.flag, rich_help_panel=option.group.title, autocompletion=offered, **shown)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
+from hdatune.cli.output import is_standard_output, write_standard_output
 from hdatune.cli.terminal import print_paragraph
 from hdatune.errors import InputError
 
@@ -12,8 +13,13 @@ from hdatune.errors import InputError
 def predict(
     context: Context,
     run: Annotated[Path, Argument(help="The folder that `search` wrote.")],
-    data: Annotated[Path, Argument(metavar="INPUT", help="A table, reviews or a log, in the form of the target.")],
-    out: Annotated[Path, Option(help="The CSV file to write.")],
+    data: Annotated[
+        Path,
+        Argument(
+            metavar="INPUT", help="A table, reviews or a log, in the form of the target, or - for standard input."
+        ),
+    ],
+    out: Annotated[Path, Option(help="The CSV file to write, or - for standard output.")],
 ) -> None:
     """Write a prediction for each row of a table, or the timeline of a home's log.
 
@@ -23,8 +29,11 @@ def predict(
     from casas.readers import belongs_to_home
     from hdatune.runs.layout import belongs_to_run
     from hdatune.runs.run import Run
-    from hdatune.runs.spreadsheet import write_csv
+    from hdatune.runs.spreadsheet import csv_text, write_csv
 
+    if is_standard_output(out):
+        write_standard_output(csv_text(Run(run).predict(data, **context.obj)))
+        return
     if out.exists() and data.exists() and out.samefile(data):
         raise InputError(f"--out {out} is the input itself. Choose another file.")
     if out.suffix.lower() in SUFFIXES:

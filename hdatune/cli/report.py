@@ -5,13 +5,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from hdatune.cli.output import is_standard_output, write_standard_output
 from hdatune.cli.terminal import print_paragraph
 from hdatune.errors import InputError
 
 
 def report(
     run: Annotated[Path, Argument(help="The folder that `search` wrote.")],
-    out: Annotated[Path | None, Option(help="The HTML file to write; by default the run's report.html.")] = None,
+    out: Annotated[
+        Path | None, Option(help="The HTML file to write, or - for standard output; by default the run's report.html.")
+    ] = None,
 ) -> None:
     """Write a run's report again: one page that works offline. The run's data is not needed.
 
@@ -22,6 +25,9 @@ def report(
     from hdatune.runs.run import Run
     from hdatune.utils.storage import write_text
 
+    if is_standard_output(out):
+        write_standard_output(render_report(Run(run).path))
+        return
     if out is not None and out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out {out} must be a file whose name ends in .html.")
     page, out = render_report(Run(run).path), out or run / REPORT

@@ -7,6 +7,7 @@ from typer import Argument, Context, Option
 
 from hdatune.cli.options import AsJson, NoWait
 from hdatune.cli.outcome import print_job
+from hdatune.cli.output import on_disk
 from hdatune.errors import InputError
 
 
@@ -14,7 +15,7 @@ def submit(
     context: Context,
     command: Annotated[list[str], Argument(metavar="-- search ...", help="The search, as you would run it here.")],
     dashboard: Annotated[str, Option(help="The cluster's dashboard, such as http://127.0.0.1:8265.")],
-    out: Annotated[Path, Option(help="The run folder, on this machine.")],
+    out: Annotated[Path, Option(help="The run folder, on this machine.", callback=on_disk)],
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
     data_on_cluster: Annotated[
         bool, Option("--data-on-cluster", help="All paths of the search but --space are on the cluster's head node.")

@@ -17,15 +17,23 @@ def _as_text(value: Any) -> Any:
     return f"'{value}" if is_formula and not NUMBER.fullmatch(value) else value
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def _safe(table: pd.DataFrame) -> pd.DataFrame:
     safe = table.copy()
     for name, column in table.items():
         if pd.api.types.is_datetime64_any_dtype(column):
             safe[name] = column.map(pd.Timestamp.isoformat, na_action="ignore")
         elif not pd.api.types.is_numeric_dtype(column):
             safe[name] = column.map({value: _as_text(value) for value in column.unique()})
+    return safe.set_axis([_as_text(name) for name in safe], axis=1)
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    return _safe(table).to_csv(index=False)
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        safe.to_csv(path, index=False, header=[_as_text(name) for name in safe])
+        _safe(table).to_csv(path, index=False)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
