@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from casas import is_log
+from casas.fileio import is_pipe
 from hdatune.config import SearchOptions
 from hdatune.errors import InputError
 from hdatune.kinds.base import Kind
@@ -66,4 +67,4 @@ def _find(data: Any, role: str) -> Any:
 
 
 def _name(data: Any, role: str) -> str:
-    return home_name(data) if isinstance(data, Path) else role
+    return home_name(data) if isinstance(data, Path) and not is_pipe(data) else role
