@@ -21,17 +21,19 @@ MEASUREMENT = re.compile(r"[<>≤≥~≈=\s]*[-+]?[\d.,]+(?![\d.,]*[/^*×x⁰-�
 
 
 def has_units_row(table: Table, decimal: str | None) -> bool:
-    """The first row must have no number and no value of another row, and text that is a unit above numbers."""
+    """The first row must have units above most numbers, or else words there and nothing that data would have."""
     first = table.cells.iloc[0].astype("str").fillna("").str.strip()
     # 1 is the unit of a pure number.
     written = first[~first.str.match(MISSING) & (first != "1")]
-    if written.empty or pd.to_numeric(written, errors="coerce").notna().any():
+    cells = table.cells.iloc[: 1 + SAMPLE_ROWS][written.index]
+    if (below := cells.iloc[1:]).empty or pd.to_numeric(written, errors="coerce").notna().mean() > 0.5:
         return False
-    below = table.cells.iloc[1 : 1 + SAMPLE_ROWS][written.index]
-    if below.empty:
-        return False
-    numbers = Numbers.leniently(table, below, decimal)
-    texts = written[(~np.isnan(numbers.values)).sum(axis=1) > numbers.is_text.sum(axis=1)].tolist()
-    if any(map(MEASUREMENT.match, texts)) or (below.astype("str") == written).any(axis=None):
-        return False
-    return any(map(UNIT.fullmatch, texts)) or len(set(texts)) > 1
+    numbers = Numbers.leniently(table, cells, decimal)
+    is_numeric = (~np.isnan(numbers.values[:, 1:])).sum(axis=1) > numbers.is_text[:, 1:].sum(axis=1)
+    texts = written[is_numeric & numbers.is_text[:, 0]].tolist()
+    n_units = sum(bool(UNIT.fullmatch(text)) and not MEASUREMENT.match(text) for text in texts)
+    if n_units > max(is_numeric.sum() / 2, 1):
+        return True
+    has_number = len(texts) < is_numeric.sum() or any(map(MEASUREMENT.match, texts))
+    is_like_data = has_number or (below.astype("str") == written).any(axis=None)
+    return not is_like_data and (n_units > 0 or len(set(texts)) > 1)

@@ -73,6 +73,7 @@ def test_what_cannot_be_streamed_makes_no_file_called_minus(cli, no_search, comm
     assert not Path("-").exists()
 
 
+@pytest.mark.slow
 def test_a_mapping_on_standard_output(cli):
     homes = [ROOT / "tests/stored/v1" / name for name in ("old", "new")]
     assert cli("homes", "map", *homes).status == 0

@@ -117,7 +117,16 @@ def test_a_summary_of_a_long_and_wide_table():
 
 @pytest.mark.parametrize(
     "units",
-    [",kg,cm,°C,", "text,[-],%,1,class", "-,-,mg/dL,-,-", ",,(Jahre),,", ",Scheffel,Klafter,,", ",m,m,m,", ",1/min,,,"],
+    [
+        ",kg,cm,°C,",
+        "text,[-],%,1,class",
+        "-,-,mg/dL,-,-",
+        ",,(Jahre),,",
+        ",Scheffel,Klafter,,",
+        ",m,m,m,",
+        ",1/min,,,",
+        "S1,kg,cm,7,",
+    ],
 )
 def test_a_row_of_units_is_skipped(units):
     header, *lines = DATA.to_csv(index=False).splitlines()
@@ -130,9 +139,15 @@ def test_a_row_of_units_is_skipped(units):
         assert len(table.schema.read("units.csv", FileOptions())) == 1
 
 
-@pytest.mark.parametrize("row", [f"S,kg,cm,m,{DATA['label'][0]}", "S,kg,2,3,", "S,<0.1,<0.5,,", "S,error,error,,"])
+@pytest.mark.parametrize("row", [f"S,low,high,,{DATA['label'][0]}", "S,kg,2,3,", "S,<0.1,<0.5,,", "S,error,error,,"])
 def test_a_bad_first_row_is_not_taken_for_units(row):
     header, *lines = DATA.to_csv(index=False).splitlines()
     Path("table.csv").write_text("\n".join([header, row, *lines]))
     with pytest.raises(InputError, match=r"line 2, column 'x0'.*is text"):
         read_labelled(Path("table.csv"), "target")
+
+
+@pytest.mark.parametrize("row", ["$5,€ 6", "(5),(6)", "5%,6 %", "−5 €,−6 €", "TRUE,FALSE"])
+def test_numbers_in_any_form_are_no_units(row):
+    Path("table.csv").write_text(f"x,y,label\n{row},\n1,2,a\n3,4,b\n")
+    assert len(read_labelled(Path("table.csv"), "target").features) == 3
