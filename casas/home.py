@@ -15,6 +15,7 @@ from casas.cleaning.restated import find_statistics, split_states
 from casas.cleaning.sensors import describe_sensors
 from casas.cleaning.spans import OTHER_ACTIVITY, Annotation, annotate_from_bounds, drop_backward_intervals
 from casas.cleaning.timezones import find_zone, in_zone, zone_from_offsets
+from casas.cleaning.values import without_stray_words
 from casas.errors import Faults, LogError
 from casas.fileio import limits
 from casas.fileio.files import FIRST_READING, LATEST_READING, File, Notation, PathLike
@@ -220,7 +221,8 @@ def _read_home(files: HomeFiles, timezone: str | None, notation: Notation) -> Ho
     sensors = describe_sensors(rows, listed, notation.reading)
     if notation.reading == FIRST_READING:
         return Home(rows[COLUMNS], spans, sensors, annotation.days, sentences, timezone)
-    rows, states = split_states(rows, sensors["numeric"].to_numpy(), reader.keeps_states, bool(has_statistics), faults)
+    rows = without_stray_words(rows, numeric := sensors["numeric"].to_numpy())
+    rows, states = split_states(rows, numeric, reader.keeps_states, bool(has_statistics), faults)
     home = Home(rows[COLUMNS], spans, sensors, annotation.days, sentences, timezone, states[COLUMNS])
     return home.with_meanings(find_meanings(home.reports(), sensors))
 

@@ -58,6 +58,14 @@ def read_values(events: pd.DataFrame, file: File, decimal: str | None, faults: F
     )
 
 
+def without_stray_words(rows: pd.DataFrame, numeric: np.ndarray) -> pd.DataFrame:
+    """From a sensor that measures, a word such as "restarting" is no reading of 1."""
+    values = rows["value"].cat
+    is_word = ~np.asarray(values.categories.str.fullmatch(NUMBER.pattern), dtype=bool)[values.codes]
+    is_stray = is_word & numeric[rows["sensor"].cat.codes] & (rows["level"].to_numpy() == 1)
+    return rows.assign(level=rows["level"].mask(is_stray)) if is_stray.any() else rows
+
+
 def _plain(text: str, number: float) -> str:
     if not math.isfinite(number) or text.upper() in SWITCH_STATES:
         return text.replace(",", ".").upper() if NUMBER.fullmatch(text) else text.upper()

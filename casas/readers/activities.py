@@ -18,7 +18,7 @@ COLUMNS = ("start", "end", "label")
 
 
 def read_activities(file: File, events: pd.DataFrame, notation: Notation, faults: Faults) -> pd.DataFrame:
-    """Return two rows for each activity, as ``read_bounds`` does. The ``events``' period helps to read its dates."""
+    """Return two rows for each activity, as ``read_bounds`` does. The ``events`` help to read its dates."""
     is_latest = notation.reading > FIRST_READING
     file, opening, _ = scan_file(
         file, lambda lines: find_header(lines, COLUMNS) or has_entries(lines, notation.reading)

@@ -9,10 +9,11 @@ from casas.errors import Faults
 from casas.fileio.dates import DateReader
 from casas.fileio.files import File
 from casas.fileio.headers import find_header, has_column
+from casas.fileio.names import fold_name
 from casas.readers.casas_lines import LINE, CasasLinesReader
 
 GAP = r'[\s,;|"]+'
-ENDS_IN_PAIRS = re.compile(rf"{GAP}\w+{GAP}[A-Za-z]+(?:{GAP}[1-9]{GAP}\d\d?)+(?:{GAP})?")
+ENDS_IN_PAIRS = re.compile(rf"{GAP}\w+{GAP}[A-Za-z]+(?:{GAP}[1-9](?:\.0)?{GAP}\d\d?(?:\.0)?)+(?:{GAP})?")
 
 
 class TwoResidentsReader(CasasLinesReader):
@@ -32,6 +33,8 @@ class TwoResidentsReader(CasasLinesReader):
 
     def read(self, file: File, dates: DateReader, faults: Faults) -> pd.DataFrame:
         rows = super().read(file, dates, faults).iloc[int(self._has_header()) :]
-        is_odd = ~rows["label"].astype("str").str.fullmatch(r"(?:\d+ \d+ ?)*")
+        # pandas adds ".0" to whole numbers once one is missing.
+        tasks = pd.Series(map_distinct(rows.pop("label"), lambda label: fold_name(label).replace(".0", "")), rows.index)
+        is_odd = ~tasks.astype("str").str.fullmatch(r"(?:\d+ \d+ ?)*")
         faults.add("labels that are no pairs of a resident and a task, skipped", rows["line"][is_odd])
-        return rows.assign(tasks=map_distinct(rows.pop("label").astype("str").mask(is_odd, ""), str))
+        return rows.assign(tasks=tasks.astype("str").mask(is_odd, "").astype("category"))

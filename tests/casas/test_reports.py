@@ -140,6 +140,9 @@ def test_two_residents():
     assert sorted(home.spans["activity"]) == [f"resident {resident} task {task}" for resident, task in tasks]
     assert (len(home.events), home.faults) == (48, [])
     assert [finding.problem for finding in inspect_home(home).findings] == ["overlap"]
+    assert read_home(write("log", re.sub(r"(,\d,\d,\d)(,\d)", r"\1.0\2.0", report(9).read_text()))).spans.equals(
+        home.spans
+    )
     rows = list(csv.reader(report(9).read_text().splitlines()))
     assert home.events["activity"].tolist() == [f"resident {row[4]} task {row[5]}" for row in rows]
     for start, end, activity in home.spans.to_numpy():

@@ -122,3 +122,8 @@ def test_causal_features_do_not_change_when_the_log_goes_on(report):
 )
 def test_the_last_word_that_names_a_kind_decides(name, value, kind):
     assert home_of(name, [1], [value]).sensors["kind"].tolist() == [kind]
+
+
+def test_a_word_among_readings_is_no_reading():
+    home = home_of("x", range(1, 8), [400, 401, "restarting", 402, 403, 404, 405])
+    assert (home.events["level"].isna().sum(), home.meanings["x"].rule) == (1, "total")
