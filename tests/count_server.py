@@ -28,14 +28,17 @@ class Reply:
 
 
 class CountServer(http.server.ThreadingHTTPServer):
-    """``script`` holds replies to give before the true ones, where None stands for a true one."""
+    """``script`` holds replies to give before the true ones, where None stands for a true one.
+
+    ``totals`` lists, for some queries, the totals to give in turn. The last of them repeats.
+    """
 
     request_queue_size = 64
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.documents, self.requests, self.script = list(DOCUMENTS), [], deque()
-        self.released = threading.Event()
+        self.totals, self.released = {}, threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -51,6 +54,8 @@ class CountServer(http.server.ThreadingHTTPServer):
 
     def true_reply(self, request):
         total = sum(all(f" {term} " in f" {text} " for term in request.terms) for text in self.documents)
+        if given := self.totals.get(tuple(request.terms)):
+            total = given.pop(0) if len(given) > 1 else given[0]
         if request.path == "/notes/_count":
             return Reply({"count": total, "_shards": {"total": 1, "successful": 1, "skipped": 0, "failed": 0}})
         if request.path == "/w/api.php":

@@ -152,6 +152,11 @@ class Cache:
             date is None,
         )
 
+    def forget(self, snapshot: Snapshot, queries: Iterable[Query]) -> None:
+        with self.transaction():
+            for query in queries:
+                self._run("DELETE FROM counts WHERE snapshot = ? AND query = ?", snapshot.id, _key(query))
+
     def delete(self, snapshots: Iterable[Snapshot]) -> None:
         with self.transaction():
             for snapshot in snapshots:

@@ -36,6 +36,9 @@ class CountProvider(ABC):
     cached : bool
         Whether counts are kept in the cache, in which case ``offline`` forbids asking for new ones. Set it to False if
         counting is local and quick.
+    estimates : bool
+        Whether the counts are a web search engine's estimates. A joint count that is far below chance is then taken
+        for a fault, and is asked for again.
     pause : float
         The seconds that the provider leaves between requests. It serves only to estimate how long a fetch will take.
     """
@@ -45,6 +48,7 @@ class CountProvider(ABC):
     convention = "1"
     counting = "words"
     cached = True
+    estimates = False
     pause = 0.0
 
     def __init__(self, endpoint: str | None = None, contact: str | None = None) -> None:

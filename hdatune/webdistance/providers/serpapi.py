@@ -17,6 +17,7 @@ class SerpApi(WebProvider):
     convention = "google, quoted"
     # Each request is paid for, phrases need the fewest, and the web is large enough to have them.
     counting = "phrase"
+    estimates = True
     secret_variables = (API_KEY,)
     access_remedy = f"Check {API_KEY}, and the account"
 
@@ -26,9 +27,9 @@ class SerpApi(WebProvider):
 
     def count(self, terms: Query) -> int:
         text = " ".join(f'"{term}"' for term in terms)
-        return self.ask(
-            _total, "GET", self.endpoint, params={"engine": "google", "q": text, "nfpr": 1, "api_key": self._key()}
-        )
+        # Without no_cache, SerpApi would repeat a wrong total for an hour.
+        params = {"engine": "google", "q": text, "nfpr": 1, "no_cache": "true", "api_key": self._key()}
+        return self.ask(_total, "GET", self.endpoint, params=params)
 
     def _key(self) -> str:
         if not (key := self.secret(API_KEY)):
