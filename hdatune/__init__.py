@@ -29,14 +29,13 @@ _MODULES = {
     "SearchError": "errors",
     "TB": "methods.baselines.tb",
     "label_similarity": "webdistance.frame",
-    "load_run": "api",
+    "load_run": "runs.run",
     "resume": "api",
     "search": "api",
 }
 
 if TYPE_CHECKING:
     # Editors and type checkers cannot read the table. To them, "X as X" says that X is public.
-    from hdatune.api import load_run as load_run
     from hdatune.api import resume as resume
     from hdatune.api import search as search
     from hdatune.errors import InputError as InputError
@@ -59,6 +58,7 @@ if TYPE_CHECKING:
     from hdatune.methods.transfer.shfr_ecoc import SHFRECOC as SHFRECOC
     from hdatune.methods.transfer.shfr_rf import SHFRRF as SHFRRF
     from hdatune.runs.run import Run as Run
+    from hdatune.runs.run import load_run as load_run
     from hdatune.webdistance.frame import label_similarity as label_similarity
     from hdatune.webdistance.providers.base import CountProvider as CountProvider
 else:

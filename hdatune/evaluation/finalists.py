@@ -10,9 +10,10 @@ import numpy as np
 from hdatune.errors import SearchError
 from hdatune.evaluation.cross_validation import FoldScores, cross_validate, out_of_fold
 from hdatune.models.average import Average
+from hdatune.models.calibration import fit_temperature
 from hdatune.models.candidate import SHUFFLED_SOURCE, TRANSFER, Trial, ranked, standard_error
 from hdatune.models.fitters.base import Fitter
-from hdatune.models.predictor import Model, fit_temperature
+from hdatune.models.predictor import Model
 from hdatune.models.registry import METHODS
 from hdatune.models.self_training import natural_temperature
 from hdatune.tasks.task import Task

@@ -8,7 +8,7 @@ import numpy as np
 import sklearn
 from sklearn.ensemble import ExtraTreesClassifier
 
-from hdatune.models.heads import check_head, extract_head
+from hdatune.models.heads.extraction import check_head, extract_head
 from hdatune.models.home.sample import draw
 from hdatune.tasks.homes.minutes import FeatureSet, Minutes
 
