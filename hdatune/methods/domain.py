@@ -1,36 +1,34 @@
-"""The rows of one domain, some of them labelled."""
+"""The rows of one domain, some of them labelled. `predict` needs this module, so scikit-learn is imported late."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+
+from hdatune.methods.matrices import Matrix as Matrix
+from hdatune.methods.matrices import dense as dense
+from hdatune.methods.matrices import is_sparse
 
 UNLABELLED = -1
 NO_LABEL = "y has no label: it is empty, or every value in it is None, NaN or an empty string. Label some rows."
 # With more features than this, a square matrix of them is too dear.
 WIDE = 2000
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_array
 T = TypeVar("T")
 
 
-def dense(matrix: Matrix) -> np.ndarray:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix  # type: ignore[union-attr]
-
-
-def narrow_indices(X: Any) -> sparse.csr_array:
+def narrow_indices(X: Any) -> Any:
     """scikit-learn's trees and SVMs take 32-bit indices alone."""
+    from scipy import sparse
+
     X = sparse.csr_array(X)
     X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
     return X
 
 
 def narrow_if_sparse(X: Matrix) -> Matrix:
-    return narrow_indices(X) if sparse.issparse(X) else X
+    return narrow_indices(X) if is_sparse(X) else X
 
 
 def mark_missing(y: Any) -> Any:
@@ -48,6 +46,9 @@ def mark_missing(y: Any) -> Any:
 
 def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted classes and each row's index into them, which is -1 for an unlabelled row."""
+    from sklearn.utils import column_or_1d
+    from sklearn.utils.multiclass import check_classification_targets
+
     labels = column_or_1d(mark_missing(y), warn=True)
     # Among text labels, NumPy and pandas turn -1 into "-1".
     labelled = ~np.isin(labels.astype(str), ("-1", "-1.0")) if labels.dtype.kind in "OU" else labels != UNLABELLED
@@ -103,6 +104,8 @@ class Domain:
     columns: list[str] | None = None
 
     def __init__(self, X: Any, y: Any) -> None:
+        from sklearn.utils import check_array, check_consistent_length
+
         features = check_array(X, accept_sparse="csr", dtype=np.float64, copy=True, input_name="X")
         classes, codes = encode_labels(y)
         check_consistent_length(features, codes)

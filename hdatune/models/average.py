@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
+from hdatune.methods.matrices import softmax
 from hdatune.models.predictor import Model
 
 
@@ -29,5 +29,5 @@ class Average(Model):
         classes = np.unique(np.concatenate([own_classes for _, own_classes in votes]))
         total = np.full((len(votes[0][0]), len(classes)), np.finfo(np.float32).tiny, dtype=float)
         for member, (scores, own_classes) in zip(self.members, votes, strict=True):
-            total[:, classes.searchsorted(own_classes)] += softmax(scores / member.temperature, axis=1)
+            total[:, classes.searchsorted(own_classes)] += softmax(scores / member.temperature)
         return np.log(total / len(votes)), classes

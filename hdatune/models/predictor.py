@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import softmax
 
-from hdatune.methods.domain import Matrix
+from hdatune.methods.matrices import Matrix, softmax
 from hdatune.models.heads import Head
 from hdatune.models.scaling import Scaler
 from hdatune.tasks.homes.minutes import FeatureSet
@@ -63,22 +61,4 @@ class Predictor(Model):
 
 
 def top_share(scores: np.ndarray, temperature: float) -> np.ndarray:
-    return softmax(scores / temperature, axis=1).max(axis=1)
-
-
-def fit_temperature(scores: list[np.ndarray], correct: np.ndarray) -> float:
-    """Find the T for which max softmax(scores / T) best foretells, by log loss, whether a validation row was right.
-
-    The outcomes are drawn slightly towards ½, by Laplace's rule, so that faultless folds do not give T = 0.
-    """
-    spread = float(np.mean([fold.std(axis=1).mean() for fold in scores]))
-    if spread == 0:
-        return 1.0
-    outcome = (correct * len(correct) + 1) / (len(correct) + 2)
-
-    def loss(log_ratio: float) -> float:
-        confidence = np.concatenate([top_share(fold, spread * np.exp(log_ratio)) for fold in scores])
-        confidence = confidence.clip(max=1 - 1e-12)
-        return -float(outcome @ np.log(confidence) + (1 - outcome) @ np.log1p(-confidence))
-
-    return spread * float(np.exp(minimize_scalar(loss, bounds=(-7, 5), method="bounded").x))
+    return softmax(scores / temperature).max(axis=1)

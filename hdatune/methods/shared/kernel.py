@@ -5,20 +5,12 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
-from sklearn.utils import gen_batches
+from sklearn.metrics.pairwise import euclidean_distances
 
 from hdatune.methods.base import ScoringClassifier, draw_seed, warn_of_subsample
 from hdatune.methods.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint
-from hdatune.methods.domain import UNLABELLED, Domain, Matrix
-
-KERNEL_VALUES_AT_ONCE = 2**22
-
-
-def expand(X: Matrix, centres: Matrix, gamma: float, weights: np.ndarray) -> np.ndarray:
-    """Return Σⱼ exp(−γ ‖x − centreⱼ‖²) weightsⱼ for each row x."""
-    batches = gen_batches(X.shape[0], max(1, KERNEL_VALUES_AT_ONCE // len(weights)))
-    return np.concatenate([rbf_kernel(X[batch], centres, gamma=gamma) @ weights for batch in batches])
+from hdatune.methods.domain import UNLABELLED, Domain
+from hdatune.methods.matrices import expand
 
 
 @dataclass(frozen=True)

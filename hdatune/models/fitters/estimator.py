@@ -10,7 +10,8 @@ from hdatune.methods.base import SubsampleWarning, TransferClassifier
 from hdatune.methods.domain import UNLABELLED, Domain, Matrix
 from hdatune.models.candidate import TARGET_ONLY, Candidate
 from hdatune.models.fitters.base import Fitter
-from hdatune.models.heads import Head, check_head, extract_head
+from hdatune.models.heads import Head
+from hdatune.models.heads.extraction import check_head, extract_head
 from hdatune.models.predictor import Predictor
 from hdatune.models.registry import METHODS
 from hdatune.models.scaling import Scaler

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hdatune.methods.domain import Matrix, dense
+from hdatune.methods.matrices import Matrix, dense
 
 # Added to a forest's vote shares, so that a class without a vote keeps a finite score.
 VOTE_FLOOR = 1e-3

@@ -1,13 +1,14 @@
 """A fitted kernel expansion as plain arrays."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from scipy import sparse
 
-from hdatune.methods.domain import Matrix
-from hdatune.methods.shared.kernel import KernelClassifier, expand
+from hdatune.methods.matrices import Matrix, compressed, expand, is_sparse
+
+if TYPE_CHECKING:
+    from hdatune.methods.shared.kernel import KernelClassifier
 
 
 @dataclass(frozen=True)
@@ -24,16 +25,16 @@ class KernelExpansion:
     positions: np.ndarray | None = None
 
     @classmethod
-    def of(cls, estimator: KernelClassifier) -> Self:
+    def of(cls, estimator: "KernelClassifier") -> Self:
         common = (np.array(estimator.gamma_), estimator.dual_coef_, estimator.intercept_)
-        if not sparse.issparse(estimator.centres_):
+        if not is_sparse(estimator.centres_):
             return cls(estimator.centres_, *common)
-        stored = sparse.coo_array(estimator.centres_)
+        stored = compressed(estimator.centres_).tocoo()
         return cls(stored.data, *common, np.array(stored.coords))
 
     def scores(self, X: Matrix) -> np.ndarray:
         centres = self.centres
         if self.positions is not None:
             # Unlike compressed indices, coordinates are checked against the shape, so a damaged file cannot crash it.
-            centres = sparse.csr_array((centres, tuple(self.positions)), shape=(len(self.weights), X.shape[1]))
+            centres = compressed((centres, tuple(self.positions)), shape=(len(self.weights), X.shape[1]))
         return expand(X, centres, float(self.gamma), self.weights) + self.intercept

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdatune.methods.domain import Matrix
+from hdatune.methods.matrices import Matrix
 from hdatune.methods.shared.output_codes import hinge_scores
 
 

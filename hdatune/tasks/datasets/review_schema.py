@@ -5,17 +5,19 @@ import warnings
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from hdatune.config import FileOptions
 from hdatune.errors import InputError
+from hdatune.methods.matrices import unit_rows
 from hdatune.tasks.reading import read_text
 from hdatune.tasks.tables.schema import TableRows
 from hdatune.tasks.tables.sparse_lines import move_columns, read_pairs
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 SENTIMENT = "#label#:"
 FORM = "token:count. A review is a line such as 'good:2 book:1'"
@@ -29,7 +31,7 @@ class Reviews(NamedTuple):
     """``counts`` has a row for each review and a column for each of ``tokens``."""
 
     tokens: list[str]
-    counts: sparse.csr_array
+    counts: "sparse.csr_array"
 
     @classmethod
     def parse(cls, name: str, text: str) -> "Reviews":
@@ -48,10 +50,12 @@ class Reviews(NamedTuple):
 
     @classmethod
     def join(cls, parts: list["Reviews"]) -> "Reviews":
+        from scipy import sparse  # late, as every saved model imports this module
+
         tokens = sorted(set(chain.from_iterable(part.tokens for part in parts)))
         return cls(tokens, sparse.vstack([part.counts_of(tokens) for part in parts], format="csr"))
 
-    def counts_of(self, tokens: list[str]) -> sparse.csr_array:
+    def counts_of(self, tokens: list[str]) -> "sparse.csr_array":
         columns = {token: column for column, token in enumerate(tokens)}
         places = np.array([columns.get(token, -1) for token in self.tokens], dtype=int)
         return move_columns(self.counts, places, len(tokens))
@@ -76,10 +80,10 @@ class ReviewSchema:
         idf = 1 + np.log((1 + len(training)) / (1 + occurrences[kept]))
         return cls([reviews.tokens[column] for column in kept], idf.round(DECIMALS).tolist())
 
-    def features(self, reviews: Reviews) -> sparse.csr_array:
+    def features(self, reviews: Reviews) -> "sparse.csr_array":
         weights = reviews.counts_of(self.tokens)
         weights.data = (1 + np.log(weights.data)).round(DECIMALS) * np.array(self.idf)[weights.indices]
-        return normalize(weights, copy=False)
+        return unit_rows(weights)
 
     def read(self, data: Any, options: FileOptions) -> TableRows:
         if not isinstance(data, str | os.PathLike):

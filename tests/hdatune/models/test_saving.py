@@ -11,7 +11,7 @@ import hdatune
 from hdatune import Domain
 from hdatune.methods.base import TransferClassifier
 from hdatune.models import saving
-from hdatune.models.heads import extract_head
+from hdatune.models.heads.extraction import extract_head
 from hdatune.models.heads.forest import VOTE_FLOOR
 from hdatune.models.predictor import Predictor
 from hdatune.models.registry import METHODS

@@ -12,7 +12,7 @@ from hdatune import Domain
 from hdatune.methods.baselines.kernel_ridge import KernelRidge
 from hdatune.methods.baselines.lda import ShrinkageLDA, class_means, ledoit_wolf_shrinkage
 from hdatune.methods.transfer.guided_lda import GuidedLDA
-from hdatune.models.heads import extract_head
+from hdatune.models.heads.extraction import extract_head
 from hdatune.models.self_training import self_train, shift
 from scripts.check_verdict import CLASSES, simulate
 

@@ -3,8 +3,8 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 
+from hdatune.methods import matrices
 from hdatune.methods.base import SubsampleWarning
-from hdatune.methods.shared import kernel
 from hdatune.methods.transfer.hfa import HFA
 from hdatune.methods.transfer.shfa import SHFA
 from hdatune.models.heads.kernel import KernelExpansion
@@ -30,7 +30,7 @@ def test_a_saved_expansion_scores_as_its_estimator(convert, monkeypatch):
     model = HFA().fit(convert(X), y)
     expected = model.decision_function(X)
     np.savez("head.npz", **{name: part for name, part in vars(KernelExpansion.of(model)).items() if part is not None})
-    monkeypatch.setattr(kernel, "KERNEL_VALUES_AT_ONCE", 40)
+    monkeypatch.setattr(matrices, "KERNEL_VALUES_AT_ONCE", 40)
     with np.load("head.npz", allow_pickle=False) as arrays:
         head = KernelExpansion(**arrays)
     for rows in (X, sparse.csr_array(X)):

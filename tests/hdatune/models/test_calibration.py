@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from hdatune.models.predictor import fit_temperature
+from hdatune.models.calibration import fit_temperature
 
 
 def test_the_temperature_recovers_that_of_simulated_scores():
