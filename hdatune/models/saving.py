@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import read_array
 
 from hdatune.errors import InputError, SearchError
 from hdatune.models.average import Average
@@ -16,22 +17,22 @@ from hdatune.models.heads.forest import Forest
 from hdatune.models.home.predictor import HomePredictor, Member
 from hdatune.models.predictor import Model, Predictor
 from hdatune.models.scaling import Scaler
+from hdatune.models.seal import Arrays, is_sealed, sealed, verified
+from hdatune.models.unsealed import check_unsealed
 from hdatune.tasks import limits
 from hdatune.tasks.datasets.review_schema import ReviewSchema
 from hdatune.tasks.homes.minutes import FeatureSet
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.tables.schema import TableSchema
 from hdatune.tasks.task import Schema, Task, spread_sample
-from hdatune.utils.storage import parse_versioned, write_json
+from hdatune.utils.storage import LaterFormatError, parse_versioned, write_json
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
+LAST_UNSEALED_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "model.npz"
 SCHEMAS: dict[str, Any] = {"table": TableSchema, "home": HomeSchema, "reviews": ReviewSchema}
 HOME_HEAD, AVERAGE_HEAD = "home", "average"
-DAMAGE = (OSError, EOFError, LookupError, AttributeError, TypeError, ValueError, zipfile.BadZipFile, zlib.error)
-REMEDY = "Restore it, or search again."
-
-Arrays = dict[str, np.ndarray]
+REMEDY = "`hdatune resume` refits it from the run's recorded candidates."
 
 
 def _kind(value: object, kinds: dict[str, Any]) -> str:
@@ -93,9 +94,10 @@ def _restore_one(description: dict[str, Any], arrays: Arrays) -> Model:
 def save_model(folder: Path, model: Model, task: Task) -> None:
     """Write the model, read it back, and check that it still gives the same scores."""
     particulars, arrays = _flatten(model)
-    np.savez_compressed(folder / ARRAYS, **arrays)  # type: ignore[arg-type]
     schema = {"kind": _kind(task.schema, SCHEMAS), **asdict(task.schema)}  # type: ignore[call-overload]
-    write_json(folder / DESCRIPTION, {"format_version": FORMAT_VERSION, "input": schema, **particulars})
+    description = {"format_version": FORMAT_VERSION, "input": schema, **particulars}
+    write_json(folder / DESCRIPTION, description)
+    np.savez_compressed(folder / ARRAYS, **sealed(description, arrays))  # type: ignore[arg-type]
     sample, saved = spread_sample(len(task.rows)), SavedModel(folder).load()[0]
     if not np.allclose(saved.scores(task.rows, sample), model.scores(task.rows, sample), equal_nan=True):
         raise SearchError("The model gives other scores once it is saved, so it is not kept. This is a bug of hdatune.")
@@ -111,13 +113,42 @@ class SavedModel:
         self._content = {file.name: file.read_bytes() for file in files}
 
     def load(self) -> tuple[Model, Schema]:
-        if missing := {DESCRIPTION, ARRAYS} - self._content.keys():
-            raise InputError(f"The model in {self._folder} is damaged: it lacks {missing.pop()}. {REMEDY}")
-        description = parse_versioned(self._content[DESCRIPTION], self._folder / DESCRIPTION, FORMAT_VERSION)
         try:
-            with np.load(BytesIO(self._content[ARRAYS]), allow_pickle=False) as arrays:
-                limits.check_unpacked(ARRAYS, sum(member.file_size for member in arrays.zip.infolist()), "")
-                model = _restore(description, dict(arrays))
-            return model, SCHEMAS[description["input"].pop("kind")](**description["input"])
-        except DAMAGE as error:
-            raise InputError(f"The model in {self._folder} is damaged ({error}). {REMEDY}") from None
+            return self._unpack()
+        except LaterFormatError:
+            raise
+        except Exception as error:  # A damaged archive raises errors of a dozen types.
+            cause = " ".join((str(error) if isinstance(error, ValueError) else repr(error)).split())
+            raise InputError(f"The model in {self._folder} is damaged ({cause:.200}). {REMEDY}") from None
+
+    def _unpack(self) -> tuple[Model, Schema]:
+        try:
+            description = parse_versioned(self._file(DESCRIPTION), self._folder / DESCRIPTION, FORMAT_VERSION)
+        except LaterFormatError:
+            raise
+        except InputError:
+            raise ValueError(f"{DESCRIPTION} is not JSON with a format_version") from None
+        arrays = _read_arrays(self._file(ARRAYS))
+        if is_sealed(arrays) or description["format_version"] != LAST_UNSEALED_VERSION:
+            description = verified(description, arrays)
+        else:
+            check_unsealed(description, arrays)
+        return _restore(description, arrays), SCHEMAS[description["input"].pop("kind")](**description["input"])
+
+    def _file(self, name: str) -> bytes:
+        if name not in self._content:
+            raise ValueError(f"it lacks {name}")
+        return self._content[name]
+
+
+def _read_arrays(content: bytes) -> Arrays:
+    """Each is read to its end, where the archive compares its CRC."""
+    try:
+        with zipfile.ZipFile(BytesIO(content)) as archive:
+            limits.check_unpacked(ARRAYS, sum(member.file_size for member in archive.infolist()), "")
+            return {
+                name.removesuffix(".npy"): read_array(BytesIO(archive.read(name)), allow_pickle=False)
+                for name in archive.namelist()
+            }
+    except (zipfile.BadZipFile, zlib.error, EOFError):
+        raise ValueError(f"{ARRAYS} is cut short or garbled") from None

@@ -11,6 +11,10 @@ import platformdirs
 from hdatune.errors import InputError
 
 
+class LaterFormatError(InputError):
+    """The file is not damaged but too new, so nothing may replace it."""
+
+
 def write_bytes(path: Path, content: bytes) -> None:
     partial = path.parent / f".{path.name}.partial"
     try:
@@ -34,7 +38,7 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
 
 def check_version(path: Path, version: int, newest: int) -> None:
     if version > newest:
-        raise InputError(f"{path} has format {version}, and this hdatune reads up to {newest}. Upgrade hdatune.")
+        raise LaterFormatError(f"{path} has format {version}, and this hdatune reads up to {newest}. Upgrade hdatune.")
 
 
 def read_versioned(path: Path, newest: int) -> dict[str, Any]:
