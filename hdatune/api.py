@@ -1,6 +1,5 @@
 """The Python interface: `search`, `resume` and `load_run`."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from hdatune.executors import make_executor
 from hdatune.jobs.client import detach, settle
 from hdatune.runs.folder import RunFolder, check_destination
 from hdatune.runs.run import Run
+from hdatune.runs.run import load_run as load_run
 from hdatune.studies.optimize import optimize
 from hdatune.studies.progress import ProgressReporter
 from hdatune.studies.study import create_study, load_study
@@ -48,6 +48,8 @@ def search(*arguments: Any, **keywords: Any) -> Run:
 def resume(*arguments: Any, **keywords: Any) -> Run:
     """Go on with a search, to the result that it would have had without a break, or extend it.
 
+    If a finished search has a missing or damaged output, it warns, and refits the model from the recorded candidates.
+
     Returns
     -------
     Run
@@ -57,7 +59,7 @@ def resume(*arguments: Any, **keywords: Any) -> Run:
     executor = make_executor(options)
     with RunFolder.open(Path(options.run)) as folder:
         data_on_cluster = settle(folder)
-        if options.candidates is None and folder.is_complete():
+        if not folder.needs_work() and options.candidates is None:
             return Run(options.run)
         if data_on_cluster and options.address is None and options.target is None:
             raise InputError(
@@ -66,19 +68,3 @@ def resume(*arguments: Any, **keywords: Any) -> Run:
         study = load_study(folder, options)
         detach(folder)
         return optimize(study, folder, executor, ProgressReporter(options.progress))
-
-
-def load_run(path: str | os.PathLike[str]) -> Run:
-    """Open the folder of a finished search. Nothing in it is executed.
-
-    Parameters
-    ----------
-    path : str or path
-        The folder that a search wrote.
-
-    Returns
-    -------
-    Run
-        Its result and its model.
-    """
-    return Run(path)

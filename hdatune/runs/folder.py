@@ -2,19 +2,22 @@
 
 import re
 import shutil
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
-from hdatune.errors import InputError
+from hdatune.errors import InputError, listing
 from hdatune.evaluation.leaderboard import Leaderboard
 from hdatune.models.candidate import Trial
 from hdatune.runs import journal, layout
-from hdatune.runs.layout import CANDIDATES, FOLDS, JOB, LOCK, REPLACEMENT, RESULT, SETTINGS, STAGE
+from hdatune.runs.damage import find_damage
+from hdatune.runs.layout import CANDIDATES, FOLDS, JOB, LOCK, REPLACEMENT, REPORT, RESULT, SETTINGS, STAGE
+from hdatune.runs.report import render_report
 from hdatune.utils.locks import lock
-from hdatune.utils.storage import read_versioned
+from hdatune.utils.storage import read_versioned, write_text
 
 Writer = Callable[[Path], None]
 
@@ -129,13 +132,38 @@ class RunFolder:
     def read(self, name: str) -> dict[str, Any] | None:
         return read_versioned(self.work / name, layout.FORMAT_VERSION) if (self.work / name).exists() else None
 
+    def needs_work(self) -> bool:
+        """Whether candidates are left, or outputs must be made again, as a warning says. A report is redrawn here."""
+        damaged = find_damage(self.work)
+        if damaged == [REPORT]:
+            write_text(self.work / REPORT, render_report(self.work))
+            warnings.warn(f"{self.work / REPORT} was missing or damaged, and is written again.", stacklevel=3)
+        elif damaged:
+            remedy = "The model is refitted from the recorded candidates, and all outputs are written again."
+            warnings.warn(f"Missing or damaged in {self.work}: {listing(damaged)}. {remedy}", stacklevel=3)
+            return True
+        if self.is_complete():
+            return False
+        if self._final_result():
+            warnings.warn(f"A {CANDIDATES} in {self.work} has lost lines, whose candidates run again.", stacklevel=3)
+        return True
+
     def is_complete(self) -> bool:
         """Whether the result stands in its place, and it and the trials cover every planned candidate."""
+        if not (result := self._final_result()):
+            return False
+        roles = Leaderboard(self.trials(self.n_splits - 1)).roles
+        return self._n_recorded() == result["tried"] and roles == result.get("candidates")
+
+    def _final_result(self) -> dict[str, Any] | None:
         result, settings = self.read(RESULT), self.read(SETTINGS)
         if self.work != self.path or not result or not settings or result.get("tried") != settings.get("planned"):
-            return False
+            return None
         self.n_splits = settings["splits"]
-        return sum(Leaderboard(self.trials(split)).n_candidates for split in range(self.n_splits)) == result["tried"]
+        return result
+
+    def _n_recorded(self) -> int:
+        return sum(Leaderboard(self.trials(split)).n_candidates for split in range(self.n_splits))
 
     def _journals(self, folder: Path) -> list[Path]:
         return [layout.candidates_file(folder, split, self.n_splits) for split in range(self.n_splits)]
@@ -146,9 +174,10 @@ class RunFolder:
             write_inputs(stage)
             settings = read_versioned(stage / SETTINGS, layout.FORMAT_VERSION)
             self.n_splits = settings["splits"]
+            # The control depends on the winner, which may change while candidates are left.
+            outdated = settings["control_id"] if self._n_recorded() != settings["planned"] else None
             for ours, staged in zip(self._journals(self.work), self._journals(stage), strict=True):
-                # The control depends on the winner, which may yet change.
-                journal.write_sorted(ours, staged, without_id=settings["control_id"])
+                journal.write_sorted(ours, staged, without_id=outdated)
             _move(stage, self.work)
 
     def trials(self, split: int) -> Iterator[Trial]:

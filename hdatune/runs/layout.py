@@ -1,18 +1,30 @@
 """The names in a run folder."""
 
 from pathlib import Path
+from typing import Any
 
+from hdatune.errors import InputError
 from hdatune.models import saving
+from hdatune.utils.storage import LaterFormatError, read_versioned
 
 FORMAT_VERSION = 2
 SETTINGS, CANDIDATES, RESULT, JOB = "settings.json", "candidates.jsonl", "result.json", "job.json"
 BEST, REPORT, FOLDS, PREDICTIONS = "best.yaml", "report.html", "folds", "predictions.csv"
 SIMILARITY_MATRIX, SIMILARITY_ORIGIN = "similarity.csv", "similarity.json"
-DETAILS = "details.json"
+DETAILS, CHECKSUMS = "details.json", "checksums.json"
 LOCK, REPLACEMENT, STAGE = ".hdatune.lock", "replacement.partial", ".stage.partial"
 # Written before the search, and after it. Each ends with the file that says that its group is whole.
 INPUTS = (SIMILARITY_MATRIX, SIMILARITY_ORIGIN, SETTINGS)
-OUTPUTS = (BEST, DETAILS, REPORT, saving.DESCRIPTION, saving.ARRAYS, RESULT)
+OUTPUTS = (BEST, DETAILS, REPORT, saving.DESCRIPTION, saving.ARRAYS, CHECKSUMS, RESULT)
+
+
+def read_output(path: Path) -> dict[str, Any]:
+    try:
+        return read_versioned(path, FORMAT_VERSION)
+    except LaterFormatError:
+        raise
+    except InputError as error:
+        raise InputError(f"{error} `hdatune resume` writes it again.") from None
 
 
 def own_files(run: Path) -> list[Path]:

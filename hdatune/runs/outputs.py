@@ -7,6 +7,7 @@ from typing import Any
 from hdatune.evaluation.finalists import Finalists
 from hdatune.models import saving
 from hdatune.runs import layout
+from hdatune.runs.damage import write_checksums
 from hdatune.runs.report import render_report
 from hdatune.runs.spreadsheet import write_csv
 from hdatune.tasks.label_similarity import LabelSimilarity
@@ -40,3 +41,4 @@ def write_outputs(
     write_text(folder / layout.DETAILS, json.dumps(VERSIONED | details, separators=(",", ":")))
     write_json(folder / layout.RESULT, VERSIONED | result)
     write_text(folder / layout.REPORT, render_report(run, outputs=folder))
+    write_checksums(folder)

@@ -14,11 +14,9 @@ from hdatune.config import FileOptions
 from hdatune.errors import InputError
 from hdatune.models.predictor import Model
 from hdatune.models.saving import SavedModel
-from hdatune.runs.layout import CANDIDATES, FORMAT_VERSION, JOB, RESULT
-from hdatune.runs.report import render_report
+from hdatune.runs.layout import CANDIDATES, JOB, RESULT, read_output
 from hdatune.tasks.reading import existing_file
 from hdatune.tasks.task import Schema
-from hdatune.utils.storage import read_versioned
 
 
 class Run:
@@ -51,7 +49,7 @@ class Run:
             problem = "is not a run" if self.path.exists() else "does not exist"
             raise InputError(f"{path} {problem}. Give the folder that `hdatune search` wrote.")
         self._stamp = self._current_stamp()
-        self.result: dict[str, Any] = read_versioned(self.path / RESULT, FORMAT_VERSION)
+        self.result: dict[str, Any] = read_output(self.path / RESULT)
         self._saved = SavedModel(self.path)
         if self._current_stamp() != self._stamp:
             raise InputError(f"The run in {path} was replaced while it was read. Open it again.")
@@ -103,6 +101,8 @@ class Run:
 
     def _repr_html_(self) -> str:
         """The report stands in a frame that keeps its styles to itself."""
+        from hdatune.runs.report import render_report  # late, as it imports every method
+
         if self._current_stamp() != self._stamp:
             return f"<p>{html.escape(self.result['summary'])}</p><p>Its folder no longer holds this run's report.</p>"
         page = html.escape(render_report(self.path).replace("<head>", '<head><base href="about:srcdoc">', 1))
@@ -110,3 +110,19 @@ class Run:
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
+
+
+def load_run(path: str | os.PathLike[str]) -> Run:
+    """Open the folder of a finished search. Nothing in it is executed.
+
+    Parameters
+    ----------
+    path : str or path
+        The folder that a search wrote.
+
+    Returns
+    -------
+    Run
+        Its result and its model.
+    """
+    return Run(path)

@@ -31,7 +31,7 @@ def _environment() -> Environment:
 
 def render_report(run: Path, outputs: Path | None = None) -> str:
     """Draw a run from its files alone. Its result may still be in another folder, of ``outputs``."""
-    result, details = (_read((outputs or run) / name) for name in (layout.RESULT, layout.DETAILS))
+    result, details = (layout.read_output((outputs or run) / name) for name in (layout.RESULT, layout.DETAILS))
     settings = _read(run / layout.SETTINGS)
     similarity = _read(run / layout.SIMILARITY_ORIGIN) if (run / layout.SIMILARITY_ORIGIN).exists() else None
     try:
@@ -58,7 +58,7 @@ def render_report(run: Path, outputs: Path | None = None) -> str:
             )
         )
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, TemplateError) as error:
-        raise InputError(f"The files of {run} are damaged ({error!r:.100}). Restore them, or search again.") from error
+        raise InputError(f"The files of {run} are damaged ({error!r:.100}). Try `hdatune resume`.") from error
 
 
 def _read(path: Path) -> dict[str, Any]:
