@@ -40,7 +40,7 @@ def resubmit(url: str, options: ResumeOptions, wait: bool) -> Run | None:
     dashboard = _connect(url, options)
     with RunFolder.open(Path(options.run)) as folder:
         data_on_cluster = settle(folder, url)
-        if options.candidates is None and folder.is_complete():
+        if not folder.needs_work() and options.candidates is None:
             return Run(options.run)
         if data_on_cluster:
             _check_absolute(options)
