@@ -13,6 +13,7 @@ else:
     Matrix = Any
 
 KERNEL_VALUES_AT_ONCE = 2**22
+FEW_ROWS = 100
 
 
 def is_sparse(X: Any) -> bool:
@@ -59,7 +60,7 @@ def expand(X: Matrix, centres: Matrix, gamma: float, weights: np.ndarray) -> np.
     centre_lengths, step = squared_lengths(centres), max(1, KERNEL_VALUES_AT_ONCE // len(weights))
 
     def kernel(rows: Matrix) -> np.ndarray:
-        values = -2 * dense(rows @ centres.T)
+        values = -2 * _dense_product(rows, centres.T)
         values += squared_lengths(rows)[:, None]
         values += centre_lengths
         np.maximum(values, 0, out=values)
@@ -67,3 +68,11 @@ def expand(X: Matrix, centres: Matrix, gamma: float, weights: np.ndarray) -> np.
         return np.exp(values, out=values)
 
     return np.concatenate([kernel(X[start : start + step]) @ weights for start in range(0, X.shape[0], step)])
+
+
+def _dense_product(left: Matrix, right: Matrix) -> np.ndarray:
+    if not (is_sparse(left) and is_sparse(right) and left.shape[0] > FEW_ROWS):
+        return dense(left @ right)
+    from sklearn.utils.extmath import safe_sparse_dot  # the same values, several times as fast
+
+    return safe_sparse_dot(left, right, dense_output=True)

@@ -10,7 +10,7 @@ from hdatune.methods.matrices import dense, expand, is_sparse, softmax, unit_row
 
 FORMS = [np.asarray, sparse.csr_array]
 RANDOM = np.random.default_rng(0)
-X = RANDOM.normal(size=(30, 40)).clip(0) * (np.arange(30) > 0)[:, None]
+X = RANDOM.normal(size=(120, 40)).clip(0) * (np.arange(120) > 0)[:, None]
 CENTRES, WEIGHTS = RANDOM.normal(size=(7, 40)).clip(0), RANDOM.normal(size=(7, 3))
 
 
@@ -28,6 +28,7 @@ def test_unit_rows(form):
 
 @pytest.mark.parametrize("rows", FORMS)
 @pytest.mark.parametrize("centres", FORMS)
-def test_a_kernel_expansion(rows, centres):
-    expected = rbf_kernel(X, CENTRES, gamma=0.05) @ WEIGHTS
-    np.testing.assert_allclose(expand(rows(X), centres(CENTRES), 0.05, WEIGHTS), expected, atol=1e-13)
+@pytest.mark.parametrize("n_rows", [5, 120])
+def test_a_kernel_expansion(rows, centres, n_rows):
+    expected = rbf_kernel(X[:n_rows], CENTRES, gamma=0.05) @ WEIGHTS
+    np.testing.assert_allclose(expand(rows(X[:n_rows]), centres(CENTRES), 0.05, WEIGHTS), expected, atol=1e-13)
