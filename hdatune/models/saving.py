@@ -1,23 +1,20 @@
 """A model on disk: `model.json` and `model.npz`. Opening one executes nothing."""
 
-import zipfile
-import zlib
 from dataclasses import asdict
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.lib.format import read_array
 
 from hdatune.errors import InputError, SearchError
+from hdatune.models.archive import Arrays, compacted, expanded, read_arrays
 from hdatune.models.average import Average
 from hdatune.models.heads import HEADS, Head
 from hdatune.models.heads.forest import Forest
 from hdatune.models.home.predictor import HomePredictor, Member
 from hdatune.models.predictor import Model, Predictor
 from hdatune.models.scaling import Scaler
-from hdatune.models.seal import Arrays, is_sealed, sealed, verified
+from hdatune.models.seal import is_sealed, sealed, verified
 from hdatune.models.unsealed import check_unsealed
 from hdatune.tasks import limits
 from hdatune.tasks.datasets.review_schema import ReviewSchema
@@ -97,7 +94,7 @@ def save_model(folder: Path, model: Model, task: Task) -> None:
     schema = {"kind": _kind(task.schema, SCHEMAS), **asdict(task.schema)}  # type: ignore[call-overload]
     description = {"format_version": FORMAT_VERSION, "input": schema, **particulars}
     write_json(folder / DESCRIPTION, description)
-    np.savez_compressed(folder / ARRAYS, **sealed(description, arrays))  # type: ignore[arg-type]
+    np.savez_compressed(folder / ARRAYS, **sealed(description, compacted(arrays)))  # type: ignore[arg-type]
     sample, saved = spread_sample(len(task.rows)), SavedModel(folder).load()[0]
     if not np.allclose(saved.scores(task.rows, sample), model.scores(task.rows, sample), equal_nan=True):
         raise SearchError("The model gives other scores once it is saved, so it is not kept. This is a bug of hdatune.")
@@ -128,27 +125,16 @@ class SavedModel:
             raise
         except InputError:
             raise ValueError(f"{DESCRIPTION} is not JSON with a format_version") from None
-        arrays = _read_arrays(self._file(ARRAYS))
+        arrays = read_arrays(self._file(ARRAYS))
         if is_sealed(arrays) or description["format_version"] != LAST_UNSEALED_VERSION:
             description = verified(description, arrays)
         else:
             check_unsealed(description, arrays)
-        return _restore(description, arrays), SCHEMAS[description["input"].pop("kind")](**description["input"])
+        return _restore(description, expanded(arrays)), SCHEMAS[description["input"].pop("kind")](
+            **description["input"]
+        )
 
     def _file(self, name: str) -> bytes:
         if name not in self._content:
             raise ValueError(f"it lacks {name}")
         return self._content[name]
-
-
-def _read_arrays(content: bytes) -> Arrays:
-    """Each is read to its end, where the archive compares its CRC."""
-    try:
-        with zipfile.ZipFile(BytesIO(content)) as archive:
-            limits.check_unpacked(ARRAYS, sum(member.file_size for member in archive.infolist()), "")
-            return {
-                name.removesuffix(".npy"): read_array(BytesIO(archive.read(name)), allow_pickle=False)
-                for name in archive.namelist()
-            }
-    except (zipfile.BadZipFile, zlib.error, EOFError):
-        raise ValueError(f"{ARRAYS} is cut short or garbled") from None

@@ -2,15 +2,14 @@
 
 import hashlib
 import json
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from hdatune.errors import listing
+from hdatune.models.archive import Arrays
 
 COPY, CHECKSUM = "description", "checksum"
-
-Arrays: TypeAlias = dict[str, np.ndarray]
 
 
 def sealed(description: dict[str, Any], arrays: Arrays) -> Arrays:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError
 
-from hdatune.models.seal import Arrays
+from hdatune.models.archive import Arrays
 
 # After this many splits on columns like them, a forest has surely read the last columns too, if it had them.
 TELLING_SPLITS = 25
