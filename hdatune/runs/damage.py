@@ -64,11 +64,12 @@ def find_damage(run: Path) -> list[str]:
 
 def _check_inputs(run: Path) -> None:
     """Nothing can make these again, and a model that is refitted without them would be another."""
-    settings, similarity = (
-        _read(run / name) if (run / name).exists() else None for name in (layout.SETTINGS, SIMILARITY_ORIGIN)
-    )
-    if settings and not similarity and (run / SIMILARITY_MATRIX).exists():
-        raise InputError(f"{run} has lost {SIMILARITY_ORIGIN}, which its scores rest on. Restore it, or search again.")
+    has_begun = any((run / name).exists() for name in (layout.SETTINGS, RESULT))
+    for name, witness in ((layout.SETTINGS, RESULT), (SIMILARITY_ORIGIN, SIMILARITY_MATRIX)):
+        if (run / name).exists():
+            _read(run / name)
+        elif (run / witness).exists() and has_begun:
+            raise InputError(f"{run} has lost {name}, which its scores rest on. Restore it, or search again.")
 
 
 def _read(path: Path) -> dict[str, Any]:

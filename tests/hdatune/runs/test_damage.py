@@ -110,10 +110,11 @@ def test_an_output_of_a_later_format_is_refused_even_beside_damage(name, more, r
     assert [file.read_bytes() for file in layout.own_files(run)] == before
 
 
-def test_no_other_model_is_fitted_without_the_similarities(run, cli):
+@pytest.mark.parametrize("name", ["similarity.json", "settings.json"])
+def test_no_other_model_is_fitted_when_an_input_is_lost(name, run, cli):
     cut(run / "model.npz")
-    (run / layout.SIMILARITY_ORIGIN).unlink()
-    assert_one_message(cli("resume", run), "has lost similarity.json")
+    (run / name).unlink()
+    assert_one_message(cli("resume", run), f"has lost {name}")
 
 
 def test_other_commands_advise_resume(run, cli):
