@@ -24,7 +24,7 @@ from hdatune.tasks.tables.schema import TableSchema
 from hdatune.tasks.task import Schema, Task, spread_sample
 from hdatune.utils.storage import LaterFormatError, parse_versioned, write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LAST_UNSEALED_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "model.npz"
 SCHEMAS: dict[str, Any] = {"table": TableSchema, "home": HomeSchema, "reviews": ReviewSchema}

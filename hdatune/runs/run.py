@@ -15,7 +15,7 @@ from hdatune.errors import InputError
 from hdatune.models.predictor import Model
 from hdatune.models.saving import SavedModel
 from hdatune.runs.layout import CANDIDATES, JOB, RESULT, read_output
-from hdatune.tasks.reading import existing_file
+from hdatune.tasks.reading import existing_file, reading_files
 from hdatune.tasks.task import Schema
 
 
@@ -96,7 +96,9 @@ class Run:
         model, schema = self._model
         ids = id_column if isinstance(id_column, str | None) else list(id_column)
         options = FileOptions(id_column=ids, dates=dates, decimal=decimal, encoding=encoding)  # type: ignore[arg-type]
-        rows = schema.read(existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data, options)
+        data = existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data
+        with reading_files(encoding):
+            rows = schema.read(data, options)
         return rows.present(*model.predict(rows, np.arange(len(rows))))
 
     def _repr_html_(self) -> str:

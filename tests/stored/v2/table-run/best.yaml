@@ -1,0 +1,4 @@
+format_version: 1
+methods:
+  kernel-ridge:
+    scaling: unit
