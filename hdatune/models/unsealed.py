@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeIn
 from hdatune.models.archive import Arrays
 
 # After this many splits on columns like them, a forest has surely read the last columns too, if it had them.
-TELLING_SPLITS = 200
+TELLING_SPLITS = 100
 
 
 def _distinct(values: list[Any]) -> list[Any]:
