@@ -119,3 +119,14 @@ def test_a_model_from_elsewhere_neither_runs_code_nor_hangs(harm):
     with pytest.raises(InputError, match="is damaged"):
         load_run("home-run").predict("new")
     assert not Path("unpickled").exists()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_run_reads_a_later_log_by_the_rules_that_it_was_made_under(request):
+    """Under the first, a bed is off while it is unavailable. Under the second, a restart changes nothing."""
+    events = pd.read_csv("new/events.csv", parse_dates=["timestamp"])
+    moment = events["timestamp"][events["sensor"] == "S1"].iloc[0]
+    restart = {"timestamp": moment + pd.to_timedelta([2, 8], "min"), "sensor": "S1", "value": ["unavailable", "ON"]}
+    pd.concat([events, pd.DataFrame(restart)]).sort_values("timestamp").to_csv("later.csv", index=False)
+    is_same = load_run("home-run").predict("later.csv").equals(load_run("home-run").predict("new"))
+    assert is_same == (request.node.callspec.id != "v1")

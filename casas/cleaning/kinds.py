@@ -35,6 +35,8 @@ CLASSES = {
     "": "enum",
 }
 KIND_OF_CLASS = {name: kind for kind, names in CLASSES.items() for name in names.split()}
+# The words of other kinds count only whole, or an extension would be a tension.
+COMPOUNDING_KINDS = ("battery", "temperature", "humidity", "light level", "power", "energy", "motion")
 SHORTEST_PART = 6
 
 
@@ -46,7 +48,8 @@ def kind_of_device(device_class: object, unit: object) -> str:
 @cache
 def _kind_words() -> re.Pattern[str]:
     words = sorted([*word_table("kinds"), *SWITCH_KINDS], key=len, reverse=True)
-    whole, parts = "|".join(words), "|".join(word for word in words if len(word) >= SHORTEST_PART)
+    compounding = [word for word in words if word_table("kinds").get(word, "motion") in COMPOUNDING_KINDS]
+    whole, parts = "|".join(words), "|".join(word for word in compounding if len(word) >= SHORTEST_PART)
     return re.compile(rf"(?<![a-z])(?:{whole})(?![a-z])|(?<![a-z])(?:{parts})|(?:{parts})(?![a-z])")
 
 
@@ -56,8 +59,9 @@ def kind_of_name(name: str, is_numeric: bool) -> str:
     So sensor.kitchen_motion_linkquality is of the kind signal. A number is no motion, whatever its device is called.
     """
     kinds = [word_table("kinds").get(word, word) for word in _kind_words().findall(plain_words(name))]
-    if not kinds or (is_numeric and kinds[-1] in SWITCH_KINDS):
+    if not is_numeric:
+        return next((kind for kind in kinds[::-1] if kind not in ("weather", "price", "voltage")), "")
+    if not kinds or kinds[-1] in SWITCH_KINDS:
         return ""
     # The power of solar panels follows the sun, but a sun lounge has people in it.
-    is_weather = is_numeric and kinds[-1] in ("power", "energy", "weather") and "weather" in kinds
-    return "weather" if is_weather else kinds[-1] if is_numeric or kinds[-1] != "weather" else ""
+    return "weather" if kinds[-1] in ("power", "energy") and "weather" in kinds else kinds[-1]

@@ -44,15 +44,15 @@ def find_statistics(rows: pd.DataFrame, faults: Faults) -> np.ndarray:
     grouped, values = BySensor.of(rows), rows["value"].cat
     times, is_whole = grouped.times, grouped.times % HOUR == 0
     starts = np.flatnonzero(grouped.is_first)
-    changes = times[~is_whole & ~grouped.is_first]
+    is_number = np.asarray(values.categories.str.fullmatch(NUMBER.pattern), dtype=bool)[values.codes][grouped.order]
+    changes = times[~(is_whole & is_number) & ~grouped.is_first]
+    begins = changes.min() if len(changes) else times.max()
     found: list[np.ndarray] = []
     for start, stop in zip(starts, [*starts[1:], len(times)], strict=True):
         end = stop if is_whole[start:stop].all() else start + is_whole[start:stop].argmin()
         if end - start < FEWEST_STATISTICS or np.median(np.diff(times[start:end])) != HOUR:
             continue
-        is_early = end < stop or (len(changes) and times[end - 1] <= changes.min(initial=times[end - 1]) + HOUR)
-        codes = values.codes.to_numpy()[grouped.order[np.array([start, end - 1])]]
-        if is_early and all(map(NUMBER.fullmatch, values.categories[codes])):
+        if is_number[start:end].mean() > 0.5 and (end < stop or times[end - 1] <= begins + HOUR):
             found.append(np.arange(start, end))
     is_statistic = grouped.mask(np.concatenate([np.empty(0, dtype=int), *found]))
     faults.add("rows of hourly statistics from before the recorder's days, skipped", rows["line"][is_statistic])

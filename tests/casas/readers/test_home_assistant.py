@@ -92,10 +92,12 @@ def test_a_state_that_a_restart_writes_again_is_no_event_but_a_second_press_is()
     assert values(home) == {"light.a": ["ON"], "sensor.b_action": ["SINGLE", "IDLE"] * 2}
 
 
-def test_a_sensor_that_always_reports_on_the_hour_has_no_statistics():
+def test_a_sensor_that_always_reports_on_the_hour_has_no_statistics_unless_nothing_else_happens():
     hourly = [("sensor.t", 20 + hour, f"0{hour}:00:00.000") for hour in range(1, 9)]
     home = home_from(HEADER + rows(*hourly, ("light.a", "on", "00:10:00.5"), ("light.a", "off", "00:20:00.5")))
     assert len(values(home)["sensor.t"]) == 8
+    with pytest.raises(LogError, match="only labels or hourly statistics"):
+        home_from(HEADER + rows(*hourly))
 
 
 def test_the_first_reading_takes_every_row_for_an_event():

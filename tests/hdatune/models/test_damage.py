@@ -81,7 +81,8 @@ def test_any_edit_of_a_sealed_description_is_noticed(run):
     ("run", "harmless"),
     [
         ("table-run", {"/input/id_columns added", "/input/id_columns/0 removed"}),
-        ("home-run", set()),
+        # Its forests have too few splits to show how many sensors they were grown on.
+        ("home-run", {"/input/sensors added"}),
         ("linear-home-run", {"/input/sensors added"}),
     ],
 )
@@ -122,5 +123,5 @@ def test_a_forest_that_never_read_its_last_sensors_fits_only_if_they_were_silent
     # The last ten sensors fired only before the labelled day, so the blocks `last` and `after` still vary.
     splits = np.r_[columns[:, :20].ravel(), columns[2:5, 20:].ravel()].repeat(5)
     assert _reads_just(splits, 10 + 8 * 30, view)
-    everywhere = columns.ravel().repeat(5)
+    everywhere = columns.ravel().repeat(20)
     assert [_reads_just(everywhere, 10 + 8 * sensors, view) for sensors in (29, 30, 31, 60)] == [0, 1, 0, 0]

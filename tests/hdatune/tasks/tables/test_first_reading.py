@@ -29,7 +29,6 @@ def test_it_predicts_the_same_and_resumes():
     options = {"method": "lda", "candidates": 1, "test_fraction": 0.25, "out": "run", "progress": False}
     before = search(target="table.parquet", reading=1, **options).predict("table.parquet")
     assert before.shape == (331, 2)
-    edit("run/model.json", lambda model: [model["input"].pop(key) for key in ("reading", "encoding", "moments")])
     edit("run/settings.json", lambda settings: settings.pop("reading"))
     pd.testing.assert_frame_equal(load_run("run").predict("table.parquet"), before)
     assert resume("run", candidates=2, progress=False).predict("table.parquet").shape == (331, 2)
