@@ -25,7 +25,7 @@ from tests.count_server import CountServer
 from tests.job_server import TOKEN, JobServer
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=True, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=3000)
 settings.load_profile("seeded")

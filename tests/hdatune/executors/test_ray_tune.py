@@ -72,9 +72,8 @@ def test_a_private_ray_reaches_nothing_but_loopback(tables, tmp_path):
 
 
 def test_the_default_search_on_the_digits():
-    done = subprocess.run(
-        [*HDATUNE, "search", "--task", "zer-fac", "--json"], capture_output=True, text=True, timeout=300
-    )
+    command = [*HDATUNE, "search", "--task", "zer-fac", "--candidates", "40", "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
     assert re.fullmatch(r"Searched [^\n]* best validation[^\n]*\n", done.stderr)

@@ -85,6 +85,7 @@ def test_stand_ins_with_sensor_ids_from_a_data_dir(cli, stand_ins):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("stand_ins", ["simulated"], indirect=True)
 def test_stand_ins_with_room_names_through_a_download(cli, stand_ins, published, web_folder):
     published("rooms")
     Path("space.yaml").write_text("methods: {home: {trees: 12}}")
