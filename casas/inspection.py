@@ -69,7 +69,7 @@ class Inspection:
     Attributes
     ----------
     start, end : pandas.Timestamp
-        The times of the first row and of the last.
+        The times at which the log opens, and of its last event.
     timezone : str or None
         The home's time zone.
     events : int
@@ -138,7 +138,7 @@ def inspect_home(home: Home) -> Inspection:
         findings += [Finding(problem, name, message) for problem, message in problems.items()]
     return Inspection(
         start=times.iloc[0],
-        end=times.iloc[-1],
+        end=home.events["timestamp"].iloc[-1],
         timezone=home.timezone,
         events=len(home.events),
         gaps=[Gap(times.iloc[row], times.iloc[row + 1]) for row in np.flatnonzero(is_gap)],

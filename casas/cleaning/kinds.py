@@ -60,8 +60,9 @@ def kind_of_name(name: str, is_numeric: bool) -> str:
     """
     kinds = [word_table("kinds").get(word, word) for word in _kind_words().findall(plain_words(name))]
     if not is_numeric:
-        return next((kind for kind in kinds[::-1] if kind not in ("weather", "price", "voltage")), "")
+        return next(
+            (kind for kind in kinds[::-1] if kind not in ("weather", "solar", "price", "voltage", "signal")), ""
+        )
     if not kinds or kinds[-1] in SWITCH_KINDS:
         return ""
-    # The power of solar panels follows the sun, but a sun lounge has people in it.
-    return "weather" if kinds[-1] in ("power", "energy") and "weather" in kinds else kinds[-1]
+    return "weather" if "solar" in kinds and kinds[-1] in ("solar", "power", "energy") else kinds[-1]

@@ -1,4 +1,4 @@
-"""Labels that say exactly when an activity starts and ends, as a row for each start and then one for its end."""
+"""Labels that stand in rows of their own, as in Orange4Home, or that number each resident's task."""
 
 import re
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from casas.arrays import categorical_of
+from casas.cleaning.spans import Annotation, annotate_from_bounds
 from casas.errors import Faults
 
 MARKER = re.compile(r"(?:(start|begin)|stop|end) ?: ?(.+)", re.IGNORECASE)
@@ -30,7 +31,7 @@ def as_markers(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def bounds_from_markers(rows: pd.DataFrame, faults: Faults) -> pd.DataFrame:
+def annotate_from_markers(rows: pd.DataFrame, faults: Faults) -> Annotation:
     marked, begun, pairs, lone = rows[rows["marker"] != ""], dict[str, int](), [], []
     for row, text in enumerate(marked["marker"]):
         starts, name = MARKER.fullmatch(text).groups()  # type: ignore[union-attr]
@@ -45,19 +46,32 @@ def bounds_from_markers(rows: pd.DataFrame, faults: Faults) -> pd.DataFrame:
         "starts without a stop, or stops without a start, skipped", marked["line"].iloc[[*lone, *begun.values()]]
     )
     bounds = marked[["line", "timestamp"]].iloc[[row for row, _ in pairs]]
-    return bounds.assign(label=pd.array([name for _, name in pairs], dtype="str")).reset_index(drop=True)
+    bounds = bounds.assign(label=pd.array([name for _, name in pairs], dtype="str")).reset_index(drop=True)
+    return annotate_from_bounds(rows, bounds, faults)
 
 
-def task_names(tasks: str) -> list[str]:
+def annotate_from_tasks(rows: pd.DataFrame, faults: Faults) -> Annotation:
+    """The residents' spans overlap, so an event takes the task of the first resident who caused it."""
+    annotation = annotate_from_bounds(rows, _task_bounds(rows), faults)
+    activity = annotation.activity
+    own = activity.categories.get_indexer(pd.Series([next(iter(_task_names(each)), None) for each in rows["tasks"]]))
+    codes = np.where(own >= 0, own, activity.codes)
+    return annotation._replace(activity=pd.Categorical.from_codes(codes, dtype=activity.dtype))
+
+
+def _task_names(tasks: str) -> list[str]:
     """Turn "1 4 2 3" into an activity for each of the two residents."""
     numbers = tasks.split()
     return [f"resident {resident} task {task}" for resident, task in zip(numbers[::2], numbers[1::2], strict=True)]
 
 
-def bounds_from_tasks(rows: pd.DataFrame) -> pd.DataFrame:
+def _task_bounds(rows: pd.DataFrame) -> pd.DataFrame:
     """A task lasts from a resident's first event in it until a second after the last, or until the next task starts."""
     own = (
-        rows[["line", "timestamp"]].assign(label=[task_names(each) for each in rows["tasks"]]).explode("label").dropna()
+        rows[["line", "timestamp"]]
+        .assign(label=[_task_names(each) for each in rows["tasks"]])
+        .explode("label")
+        .dropna()
     )
     bounds = []
     for _, events in own.groupby(own["label"].str.extract(r"(\d+)", expand=False).to_numpy()):

@@ -7,12 +7,12 @@ import pandas as pd
 
 from casas.cleaning.timezones import from_instants, instants
 from casas.cleaning.values import NUMBER
-from casas.errors import Faults
+from casas.errors import Faults, LogError
 
 HOUR, MINUTE, SECOND = 3600 * 10**6, 60 * 10**6, 10**6
 # A sensor that is back within this time has not been away.
 RESTART = np.timedelta64(10, "m")
-FEWEST_STATISTICS = 3
+FEWEST_STATISTICS = FEWEST_OPENING = 3
 
 
 class BySensor(NamedTuple):
@@ -110,4 +110,8 @@ def _opening(grouped: BySensor) -> tuple[np.ndarray, int]:
         if (possible := ((counts > 1) | is_round) & (moments <= later.min())).any():
             start = int(moments[(counts * possible).argmax()])
             return firsts[grouped.times[firsts] <= start], start
+    elif counts.max() >= max(FEWEST_OPENING, len(firsts) / 2):
+        raise LogError(
+            "Nothing changes in this history: it has only each entity's opening state. Give a longer period."
+        )
     return firsts[:0], 0

@@ -30,6 +30,7 @@ KIND_OF_TYPE = {
     "batteryvoltage": "battery",
 }
 MEASURED_KINDS = frozenset({"battery", "temperature", "light level", "humidity", "power", "energy", "voltage"})
+GENERIC_CLASSES = ("power", "energy", "current", "duration", "timestamp")
 ENTITY_ID = re.compile(r"([a-z_]+)\.(\w+)")
 # Home Assistant's two sensor domains say nothing, but an entity's id usually ends with its device class.
 DEVICE_CLASSES = MEASURED_KINDS | {"motion", "occupancy", "presence", "door", "window", "contact", "vibration"}
@@ -51,10 +52,16 @@ def describe_sensors(events: pd.DataFrame, listed: pd.DataFrame | None, reading:
     sensors["numeric"] = _are_numeric(events, sensors["kind"].str.lower().isin(MEASURED_KINDS).to_numpy())
     if reading > FIRST_READING:
         rows = zip(names, sensors["kind"], sensors["numeric"], has_said_kind, strict=True)
-        sensors["kind"] = [
-            kind if is_said else _kind_from_words(name, kind, numeric) for name, kind, numeric, is_said in rows
-        ]
+        sensors["kind"] = [_refined_kind(*row) for row in rows]
     return sensors
+
+
+def _refined_kind(name: str, kind: str, numeric: bool, is_said: bool) -> str:
+    """A device class says what is measured. Only the name says that it is a solar panel's power, or an uptime."""
+    if not is_said:
+        return _kind_from_words(name, kind, numeric)
+    named = kind_of_name(name, numeric) if kind in GENERIC_CLASSES else ""
+    return named if named in ("weather", "diagnostic") else kind
 
 
 def _kind_from_words(name: str, kind: str, numeric: bool) -> str:

@@ -58,12 +58,17 @@ def read_values(events: pd.DataFrame, file: File, decimal: str | None, faults: F
     )
 
 
-def without_stray_words(rows: pd.DataFrame, numeric: np.ndarray) -> pd.DataFrame:
-    """From a sensor that measures, a word such as "restarting" is no reading of 1."""
-    values = rows["value"].cat
+def with_words_in_context(rows: pd.DataFrame, numeric: np.ndarray) -> pd.DataFrame:
+    """Among readings, "restarting" is no reading of 1. Among states such as "presence", "none" is no outage."""
+    sensors, values, levels = rows["sensor"].cat.codes.to_numpy(), rows["value"].cat, rows["level"].to_numpy()
     is_word = ~np.asarray(values.categories.str.fullmatch(NUMBER.pattern), dtype=bool)[values.codes]
-    is_stray = is_word & numeric[rows["sensor"].cat.codes] & (rows["level"].to_numpy() == 1)
-    return rows.assign(level=rows["level"].mask(is_stray)) if is_stray.any() else rows
+    is_stray, is_none = is_word & numeric[sensors] & (levels == 1), (rows["value"] == "NONE").to_numpy()
+    if is_none.any():
+        has_own_word = is_word & ~np.isnan(levels) & ~rows["value"].isin(SWITCH_STATES).to_numpy()
+        is_none = is_none & np.isin(sensors, sensors[has_own_word]) & ~numeric[sensors]
+    if not (is_stray | is_none).any():
+        return rows
+    return rows.assign(level=np.select([is_stray, is_none], [np.nan, 0], levels))
 
 
 def _plain(text: str, number: float) -> str:

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from casas.cleaning.meanings import Meaning
-from casas.cleaning.meanings.readings import change_within
+from casas.cleaning.meanings.readings import LONE_INTERVALS, change_within
 from casas.cleaning.restated import RESTART
 
 RESTART_SECONDS = RESTART / np.timedelta64(1, "s")
 LONGEST_RISE = 6 * 3600
+SOAK_PAUSES = 3
 
 
 class Track(NamedTuple):
@@ -91,19 +92,24 @@ def _spans(times: np.ndarray, on: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return edges[::2], edges[1::2]
 
 
-def _joined(starts: np.ndarray, ends: np.ndarray, pause: float) -> tuple[np.ndarray, np.ndarray]:
+def _joined(starts: np.ndarray, ends: np.ndarray, pause: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     is_apart = starts[1:] - ends[:-1] > pause
     return starts[np.append(True, is_apart)[: len(starts)]], ends[np.append(is_apart, True)[: len(ends)]]
 
 
 def _cycles(seconds: np.ndarray, readings: np.ndarray, meaning: Meaning, causal: bool) -> tuple[np.ndarray, np.ndarray]:
+    """In hindsight a soak counts too: a longer pause that is a small part of the work before and after it."""
     starts, ends = _joined(*_spans(seconds, readings > meaning.threshold), meaning.seconds)
-    return starts, ends + meaning.seconds * causal
+    if causal:
+        return starts, ends + meaning.seconds
+    work = np.minimum(ends, seconds[-1:]) - starts
+    return _joined(starts, ends, np.minimum(SOAK_PAUSES * meaning.seconds, (work[:-1] + work[1:]) / 4))
 
 
 def _growth(seconds: np.ndarray, readings: np.ndarray, meaning: Meaning, causal: bool) -> tuple[np.ndarray, np.ndarray]:
     """A report tells of the time before it. Live, the total is on until its next report is overdue."""
-    grown = np.flatnonzero(np.diff(readings) > meaning.threshold) + 1
+    steps, is_lone = np.diff(readings), np.diff(seconds) > LONE_INTERVALS * meaning.seconds
+    grown = np.flatnonzero(steps > np.maximum(meaning.threshold, meaning.creep * is_lone)) + 1
     ends, slack = seconds[grown], meaning.seconds / 2
     if causal:
         return _joined(ends, ends + meaning.seconds + slack, 0)

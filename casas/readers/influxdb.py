@@ -82,19 +82,13 @@ def _points(rows: Rows, damaged: list[int]) -> Iterator[tuple[int, str, str, str
             if len(fields) < names.index("_value") + 1 or any(fields[len(names) :]) or not point.get("_time"):
                 damaged.append(number)
             else:
-                yield (
-                    number,
-                    point["_time"],
-                    _sensor(point),
-                    point.get("_field", "value"),
-                    point["_value"],
-                    point.get("_measurement", ""),
-                )
+                yield number, point["_time"], *_sensor_and_field(point), point["_value"], point.get("_measurement", "")
 
 
-def _sensor(point: dict[str, str]) -> str:
-    measurement = point.get("_measurement", "")
+def _sensor_and_field(point: dict[str, str]) -> tuple[str, str]:
+    measurement, field = point.get("_measurement", ""), point.get("_field", "value")
     if entity := point.get("entity_id"):
         domain = point.get("domain") or (measurement.partition(".")[0] if measurement.endswith(f".{entity}") else "")
-        return f"{domain}.{entity}" if domain and "." not in entity else entity
-    return " ".join(filter(None, [measurement, *(tag for name, tag in point.items() if name not in NO_TAGS)]))
+        return f"{domain}.{entity}" if domain and "." not in entity else entity, field
+    tags = [tag for name, tag in point.items() if name not in NO_TAGS]
+    return " ".join(filter(None, [measurement, *tags, field * (field != "value")])), "value"

@@ -17,7 +17,7 @@ ANY_EVENT = re.compile(rf"\[[\w.]*Event\s*\]{GAP}- ?")
 # The logger's name is cut short at its start. That of a group's event has "Group" before "Item".
 CHANGE = re.compile(
     rf'"?(?P<time>[^\["]+?){GAP}(?:\[\w+\s*\]{GAP})?\[(?:[\w.]*\.)?ItemStateChangedEvent\s*\]{GAP}-{GAP}'
-    r"(?:Item ')?(?P<sensor>\w+)'? changed from .*? to ?(?P<value>.*?)(?: \(source: .*\))?" + GAP
+    r"(?:Item ')?(?P<sensor>\w+)'? changed from (?P<change>.*? to(?: .*?)?)(?: \(source: .*\))?" + GAP
 )
 WITH_UNIT = re.compile(rf"({NUMBER.pattern}) (\S+)")
 COLOUR = re.compile(r"[\d.]+,[\d.]+,([\d.]+)")
@@ -35,12 +35,16 @@ class OpenHabReader(LogReader):
         return not has_label_column
 
     def read(self, file: File, dates: DateReader, faults: Faults) -> pd.DataFrame:
-        changes, damaged = [], []
+        changes, damaged, states = [], [], dict[str, str]()
         with open_text(file) as text:
             for number, line in enumerate(text, 1):
                 if "ItemStateChangedEvent" in line and "GroupItemState" not in line:
                     if found := CHANGE.fullmatch(line[:2000]):
-                        changes.append((number, *found.groups()))
+                        # A state may have the word "to" itself.
+                        sensor, change, old = found["sensor"], found["change"], states.get(found["sensor"], "")
+                        start = len(old) if change.startswith(f"{old} to") else 0
+                        states[sensor] = f"{change[start:]} ".partition(" to ")[2].strip()
+                        changes.append((number, found["time"], sensor, states[sensor]))
                     else:
                         damaged.append(number)
         faults.add("changes of state that cannot be read, skipped", damaged)

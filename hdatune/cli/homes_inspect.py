@@ -6,6 +6,7 @@ from dataclasses import asdict
 from datetime import date, datetime
 from itertools import groupby
 from pathlib import Path
+from textwrap import wrap
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from casas.inspection import Inspection, SensorSummary
 
 OPTIONS = ("activities", "timezone", "ignore", "keep", "dates", "decimal", "encoding", "reading")
+# What is wrong with a sensor that is left out for one of these reasons does not matter.
+UNWATCHED = ("ignored", "device", "outside", "timer", "chance")
 
 
 def inspect(
@@ -45,10 +48,10 @@ def inspect(
         return
     _print_period(inspection)
     _print_sensors([each for each in inspection.sensors if each.sensor not in selection.left_out])
-    groups = [f"As {why}: {', '.join(names)}" for why, names in selection.by_reason().items()]
-    _print_list("Sensors that a model leaves out", groups)
+    _print_left_out(selection.by_reason())
     _print_activities(inspection)
-    findings = [f"{each.subject} {each.message}".lstrip() for each in inspection.findings]
+    shown = [each for each in inspection.findings if selection.left_out.get(each.subject) not in UNWATCHED]
+    findings = [f"{each.subject} {each.message}".lstrip() for each in shown]
     _print_list("What looks wrong", findings)
     _print_list("Repaired or skipped", inspection.faults)
 
@@ -84,6 +87,20 @@ def _print_sensors(sensors: list["SensorSummary"]) -> None:
     ]
     print()
     print_table(["Events", "A day", "Active", "Kind", "Room", "Sensor"], rows)
+
+
+def _print_left_out(groups: dict[str, list[str]]) -> None:
+    print()
+    print_paragraph(f"Sensors that a model leaves out:{'' if groups else ' none'}", "bold")
+    for why, names in groups.items():
+        for line in wrap(
+            f"- As {why}: {', '.join(names)}",
+            100,
+            subsequent_indent="  ",
+            break_long_words=False,
+            break_on_hyphens=False,
+        ):
+            print_paragraph(line)
 
 
 def _when_active(sensor: "SensorSummary") -> str:

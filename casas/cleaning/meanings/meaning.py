@@ -22,12 +22,15 @@ class Meaning:
         The longest pause of a cycle, the time between a total's reports, or the time within which a rise is sudden.
     rest : sequence of str
         The states of a switch that its behaviour has shown to be of rest, besides the known words.
+    creep : float
+        A total's step of up to this size is standby if it follows a long pause.
     """
 
     rule: Literal["switch", "presence", "press", "cycle", "total", "rise", "range"]
     threshold: float = 0.0
     seconds: float = 0.0
     rest: Sequence[str] = ()
+    creep: float = 0.0
 
     @property
     def has_states(self) -> bool:

@@ -7,10 +7,11 @@ from casas.cleaning.meanings.meaning import Meaning
 CYCLING_KINDS = ("power", "current", "flow")
 TOTAL_KINDS = ("energy", "volume")
 PAUSE_SECONDS = 300.0
+LONE_INTERVALS = 4
 # For each kind, the time in which a rise is sudden, the least rise in its own unit, and how far it must stand out.
 RISES = {"humidity": (900.0, 5, 4), "light level": (60.0, 10, 2.5)}
 UNKNOWN_RISE = (900.0, 0, 8)
-STANDBY_WATTS = 5
+STANDBY_WATTS, HIGH_STANDBY_WATTS = 5, 20
 
 
 def meaning_of_readings(kind: str, seconds: np.ndarray, readings: np.ndarray, lasting: np.ndarray) -> Meaning:
@@ -47,14 +48,19 @@ def _top(values: np.ndarray) -> float:
 
 
 def _cycle(readings: np.ndarray, held: np.ndarray, kind: str) -> Meaning:
-    """With b the reading at rest and p the peak, the threshold is 3b, but at least p/300 and at most b + (p − b)/3.
+    """With b the reading at rest and p the peak, the threshold is 3b, and at most b + (p − b)/3.
 
     A washing machine turns its drum with a hundredth of the power that heats its water, so it must lie that low.
+    Where b is 0, it is 5 if the readings seem to be watts, and otherwise p/300.
     """
-    base, peak = max(_quantile(readings, held, 0.3), 0), _top(readings)
-    # A device that is mostly on rests at its least reading.
-    base = base if peak >= 2 * base else max(float(readings.min()), 0)
-    least = max(peak / 300, STANDBY_WATTS * (peak > 4 * STANDBY_WATTS and kind in ("power", "")))
+    lowest, base, usual = (max(_quantile(readings, held, share), 0) for share in (0.02, 0.3, 0.5))
+    peak = _top(readings)
+    are_watts = peak > HIGH_STANDBY_WATTS and kind in ("power", "sensor", "")
+    if peak < 2 * base:  # it is mostly on
+        base = lowest
+    elif are_watts and usual <= min(HIGH_STANDBY_WATTS, peak / 4):  # it may be switched off at the wall as well
+        base = usual
+    least = STANDBY_WATTS if are_watts else peak / 300
     return Meaning("cycle", min(max(3 * base, least), base + (peak - base) / 3), PAUSE_SECONDS)
 
 
@@ -68,11 +74,15 @@ def _is_total(readings: np.ndarray, is_named_so: bool) -> bool:
 
 
 def _total(seconds: np.ndarray, readings: np.ndarray) -> Meaning:
-    """Standby makes a total creep, by steps that are under a tenth of its large ones."""
+    """Standby makes a total creep: by steps under a tenth of its large ones, or by its last digit now and then."""
     steps, gaps = np.diff(readings), np.diff(seconds)
     threshold = np.quantile(steps[steps > 0], 0.9) / 10
     in_use = gaps[(steps > threshold) & (gaps <= 1800)]
-    return Meaning("total", float(threshold), float(np.median(in_use)) if len(in_use) else 60.0)
+    interval, digit = float(np.median(in_use)) if len(in_use) else 60.0, 1.5 * steps[steps > 0].min()
+    is_lone = gaps[steps > 0] > LONE_INTERVALS * interval
+    # A meter that only ever ticks alone, such as a cistern's, has nothing else to tell.
+    creeps = (~is_lone).sum() >= 10 and is_lone.any() and (steps[steps > 0][is_lone] < digit).mean() > 0.5
+    return Meaning("total", float(threshold), interval, creep=float(digit * creeps))
 
 
 def change_within(seconds: np.ndarray, readings: np.ndarray, window: float) -> np.ndarray:
@@ -89,7 +99,9 @@ def _rise(
     """
     changes, steps = change_within(seconds, readings, window), np.abs(np.diff(readings))
     smallest = np.sort(steps[steps > 0])
-    noise = max(_quantile(np.abs(changes), held, 0.75), smallest[len(smallest) // 4])
+    # From a sensor that reports only changes, the fall as a lamp goes out is held all night, and is no noise.
+    usual = min(_quantile(np.abs(changes), weights, 0.75) for weights in (held, np.minimum(held, window)))
+    noise = max(usual, smallest[len(smallest) // 4])
     if (top := _top(changes)) < max(contrast * noise, least):
         return None
     return Meaning("rise", float(max(least, 2 * noise, min(6 * noise, 0.4 * top))), window)

@@ -47,8 +47,9 @@ class ApiReplyReader(LogReader):
             own = {name: own[name] for name in ATTRIBUTES if own.get(name)} if isinstance(own, dict) else {}
             attributes.setdefault(entity, {}).update(own)
             action = str(own.get(ACTIONS.get(entity.partition(".")[0], ""), ""))
-            value = "unavailable" if item["state"] is None else str(item["state"])
-            return State(entity, value, str(time), not action and item.get("last_changed", time) != time, action)
+            value = "unavailable" if (is_removed := item["state"] is None) else str(item["state"])
+            is_restated = is_removed or (not action and item.get("last_changed", time) != time)
+            return State(entity, value, str(time), is_restated, action)
 
         with open_text(file) as text:
             content = text.read(limits.JSON_BYTES + 1)

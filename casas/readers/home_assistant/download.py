@@ -29,9 +29,6 @@ class HistoryDownloadReader(LogReader):
     }
     since, keeps_states, has_statistics = 2, True, True
 
-    def is_log(self, has_label_column: bool) -> bool:
-        return True
-
     def read(self, file: File, dates: DateReader, faults: Faults) -> pd.DataFrame:
         assert self.header is not None
         table = read_columns(file, self.header, faults, self._mended)
@@ -46,10 +43,7 @@ class HistoryDownloadReader(LogReader):
             rows = timed_events(table, table.pop("changed" if "changed" in table else "timestamp"), dates)
         if "state_id" in table:  # the recorder keeps UTC, and does not say so
             rows["offset"] = rows["offset"].fillna(0)
-        rows = with_actions(rows, *(table[column] for column in ACTIONS.values() if column in table))
-        is_empty = (rows["value"] == "") & rows["timestamp"].notna()
-        faults.add("rows without a state, skipped", rows["line"][is_empty])
-        return rows[~is_empty] if is_empty.any() and not is_empty.all() else rows
+        return with_actions(rows, *(table[column] for column in ACTIONS.values() if column in table))
 
     def _mended(self, block: str) -> str | None:
         """Until 2024 the download quoted no state, though one may hold separators, quotes and line breaks.

@@ -36,7 +36,7 @@ SCHEMA = pa.schema(
 
 
 class RecorderReader(LogReader):
-    """A row's ``line`` is its state_id."""
+    """A row's ``line`` is its state_id. An entity that was removed has the state NULL, which is no event."""
 
     since, keeps_states, has_lines = 2, True, False
 
@@ -69,6 +69,10 @@ class RecorderReader(LogReader):
             raise LogError(
                 f"Cannot read the database {file} ({error}). If it is a copy, name the original, which may be in use."
             ) from None
+        is_known = rows["sensor"].isin(
+            rows["sensor"][(rows["value"] != "unavailable") | (rows["is_restated"] == 0)].unique()
+        )
+        rows = rows[is_known].reset_index(drop=True)
         rows["sensor"] = map_distinct(rows["sensor"], tidy_name)
         microseconds = (rows.pop("seconds").to_numpy() * 1e6).round()
         rows = rows.assign(timestamp=microseconds.astype("datetime64[us]"), offset=np.float32(0))
@@ -112,10 +116,10 @@ def _read_states(database: sqlite3.Connection, file: File) -> tuple[pd.DataFrame
     (count,) = database.execute("SELECT count(*) FROM states").fetchone()
     limits.check_limit(file, count, limits.LINES, "rows", "Download the history of fewer entities.")
     cursor = database.execute(
-        f"SELECT states.rowid, {entity}, CAST(state AS TEXT), {seconds('last_updated')}, "
-        f"coalesce({seconds('last_changed')} != {seconds('last_updated')}, 0), "
+        f"SELECT states.rowid, {entity}, CAST(coalesce(state, 'unavailable') AS TEXT), {seconds('last_updated')}, "
+        f"state IS NULL OR coalesce({seconds('last_changed')} != {seconds('last_updated')}, 0), "
         f"CAST(coalesce(CASE {actions} END, '') AS TEXT) FROM {tables} "
-        f"WHERE state IS NOT NULL AND {entity} IS NOT NULL ORDER BY 4, 1"
+        f"WHERE {entity} IS NOT NULL ORDER BY 4, 1"
     )
     rows = pa.concat_tables(_batches(cursor)).to_pandas()
     latest = {}

@@ -130,3 +130,32 @@ def test_the_last_word_that_names_a_kind_decides(name, value, kind):
 def test_a_word_among_readings_is_no_reading():
     home = home_of("x", range(1, 8), [400, 401, "restarting", 402, 403, 404, 405])
     assert (home.events["level"].isna().sum(), home.meanings["x"].rule) == (1, "total")
+
+
+EVENINGS = [(f"0{day} 20:00", f"0{day} 22:00") for day in (1, 2, 3)]
+
+
+@pytest.mark.parametrize(
+    ("name", "readings"),
+    [
+        ("sensor.tv_power", np.where(MINUTES == 100, 0, 28 + 22 * during(1200, 1320))),
+        ("sensor.tv_power", 14 * during(480, 1440) + 80 * during(1200, 1320)),
+        (
+            "sensor.tv_power",
+            np.where(np.isin(MINUTES, [100, 200, 300]), 65535, 1 + NOISE / 9 + 80 * during(1200, 1320)),
+        ),
+        ("sensor.hall_lux", (DAYLIGHT + 120 * during(1200, 1320)).round()),
+        ("sensor.tv_energy", ((MINUTES % 360 == 180) + 2 * during(1205, 1325)).cumsum() / 100),
+    ],
+)
+def test_standby_glitches_and_long_silences_hide_no_evening(name, readings):
+    changed = np.diff(readings, prepend=-1) != 0
+    home = home_of(name, [*MINUTES[changed], 4319], [*readings[changed], readings[-1]])
+    assert [span for span in on_spans(home, name) if span[0] > "01 06"] == EVENINGS
+
+
+def test_a_soak_is_a_part_of_a_wash_but_two_kettles_stay_two():
+    home = home_of(
+        "x", [1, 60, 90, 102, 140, 300, 303, 315, 318, 900], np.resize([1, 900], 10).clip(max=[900] * 9 + [1])
+    )
+    assert on_spans(home, "x") == [("01 01:00", "01 02:20"), ("01 05:00", "01 05:03"), ("01 05:15", "01 05:18")]

@@ -289,3 +289,24 @@ def test_real_folders_lose_no_row(name, outside_data):
     home = read_home(folder)
     assert home.events["sensor"].tolist() == pd.read_csv(folder / "events.csv")["sensor"].tolist()
     assert (len(home.spans), home.faults) == (len(pd.read_csv(folder / "activities.csv")), [])
+
+
+def test_each_field_of_an_influxdb_series_is_a_sensor_unless_it_is_home_assistants():
+    points = "".join(f",2025-10-06T06:00:00Z,{point},plug,desk\n" for point in ("ON,state", "40,power", "230,voltage"))
+    home = home_from(
+        ",_time,_value,_field,_measurement,room\n" + points.replace("00Z,4", "01Z,4").replace("00Z,2", "02Z,2")
+    )
+    assert home.sensors.index.tolist() == ["plug desk power", "plug desk state", "plug desk voltage"]
+
+
+def test_openhabs_other_events_and_odd_states():
+    changes = [
+        "openhab.event.ItemStateChangedEvent] - Item 'A' changed from NULL to Ready to start",
+        "openhab.event.ItemStateChangedEvent] - Item 'A' changed from Ready to start to Running (source: org.x)",
+        "hab.event.GroupItemStateChangedEvent] - Item 'All' changed from OFF to ON through B",
+        "openhab.event.ItemStateUpdatedEvent] - Item 'B' updated to ON",
+        "openhab.event.ItemStateChangedEvent] - Item 'B' changed from 0,0,0 to 120,100,40",
+        "openhab.event.ItemStateChangedEvent] - Item 'B' changed from 120,100,40 to UNDEF",
+    ]
+    home = home_from("".join(f"2025-04-07 0{hour}:04:35.762 [INFO ] [{text}\n" for hour, text in enumerate(changes)))
+    assert (home.events["value"].tolist(), home.faults) == (["READY TO START", "RUNNING", "ON", "NULL"], [])

@@ -27,7 +27,8 @@ LOGS = {
     "counts": "time,sensor,value\n40709.5,A,ON\n40709.75,A,OFF\n",
     "states": "entity_id,state,last_changed,hvac_action\n"
     + "".join(f"sensor.p,{hour % 3}00,2026-03-29T0{hour}:00:00.000Z\n" for hour in range(4))
-    + "sensor.p,1,2026-03-29T04:00:01.5Z\nsensor.p,unknown,2026-03-29T04:01:01.5Z\nsensor.p,900,2026-03-29T05:01:01.5Z\n"
+    + "sensor.p,1,2026-03-29T04:00:01.5Z\n"
+    + "sensor.p,unknown,2026-03-29T04:01:01.5Z\nsensor.p,900,2026-03-29T05:01:01.5Z\n"
     + 'climate.c,heat,2026-03-29T00:00:00.000Z,idle\nsensor.t,{"a":1,"b":2},2026-03-29T04:30:00.5Z\n',
     "reply": '[[{"entity_id":"a.b","state":"on","attributes":{},"last_changed":"2026-03-09T07:33:44Z"},'
     '{"state":"1","last_changed":"2026-03-09T07:34:13Z"}]]',

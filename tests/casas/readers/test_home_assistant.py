@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from casas import LogError, read_home
-from tests.casas_files import home_from, write
+from tests.casas_files import home_from, on_spans, write
 
 HEADER, NOON = "entity_id,state,last_changed\n", 1773057600
 SCHEMA = """
@@ -87,9 +87,10 @@ def test_an_odd_state_costs_no_row(state, more):
 
 
 def test_a_state_that_a_restart_writes_again_is_no_event_but_a_second_press_is():
-    states = [("light.a", "on"), ("light.a", "on"), *(("sensor.b_action", state) for state in ("single", "") * 2)]
+    states = [("light.a", "on"), ("light.a", "on"), *(("sensor.b", state) for state in ("single", "") * 2)]
     home = home_from(HEADER + rows(*((*state, f"07:0{number}:00.5") for number, state in enumerate(states))))
-    assert values(home) == {"light.a": ["ON"], "sensor.b_action": ["SINGLE", "IDLE"] * 2}
+    assert values(home) == {"light.a": ["ON"], "sensor.b": ["SINGLE", "NONE"] * 2}
+    assert home.events["level"].tolist() == [1, 1, 0, 1, 0]
 
 
 def test_a_sensor_that_always_reports_on_the_hour_has_no_statistics_unless_nothing_else_happens():
@@ -106,3 +107,21 @@ def test_the_first_reading_takes_every_row_for_an_event():
     )
     home = read_home(write("log", HEADER + text), reading=1)
     assert (home.events["level"].tolist(), home.states, home.meanings) == ([1, 1, 1], None, None)
+
+
+def test_a_history_of_opening_states_alone_is_refused():
+    with pytest.raises(LogError, match="Nothing changes in this history"):
+        home_from(HEADER + rows(*((f"light.{name}", "off", "02:00:00.000") for name in "abc")))
+
+
+def test_a_name_overrules_a_generic_device_class_and_a_removed_entity_is_off():
+    def state(entity, value, minute, device_class):
+        time = f"2026-03-09T07:{minute:02}:00.5+00:00"
+        return {"entity_id": entity, "state": value, "last_changed": time, "attributes": {"device_class": device_class}}
+
+    removed = [state("binary_sensor.a", "on", 1, "door"), state("binary_sensor.a", None, 5, "door")]
+    home = home_from(
+        json.dumps([removed, [state("sensor.pv", "9", 2, "power")], [state("sensor.tv", "9", 50, "power")]])
+    )
+    assert (home.sensors["kind"].tolist(), len(home.events)) == (["door", "weather", "power"], 3)
+    assert on_spans(home, "binary_sensor.a") == [("09 07:01", "09 07:05")]

@@ -22,7 +22,7 @@ REASONS = {
 }
 # A kind is a device class, a word of the name, or the domain of an entity.
 REASON_OF_KIND = {
-    **dict.fromkeys(["signal", "diagnostic", "voltage", "update", "backup"], "device"),
+    **dict.fromkeys(["signal", "diagnostic", "voltage", "update"], "device"),
     **dict.fromkeys(["weather", "sun", "price"], "outside"),
 }
 # These sense people, so nothing but people makes them keep to the clock.
@@ -68,7 +68,7 @@ def select_sensors(
         left_out = _untelling(home, [name for name in names if name not in left_out]) | left_out
     kept = [name for name in names if wishes.get(name, name not in left_out)]
     if not kept and (kept := [name for name in names if left_out[name] == "gradual"]):
-        notes.append("no sensor changes suddenly, as people make one change, so those that drift are used")
+        notes.append("no sensor ever changes suddenly, so those that drift are used")
     chosen = set(kept)
     return Selection(kept, {name: left_out[name] for name in names if name not in chosen}, notes)
 

@@ -72,6 +72,7 @@ def test_names_tell_of_devices_and_the_weather_whatever_their_behaviour():
         "Hall_Motion_Battery": "device",
         "sensor.solar_power": "outside",
         "sensor.sun_lounge_illuminance": None,
+        "sensor.rain_shower_pump_power": None,
         "sensor.battery_cupboard_power": None,
     }
     cluttered(*(events(name, minutes, [200, 2]) for name in expected), count=0)
