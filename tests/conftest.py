@@ -1,4 +1,5 @@
 import functools
+import gc
 import http.server
 import json
 import os
@@ -39,6 +40,12 @@ TABLE_METHODS = [name for name, method in METHODS.items() if "tables" in method.
 DEFAULT_TABLE_METHODS = [name for name in TABLE_METHODS if METHODS[name].default_on]
 ROOT = Path(__file__).parents[1]
 OUTSIDE_DATA = Path(os.environ.get("HDATUNE_TEST_DATA", ROOT.parent / "shared" / "data"))
+
+
+def pytest_collection_finish():
+    """The libraries and the collected tests stay to the end, so each collection of garbage need not go through them."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

@@ -46,6 +46,7 @@ def test_a_run_predicts_the_same_and_has_a_report(run, cli):
     assert "To repeat this run" in Path(run, "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:The search began under")
 @pytest.mark.parametrize("run", ["table-run", "home-run"])
 def test_a_run_can_be_extended(run):

@@ -233,6 +233,7 @@ TEXTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", SAVED)
 def test_a_form_is_read_alike_however_it_is_saved(way):
     for number, name in TEXTS:

@@ -95,6 +95,7 @@ def test_a_long_outage_is_off_and_its_end_no_event():
     assert (EventWindows(home).events["value"].tolist(), inspect_home(home).events) == (["ON", "OFF"], 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("report", ["03", "07", "13", "15"])
 def test_causal_features_do_not_change_when_the_log_goes_on(report):
     (file,) = (ROOT / "tests" / "reports").glob(f"{report}-*/*")

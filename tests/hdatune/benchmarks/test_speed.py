@@ -11,6 +11,7 @@ from hdatune.models.candidate import TRANSFER, Candidate
 from hdatune.studies.study import create_study
 
 
+@pytest.mark.slow
 def test_the_papers_solver_scores_a_setting_as_the_search_does(monkeypatch):
     study = create_study(SearchOptions(task="zer-fac", space="paper", method="scp-ova"))
     params = study.plan[-1].space.defaults() | {"alpha_s": 1, "alpha_t": 1, "beta": 10, "gamma": 1}

@@ -148,6 +148,7 @@ def test_the_shell_is_offered_every_method():
     assert method_names() == sorted(METHODS)
 
 
+@pytest.mark.slow
 def test_a_terminal_without_a_labels_script_or_with_its_codes_shows_escapes():
     environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     Path("log").write_text("2020-01-01,08:00,Küche\x1b[31m,ON\n", encoding="utf-8")

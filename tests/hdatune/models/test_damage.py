@@ -71,12 +71,14 @@ def unnoticed(run):
     return passed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("run", RUNS)
 def test_any_edit_of_a_sealed_description_is_noticed(run):
     seal(run)
     assert unnoticed(run) == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("run", "harmless"),
     [

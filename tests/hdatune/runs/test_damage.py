@@ -131,6 +131,7 @@ def test_a_sound_run_of_the_release_gets_only_its_report_and_needs_no_data(name,
     assert all((run / file.name).read_bytes() == file.read_bytes() for file in (RELEASE / name).glob("*.*"))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:The search began under", "ignore:.*missing numbers")
 @pytest.mark.parametrize(
     ("name", "harm"),

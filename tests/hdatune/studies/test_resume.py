@@ -118,6 +118,7 @@ def test_ctrl_c_before_any_candidate_leaves_a_folder_that_may_be_used_again(cut_
     assert own("run", method="lda").result["method"] == "lda"
 
 
+@pytest.mark.slow
 def test_an_extended_search_keeps_its_records_and_goes_where_a_longer_one_would():
     own("run", candidates=30)
     before = read_candidates("run")
@@ -146,12 +147,14 @@ def test_a_finished_search_is_left_as_it_is_and_a_whole_grid_cannot_grow(cli):
     assert Path("run/result.json").read_text() == before
 
 
+@pytest.mark.slow
 def test_a_search_that_its_time_limit_ended_goes_on():
     assert own("run", time_limit=1e-6).result["candidates"]["transfer"] == 1
     assert outcome(resume("run", time_limit=math.inf, progress=False).path) == outcome(own("whole").path)
     assert json.loads(Path("run/settings.json").read_text())["time_limit"] == 1e-6
 
 
+@pytest.mark.slow
 def test_a_finished_run_that_has_lost_lines_is_mended():
     before, records = outcome(own("run").path), Path("run/candidates.jsonl")
     records.write_text(records.read_text()[:5000])
@@ -169,6 +172,7 @@ def test_one_quick_candidate_does_not_swell_the_next_batch():
         assert scheduler.lose(scheduler.next_batch(1), "", with_its_node=True) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("file", "name"), [("source.csv", "source 1"), ("target.csv", "target")])
 def test_changed_input_is_noticed_but_saving_it_again_is_no_change(file, name, cut_short, cli):
     cut_short(3, lambda: own("run"))
@@ -201,6 +205,7 @@ def test_a_second_process_on_a_run_is_refused(cut_short, cli):
     assert_one_message(cli("resume", "n" * 300), "File name too long")
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing(monkeypatch):
     def append(path, records):
         if path.stat().st_size < 4000:
@@ -238,6 +243,7 @@ def test_a_kill_while_the_model_is_put_in_place_is_mended(replacing, monkeypatch
     assert not list(Path("run").glob("*.partial"))
 
 
+@pytest.mark.slow
 def test_an_interrupted_replacement_spares_the_old_run_until_it_is_resumed(cut_short):
     own("run", method="lda")
     cut_short(5, lambda: own("run", overwrite=True), KeyboardInterrupt)
@@ -245,6 +251,7 @@ def test_an_interrupted_replacement_spares_the_old_run_until_it_is_resumed(cut_s
     assert resume("run", progress=False).result["method"] == "scp-ecoc"
 
 
+@pytest.mark.slow
 def test_a_lost_batch_runs_again_and_only_a_candidate_that_always_kills_fails():
     class WithDeaths(Executor):
         def run(self, workload):

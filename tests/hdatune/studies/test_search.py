@@ -39,7 +39,7 @@ def test_a_search_on_own_tables_ends_in_a_model_and_a_verdict(cli, small_budget)
     result, lines = json.loads(done.out), read_candidates("run")
     assert result == json.loads(Path("run/result.json").read_text())
     assert (result["format_version"], result["metric"], result["basis"], result["test"]) == (
-        1,
+        2,
         "accuracy",
         "outer_split",
         None,
@@ -141,6 +141,7 @@ def test_the_order_of_batches_changes_nothing():
     assert all(("code_length" in line["params"]) == (line["params"].get("code") == "random") for line in alone)
 
 
+@pytest.mark.slow
 @quick
 def test_later_rounds_move_towards_what_scored_well():
     Path("space.yaml").write_text("methods: {scp-ova: {alpha_t: {loguniform: [1e-3, 1e9]}, beta: {uniform: [1, 2]}}}")
@@ -149,6 +150,7 @@ def test_later_rounds_move_towards_what_scored_well():
     assert np.mean(means[24:]) > np.mean(means[:24]) + 0.1
 
 
+@pytest.mark.slow
 @quick
 def test_the_random_sampler_never_prunes():
     Path("space.yaml").write_text("sampler: random\nmethods: {scp-ova: {alpha_t: {loguniform: [1e-3, 1e9]}}}")
@@ -156,6 +158,7 @@ def test_the_random_sampler_never_prunes():
     assert [line["status"] for line in read_candidates(run.path) if line["role"] == "transfer"] == ["ok"] * 60
 
 
+@pytest.mark.slow
 @quick
 def test_a_grid_runs_whole_or_as_a_sample_without_repeats():
     Path("space.yaml").write_text("methods: {scp-ova: {alpha_t: [0.1, 1, 10, 100, 1000], beta: [1, 2, 5, 10, 20, 50]}}")
@@ -166,6 +169,7 @@ def test_a_grid_runs_whole_or_as_a_sample_without_repeats():
         assert {line["status"] for line in lines} == {"ok"}
 
 
+@pytest.mark.slow
 @quick
 def test_best_yaml_repeats_the_model():
     first = own(method="scp-ecoc", candidates=10)
@@ -253,6 +257,7 @@ def test_several_sources_are_a_parameter():
     assert {line["params"]["source"] for line in read_candidates(run.path) if line["role"] == "transfer"} == {1, 2}
 
 
+@pytest.mark.slow
 @quick
 def test_classes_that_cannot_be_predicted_are_announced():
     extra, foreign = (simulated.table(0, 9, 3, classes=names) for names in (("ant", "bee", "dog"), ("x", "y")))

@@ -76,6 +76,7 @@ def test_counts_are_fetched_once_before_the_search_and_never_again(provider, cli
         assert not any(private.encode() in file.read_bytes() for file in Path("first").rglob("*.*"))
 
 
+@pytest.mark.slow
 def test_the_default_is_offline_and_its_matrix_can_be_handed_back():
     first = own()
     assert stored(first.path).idxmax(axis=1).tolist() == ["Cook_Dinner", "Sleep", "jog"]
@@ -143,6 +144,7 @@ def test_a_bad_matrix_is_explained(text, message):
         own(similarity="matrix.csv")
 
 
+@pytest.mark.slow
 def test_labels_that_look_like_formulas_stay_text_in_the_matrix():
     for seed, name in enumerate(["source.csv", "target.csv"]):
         simulated.table(seed, 5, 3, classes=("=nap", "+run")).to_csv(name, index=False)

@@ -98,6 +98,7 @@ def test_the_amendments_to_the_default_spaces_are_valid():
     assert plan["tb"].space.defaults() == {"C": 0.3, "scaling": "norm", "self_training": 2, "priors": "estimated"}
 
 
+@pytest.mark.slow
 def test_dear_methods_are_left_out_with_a_note_but_never_those_of_the_papers(quick_controls):
     result = search(**TABLES, test_fraction=0.4, candidates=8, progress=False).result
     tried = {each["method"] for each in result["best_by_method"]}

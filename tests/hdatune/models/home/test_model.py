@@ -52,6 +52,7 @@ def test_one_labelled_day_gives_a_timeline_with_an_activity_that_only_the_source
     pd.testing.assert_frame_equal(again.predict("new"), run.predict("new"))
 
 
+@pytest.mark.slow
 def test_without_labels_the_mappings_give_the_timeline_and_the_verdict_is_unknown(cli):
     truth = simulated.home("blank", 2, labelled=[], sensors=NUMBERED)
     done = cli("search", "--source", "old", "--target", "blank", "--out", "run")

@@ -134,6 +134,7 @@ def test_a_hundred_thousand_candidates_give_a_small_report(visit, cli, tables):
     assert visit("run").locator("#parameters figure").count() > 80
 
 
+@pytest.mark.slow
 def test_the_report_is_written_again_without_the_data_and_its_commands_repeat_the_run(cli, tables):
     Path("my space.yaml").write_text("methods: {lsdhtl-wia: {beta: {loguniform: [0.1, 10]}}}")
     options = {"space": "my space.yaml", "candidates": 2, "test_fraction": 0.3, "counting": "phrase", "seed": 7}

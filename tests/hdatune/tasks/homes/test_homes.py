@@ -97,6 +97,7 @@ def test_stand_ins_with_room_names_through_a_download(cli, stand_ins, published,
     assert web_folder.requests == ["/labeled_data.zip"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "layout", ["{}.csv", "{}/events.csv", "labeled/{}.csv", "csh{number}/csh{number}.ann.txt", "archive", "zip"]
 )

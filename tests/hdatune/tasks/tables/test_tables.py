@@ -97,6 +97,7 @@ def test_a_bad_data_frame_is_explained():
         read_labelled(pd.DataFrame({"x": [1, np.inf], "label": ["a", "b"]}, index=["p", "q"]), "target")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "widths"), [("zer-fac", (47, 216)), ("fac-zer", (216, 47))])
 def test_the_digits_follow_the_papers_protocol(name, widths):
     task = digits_task(name, seed=3)
