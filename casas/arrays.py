@@ -18,6 +18,11 @@ def map_distinct(column: pd.Series, change: Callable[[str], str]) -> pd.Categori
     return categorical_of([change(text) for text in texts.tolist()], codes)
 
 
+def holds_for(column: pd.Series, condition: Callable[[str], object]) -> np.ndarray:
+    """Tell for each row of a categorical whether its text meets a condition."""
+    return np.array([bool(condition(text)) for text in column.cat.categories.tolist()], dtype=bool)[column.cat.codes]
+
+
 def without_unused(column: pd.Series | pd.Categorical) -> pd.Categorical:
     """As ``remove_unused_categories``, which sorts every row."""
     values = pd.Categorical(column)

@@ -1,10 +1,13 @@
 """Rows that are no events: hourly statistics, the states that open a period, and what a restart writes."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from casas.arrays import holds_for
 from casas.cleaning.timezones import from_instants, instants
 from casas.cleaning.values import NUMBER
 from casas.errors import Faults, LogError
@@ -28,6 +31,10 @@ class BySensor(NamedTuple):
         order = np.argsort(sensors, kind="stable")
         return cls(order, instants(rows["timestamp"]).view(np.int64)[order], np.diff(sensors[order], prepend=-1) != 0)
 
+    def bounds(self) -> Iterator[tuple[int, int]]:
+        """Yield the places at which each sensor's rows start and stop."""
+        return pairwise([*np.flatnonzero(self.is_first).tolist(), len(self.order)])
+
     def mask(self, places: np.ndarray) -> np.ndarray:
         """Mark, in the order of the rows, those that are at some places of this order."""
         marked = np.zeros(len(self.order), dtype=bool)
@@ -41,14 +48,13 @@ def find_statistics(rows: pd.DataFrame, faults: Faults) -> np.ndarray:
     They are its first rows, and lie exactly on the hour. Those of a sensor that only ever reports on the hour are
     statistics if they end before the rest of the log begins.
     """
-    grouped, values = BySensor.of(rows), rows["value"].cat
+    grouped = BySensor.of(rows)
     times, is_whole = grouped.times, grouped.times % HOUR == 0
-    starts = np.flatnonzero(grouped.is_first)
-    is_number = np.asarray(values.categories.str.fullmatch(NUMBER.pattern), dtype=bool)[values.codes][grouped.order]
+    is_number = holds_for(rows["value"], NUMBER.fullmatch)[grouped.order]
     changes = times[~(is_whole & is_number) & ~grouped.is_first]
     begins = changes.min() if len(changes) else times.max()
     found: list[np.ndarray] = []
-    for start, stop in zip(starts, [*starts[1:], len(times)], strict=True):
+    for start, stop in grouped.bounds():
         end = stop if is_whole[start:stop].all() else start + is_whole[start:stop].argmin()
         if end - start < FEWEST_STATISTICS or np.median(np.diff(times[start:end])) != HOUR:
             continue

@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from casas.cleaning.kinds import kind_of_name
+from casas.arrays import holds_for
+from casas.cleaning.kinds import SWITCH_KINDS, kind_of_name
 from casas.cleaning.values import NUMBER
 from casas.fileio.files import FIRST_READING
 
@@ -33,7 +34,7 @@ MEASURED_KINDS = frozenset({"battery", "temperature", "light level", "humidity",
 GENERIC_CLASSES = ("power", "energy", "current", "duration", "timestamp")
 ENTITY_ID = re.compile(r"([a-z_]+)\.(\w+)")
 # Home Assistant's two sensor domains say nothing, but an entity's id usually ends with its device class.
-DEVICE_CLASSES = MEASURED_KINDS | {"motion", "occupancy", "presence", "door", "window", "contact", "vibration"}
+DEVICE_CLASSES = MEASURED_KINDS | set(SWITCH_KINDS)
 
 
 def describe_sensors(events: pd.DataFrame, listed: pd.DataFrame | None, reading: int) -> pd.DataFrame:
@@ -88,8 +89,8 @@ def _kind_from_type(text: str) -> str:
 
 def _are_numeric(events: pd.DataFrame, is_measured_kind: np.ndarray) -> np.ndarray:
     """A sensor measures if it mostly sends numbers. Only 0 and 1 make a switch, unless its kind says otherwise."""
-    sensor, values, level = events["sensor"].cat.codes.to_numpy(), events["value"].cat, events["level"].to_numpy()
-    is_number = np.array([bool(NUMBER.fullmatch(value)) for value in values.categories.tolist()])[values.codes]
+    sensor, level = events["sensor"].cat.codes.to_numpy(), events["level"].to_numpy()
+    is_number = holds_for(events["value"], NUMBER.fullmatch)
     numbers, known, beyond_binary = (
         np.bincount(sensor[rows], minlength=len(is_measured_kind))
         for rows in (is_number, ~np.isnan(level), is_number & (level != 0) & (level != 1))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from casas.arrays import categorical_of
+from casas.arrays import categorical_of, holds_for
 from casas.cleaning.words import plain_words, word_table
 from casas.errors import Faults
 from casas.fileio.files import File
@@ -60,8 +60,8 @@ def read_values(events: pd.DataFrame, file: File, decimal: str | None, faults: F
 
 def with_words_in_context(rows: pd.DataFrame, numeric: np.ndarray) -> pd.DataFrame:
     """Among readings, "restarting" is no reading of 1. Among states such as "presence", "none" is no outage."""
-    sensors, values, levels = rows["sensor"].cat.codes.to_numpy(), rows["value"].cat, rows["level"].to_numpy()
-    is_word = ~np.asarray(values.categories.str.fullmatch(NUMBER.pattern), dtype=bool)[values.codes]
+    sensors, levels = rows["sensor"].cat.codes.to_numpy(), rows["level"].to_numpy()
+    is_word = ~holds_for(rows["value"], NUMBER.fullmatch)
     is_stray, is_none = is_word & numeric[sensors] & (levels == 1), (rows["value"] == "NONE").to_numpy()
     if is_none.any():
         has_own_word = is_word & ~np.isnan(levels) & ~rows["value"].isin(SWITCH_STATES).to_numpy()

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 
+from casas.arrays import holds_for
 from casas.cleaning.kinds import KIND_OF_UNIT
 from casas.cleaning.values import NO_READING, NUMBER, SWITCH_STATES, is_known_value
 
@@ -16,8 +16,7 @@ FEWEST_ROWS = 20
 
 
 def _most(column: pd.Series, condition: Callable[[str], object]) -> bool:
-    holds = np.array([bool(condition(text)) for text in column.cat.categories.tolist()], dtype=bool)
-    return bool(holds[column.cat.codes].mean() > 0.5)
+    return bool(holds_for(column, condition).mean() > 0.5)
 
 
 def why_senseless(events: pd.DataFrame, has_header: bool) -> str | None:

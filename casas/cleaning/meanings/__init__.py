@@ -17,10 +17,10 @@ def find_meanings(rows: pd.DataFrame, sensors: pd.DataFrame) -> dict[str, Meanin
     """``rows`` are all that tell a sensor's state, in order of time."""
     grouped, values = BySensor.of(rows), rows["value"].cat
     codes, levels, names = values.codes.to_numpy(), rows["level"].to_numpy(), rows["sensor"].cat.codes.to_numpy()
-    starts, end = np.flatnonzero(grouped.is_first), grouped.times.max() / 1e6
+    end = grouped.times.max() / 1e6
     described = list(zip(sensors.index, sensors["kind"].str.lower(), sensors["numeric"], strict=True))
     meanings = {}
-    for start, stop in zip(starts, [*starts[1:], len(rows)], strict=True):
+    for start, stop in grouped.bounds():
         own, seconds = grouped.order[start:stop], grouped.times[start:stop] / 1e6
         name, kind, numeric = described[names[own[0]]]
         lasting, known = np.diff(seconds, append=end), ~np.isnan(levels[own])

@@ -35,9 +35,9 @@ def meaning_of_states(name: str, words: list[str], states: np.ndarray, lasting: 
         return Meaning("press")
     if domain not in (None, *FREE_TEXT):
         return Meaning("switch")
-    known = [level_by_value(word) if NUMBER.fullmatch(word) else known_level(word) for word in words[: MOST_STATES + 1]]
     if len(words) > MOST_STATES:
         return Meaning("press")
+    known = [level_by_value(word) if NUMBER.fullmatch(word) else known_level(word) for word in words]
     levels = np.array([np.nan if level is None else level for level in known])
     is_damaged_switch = {"ON", "OFF"} <= set(words) and np.isnan(levels[states]).mean() < 0.1
     if len(words) < 2 or not lasting.any() or is_damaged_switch:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from casas.arrays import categorical_of
+from casas.arrays import categorical_of, holds_for
 from casas.cleaning.kinds import kind_of_device
 
 # The state of these is a mode, such as "heat". What they are doing is in this attribute.
@@ -15,13 +15,13 @@ ACTIONS = {"climate": "hvac_action", "humidifier": "action"}
 
 def with_actions(rows: pd.DataFrame, *columns: pd.Series) -> pd.DataFrame:
     """Make a thermostat's action, from one of the ``columns``, its value. A state that was cleared is "none"."""
-    sensors, values = rows["sensor"].cat, rows["value"].cat
+    values = rows["value"].cat
     texts, codes = [*values.categories.tolist(), "none"], values.codes.to_numpy(np.int32, copy=True)
     if not (is_empty := (rows["value"] == "").to_numpy()).all():
         codes[is_empty] = len(texts) - 1
-    is_actor = np.array([name.partition(".")[0] in ACTIONS for name in sensors.categories.tolist()], dtype=bool)
+    is_actor = holds_for(rows["sensor"], lambda name: name.partition(".")[0] in ACTIONS)
     for actions in columns:
-        acts = is_actor[sensors.codes] & (actions != "").to_numpy()
+        acts = is_actor & (actions != "").to_numpy()
         acts &= ~rows["value"].isin(["off", "unavailable", "unknown"]).to_numpy()
         codes[acts] = len(texts) + actions.cat.codes.to_numpy(np.int32)[acts]
         texts += actions.cat.categories.tolist()
