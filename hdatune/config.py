@@ -35,6 +35,10 @@ class DataOptions(Options):
     """A table or home with many labels. From Python it may be a data frame or a Domain."""
     target: Data | None = None
     """The table or home to build a model for, in any form that a source may have."""
+    answers: Data | None = None
+    """Labels for parts of the target. For a home they are a table of start,end,activity, of which each line labels its
+    own minutes alone. For a table they are rows from `hdatune ask` with their labels filled in.
+    """
     test_fraction: float | None = Field(default=None, gt=0, lt=1)
     """Keep this share of the target's labels out of the search, to test on."""
     data_dir: FilePath | None = None
@@ -77,10 +81,22 @@ class FileOptions(Options):
 class HomeOptions(Options):
     title = "Homes"
 
-    activities: FilePath | None = None
-    """The labels of the home, or of the target home: a table of start,end,activity, or lines such as 7:00-7:30 Eat
-    under a date.
+    activities: FilePath | Sequence[FilePath] | None = None
+    """Whole labelled days of the home, or of the target home: a table of start,end,activity, or lines such as
+    7:00-7:30 Eat under a date.
     """
+    recognise: str | Sequence[str] | None = None
+    """An activity to recognise, in your own words. By default they are the home's labels, or plain English names."""
+    sensors: FilePath | None = None
+    """A file of `hdatune homes sensors` that you have corrected."""
+    words: FilePath | Sequence[FilePath] | None = None
+    """A TOML file with more words for rooms, objects and activities."""
+    habits: FilePath | None = None
+    """A TOML file that adds to the activities and habits of the simulated residents, or changes them."""
+    people: int | None = Field(default=None, ge=1, le=6)
+    """How many people live in the home. By default it is guessed from the log."""
+    no_simulation: Switch = False
+    """Do without simulated residents, so that only the homes that you give are sources."""
     timezone: str | None = None
     """The time zone of that home, such as Europe/Amsterdam."""
     source_timezone: str | None = None
@@ -207,7 +223,7 @@ class SearchOptions(
         if self.similarity is not None:
             self.refuse("provider", "endpoint", "counting", goes_with="counts, not with --similarity")
         if self.task is not None:
-            own_data = ("source", "target", "test_fraction", "id_column", "category", "unlabelled")
+            own_data = ("source", "target", "answers", "test_fraction", "id_column", "category", "unlabelled")
             self.refuse(*own_data, goes_with="your own data, not with --task")
         elif self.target is None:
             raise InputError("Name a task, as in --task zer-fac, or give your own data with --target and --source.")
@@ -216,8 +232,9 @@ class SearchOptions(
 
     @classmethod
     def in_settings(cls, settings: dict[str, Any]) -> dict[str, Any]:
-        """Return the options of a run. One that is newer than the run has its default, but the reading stays."""
-        return {"reading": 1} | {name: settings[name] for name in cls.model_fields if name in settings}
+        """Return the options of a run. One that is newer than the run has the value under which the run was made."""
+        before = {"reading": 1, "no_simulation": True}
+        return before | {name: settings[name] for name in cls.model_fields if name in settings}
 
 
 class ResumeOptions(ExecutorOptions):

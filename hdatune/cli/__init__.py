@@ -12,19 +12,24 @@ import typer
 
 from hdatune import __version__
 from hdatune.cli import (
+    ask,
     benchmark,
     counts,
     data,
     homes_inspect,
     homes_map,
+    homes_sensors,
     job,
     methods,
     ngd,
     predict,
     report,
     resume,
+    score,
     search,
     submit,
+    summary,
+    update,
 )
 from hdatune.cli.options import with_options
 from hdatune.errors import InputError, SearchError
@@ -34,6 +39,10 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command(cls=with_options("SearchOptions"))(search.search)
 app.command(cls=with_options("ResumeOptions"))(resume.resume)
 app.command(cls=with_options("FileOptions", "id_column", "dates", "decimal", "encoding"))(predict.predict)
+app.command()(ask.ask)
+app.command()(update.update)
+app.command(cls=with_options("SearchOptions", *score.OPTIONS))(score.score)
+app.command(cls=with_options("SearchOptions", *summary.OPTIONS))(summary.summary)
 app.command()(report.report)
 app.command()(submit.submit)
 app.add_typer(job.app, name="job")
@@ -44,10 +53,11 @@ app.add_typer(counts.app, name="counts")
 app.add_typer(data.app, name="data")
 homes = typer.Typer(
     no_args_is_help=True,
-    help="Look into a smart home, and match two homes.\n\nExample: hdatune homes inspect history.csv",
+    help="Look into a smart home and its sensors, and match two homes.\n\nExample: hdatune homes inspect history.csv",
 )
 homes.command(cls=with_options("SearchOptions", *homes_inspect.OPTIONS))(homes_inspect.inspect)
 homes.command("map", cls=with_options("SearchOptions", *homes_map.OPTIONS))(homes_map.map_)
+homes.command(cls=with_options("SearchOptions", *homes_sensors.OPTIONS))(homes_sensors.sensors)
 app.add_typer(homes, name="homes")
 
 

@@ -33,7 +33,7 @@ def inspect(
     """
     from casas import inspect_home
     from hdatune.config import SearchOptions
-    from hdatune.tasks.homes.schema import open_home
+    from hdatune.tasks.homes.opening import open_home
     from hdatune.tasks.homes.selection import describe_left_out, select_sensors
     from hdatune.utils.options import as_list
 

@@ -22,6 +22,8 @@ from hdatune.tasks.task import Task
 from searchspaces import MethodSpace
 
 BUILT_IN_TASKS = (*digits.TASKS, *reviews.TASKS)
+# A table has no simulation to do without.
+HOME_OPTIONS = [name for name in HomeOptions.model_fields if name != "no_simulation"]
 
 
 class Tables(Kind):
@@ -29,7 +31,7 @@ class Tables(Kind):
     fitter, is_competitive, fewest_candidates, matches_labels = TableFitter, True, 1, False
 
     def built_in_task(self, name: str, options: SearchOptions) -> Task:
-        options.refuse(*HomeOptions.model_fields, goes_with="homes, not with tables")
+        options.refuse(*HOME_OPTIONS, goes_with="homes, not with tables")
         if options.labelled_days is not None:
             raise InputError(f"--labelled-days is for homes, and {name} has no days. Leave it out.")
         if name in digits.TASKS:
@@ -37,7 +39,7 @@ class Tables(Kind):
         return reviews.reviews_task(name, options.data_dir, options.seed, options.progress)
 
     def own_task(self, name: str, sources: list[Any], target: Any, options: SearchOptions) -> Task:
-        options.refuse(*HomeOptions.model_fields, goes_with="homes, not with tables")
+        options.refuse(*HOME_OPTIONS, goes_with="homes, not with tables")
         return table_task(name, sources, target, options)
 
     def fingerprints(self, task: Task) -> dict[str, str]:

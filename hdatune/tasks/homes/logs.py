@@ -16,7 +16,8 @@ from hdatune.tasks import limits
 from hdatune.tasks.homes.identity import check_homes_apart
 from hdatune.tasks.homes.mapping_file import Mapping, read_mapping
 from hdatune.tasks.homes.minutes import Minutes
-from hdatune.tasks.homes.schema import HomeSchema, open_home
+from hdatune.tasks.homes.opening import open_home
+from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.homes.selection import select_sensors
 from hdatune.tasks.homes.sensor_names import sensor_similarity
 from hdatune.tasks.task import Labels

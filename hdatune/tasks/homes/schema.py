@@ -1,6 +1,5 @@
 """The sensors that a home's model knows, and how a later log is read for it."""
 
-import os
 import warnings
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -8,23 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from casas import Home, read_home
+from casas import Home
 from casas.cleaning import Meaning, instants
 from casas.fileio import FIRST_READING
 from hdatune.config import FileOptions
 from hdatune.errors import InputError, listing
 from hdatune.tasks.homes.minutes import Minutes
+from hdatune.tasks.homes.opening import check_is_log, open_home
 from hdatune.tasks.homes.selection import Selection, reason_of_kind
-from hdatune.tasks.reading import input_errors
 
 HOUR = np.timedelta64(1, "h")
 # A sensor has gone silent after this many times its longest silence in the search's log, and at least a day.
 SILENCE_FACTOR, LEAST_SILENT_HOURS = 2, 24
-
-
-@input_errors()
-def open_home(log: Any, activities: Any, timezone: str | None, options: "FileOptions | HomeSchema") -> Home:
-    return read_home(log, activities, timezone, options.dates, options.decimal, options.encoding, options.reading)
 
 
 def _silences(home: Home, sensors: list[str]) -> dict[str, np.ndarray]:
@@ -70,8 +64,7 @@ class HomeSchema:
         return Minutes(replace(home, sensors=sensors).with_meanings(meanings))
 
     def read(self, data: Any, options: FileOptions) -> Minutes:
-        if not isinstance(data, str | os.PathLike):
-            raise InputError(f"This model is for a home. Give it the path of a log, not a {type(data).__name__}.")
+        check_is_log(data)
         if options.id_column:
             raise InputError("--id-column goes with tables, not with homes. Leave it out.")
         given = {name: value for name in ("dates", "decimal", "encoding") if (value := getattr(options, name))}

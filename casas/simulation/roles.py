@@ -1,0 +1,43 @@
+"""What a sensor watches: a room, an object in it, and a way of sensing."""
+
+from dataclasses import dataclass
+
+ROOMS = (
+    *("bedroom", "closet", "bathroom", "toilet", "kitchen", "dining", "living", "office", "laundry"),
+    *("hall", "entrance", "outside", "other"),
+)
+# Each object with the room in which it usually stands, if there is one.
+OBJECTS = {
+    **dict.fromkeys(["bed", "wardrobe"], "bedroom"),
+    **dict.fromkeys(["toilet", "basin", "shower", "toothbrush", "grooming", "medicine"], "bathroom"),
+    **dict.fromkeys(["sink", "fridge", "freezer", "stove", "microwave", "toaster", "kettle"], "kitchen"),
+    **dict.fromkeys(["food", "crockery", "pans", "dishwasher", "bin"], "kitchen"),
+    "table": "dining",
+    **dict.fromkeys(["seat", "tv", "audio"], "living"),
+    **dict.fromkeys(["desk", "computer"], "office"),
+    **dict.fromkeys(["washer", "dryer", "iron"], "laundry"),
+    "front_door": "entrance",
+    **dict.fromkeys(["back_door", "door", "window", "blind", "light", "fan", "cupboard"], ""),
+    **dict.fromkeys(["cleaning", "phone", "exercise", "water", "person"], ""),
+}
+WAYS = (
+    *("motion", "presence", "contact", "pressure", "vibration", "button"),
+    *("power", "switch", "flow", "humidity", "level", "location"),
+)
+# What the name of an activity may speak of.
+ACTIVITY_CONCEPTS = (
+    *("sleep", "nap", "away", "leave", "enter", "toilet", "wash", "teeth", "shower", "dress"),
+    *("cook", "eat", "meal", "drink", "snack", "dishes", "laundry", "clean", "medicine"),
+    *("work", "tv", "rest", "read", "phone", "music", "guests", "exercise"),
+    *("breakfast", "lunch", "dinner", "morning", "evening", "night"),
+)
+
+
+@dataclass(frozen=True)
+class Role:
+    """What one sensor watches. Each part is empty if it is unknown, and ``object`` also if it watches a whole room."""
+
+    room: str = ""
+    object: str = ""
+    way: str = ""
+    evidence: str = ""

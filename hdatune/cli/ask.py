@@ -1,0 +1,7 @@
+"""hdatune ask"""
+
+OPTIONS = ("dates",)
+
+
+def ask() -> None:
+    raise NotImplementedError

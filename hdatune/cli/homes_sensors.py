@@ -1,0 +1,7 @@
+"""hdatune homes sensors"""
+
+OPTIONS = ("dates",)
+
+
+def sensors() -> None:
+    raise NotImplementedError

@@ -1,0 +1,7 @@
+"""hdatune score"""
+
+OPTIONS = ("dates",)
+
+
+def score() -> None:
+    raise NotImplementedError

@@ -1,0 +1,7 @@
+"""hdatune summary"""
+
+OPTIONS = ("dates",)
+
+
+def summary() -> None:
+    raise NotImplementedError

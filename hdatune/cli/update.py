@@ -1,0 +1,7 @@
+"""hdatune update"""
+
+OPTIONS = ("dates",)
+
+
+def update() -> None:
+    raise NotImplementedError
