@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 # Unicode does not take these apart into a letter and an accent.
-PLAIN_LETTERS = str.maketrans({"ł": "l", "ø": "o", "æ": "ae"})
+PLAIN_LETTERS = str.maketrans({"ł": "l", "ø": "o", "æ": "ae", "œ": "oe", "ı": "i"})
 
 
 def plain_words(text: str) -> str:

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+# A closet is one to walk into, a toilet a separate WC, and other a guest room, a children's room, a cellar or an attic.
 ROOMS = (
     *("bedroom", "closet", "bathroom", "toilet", "kitchen", "dining", "living", "office", "laundry"),
     *("hall", "entrance", "outside", "other"),
 )
-# Each object with the room in which it usually stands, if there is one.
+# Each object with the room in which it usually stands, if there is one. docs/how-to/sensors.md says what each covers.
 OBJECTS = {
     **dict.fromkeys(["bed", "wardrobe"], "bedroom"),
     **dict.fromkeys(["toilet", "basin", "shower", "toothbrush", "grooming", "medicine"], "bathroom"),
@@ -20,6 +21,7 @@ OBJECTS = {
     **dict.fromkeys(["back_door", "door", "window", "blind", "light", "fan", "cupboard"], ""),
     **dict.fromkeys(["cleaning", "phone", "exercise", "water", "person"], ""),
 }
+# Motion pulses, and presence is held while someone is there. A level is one of light, CO2, noise or temperature.
 WAYS = (
     *("motion", "presence", "contact", "pressure", "vibration", "button"),
     *("power", "switch", "flow", "humidity", "level", "location"),

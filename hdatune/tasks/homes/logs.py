@@ -9,6 +9,7 @@ import numpy as np
 from casas import OTHER_ACTIVITY, Home
 from casas.cleaning import local_days
 from casas.fileio import File, find_names, workbook_of
+from casas.simulation import Role
 from hdatune.config import SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.methods.domain import UNLABELLED
@@ -17,6 +18,7 @@ from hdatune.tasks.homes.identity import check_homes_apart
 from hdatune.tasks.homes.mapping_file import Mapping, read_mapping
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.opening import open_home
+from hdatune.tasks.homes.roles import find_roles
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.homes.selection import select_sensors
 from hdatune.tasks.homes.sensor_names import sensor_similarity
@@ -35,6 +37,7 @@ class Log:
     minutes: Minutes
     labels: Labels
     notes: list[str]
+    roles: list[Role] = field(default_factory=list)
 
     @property
     def days(self) -> np.ndarray:
@@ -59,6 +62,7 @@ class SourceHome:
     sensor_names: np.ndarray
     fixed_sensors: dict[int, int | None] = field(default_factory=dict)
     fixed_activities: frozenset[str] = frozenset()
+    roles: list[Role] = field(default_factory=list)
 
     @property
     def classes(self) -> np.ndarray:
@@ -102,7 +106,7 @@ def read_log(file: File, options: SearchOptions, is_target: bool = True, mapped:
     notes += [
         f"{file.name}: {each}." for each in selection.notes + [selection.summary() + advice] * bool(schema.left_out)
     ]
-    return Log(home_name(file), str(file), schema, minutes, labels, notes)
+    return Log(home_name(file), str(file), schema, minutes, labels, notes, find_roles(home, minutes.sensors, options))
 
 
 def _spill_notes(home: Home) -> list[str]:
@@ -156,11 +160,10 @@ def _by_source(mappings: list[Mapping], names: list[str]) -> dict[int, Mapping]:
 def _tie(source: Log, target: Log, mapping: Mapping | None, encoder: Encoder | None) -> SourceHome:
     names = sensor_similarity(source.schema.sensors, target.schema.sensors, encoder)
     if mapping is None:
-        return SourceHome(source.name, source.minutes, source.labels, names)
+        return SourceHome(source.name, source.minutes, source.labels, names, roles=source.roles)
     ours, theirs = source.minutes.sensors, target.minutes.sensors
     mapping = mapping.spelt_as(ours, theirs, source.labels.classes.tolist())
     sensors = {ours.index(a): None if b is None else theirs.index(b) for a, b in mapping.sensors.items()}
     labels = source.labels.renamed([mapping.activities.get(name, name) for name in source.labels.classes])
-    return SourceHome(
-        source.name, source.minutes, labels, names, sensors, frozenset(filter(None, mapping.activities.values()))
-    )
+    fixed = frozenset(filter(None, mapping.activities.values()))
+    return SourceHome(source.name, source.minutes, labels, names, sensors, fixed, source.roles)
