@@ -53,7 +53,8 @@ def describe_sensors(events: pd.DataFrame, listed: pd.DataFrame | None, reading:
     sensors["numeric"] = _are_numeric(events, sensors["kind"].str.lower().isin(MEASURED_KINDS).to_numpy())
     if reading > FIRST_READING:
         rows = zip(names, sensors["kind"], sensors["numeric"], has_said_kind, strict=True)
-        sensors["kind"] = [_refined_kind(*row) for row in rows]
+        fixed = set(listed["sensor"][listed["kind"] != ""]) if listed is not None and "kind" in listed else set()
+        sensors["kind"] = [row[1] if row[0] in fixed else _refined_kind(*row) for row in rows]
     return sensors
 
 

@@ -101,6 +101,8 @@ def role_of_words(
     thing = IN_ROOM.get((thing, room), thing)
     if meaning and meaning.rule in ("cycle", "total") and not way:
         way = "flow" if thing in WET else USUAL_WAYS[thing] if thing in ("bed", "seat") else "power"
+    if thing in ("bed", "seat") and way in ("button", "contact") and not (meaning and meaning.rule == "press"):
+        way = "pressure"  # a mat is often wired to such a device
     if thing == "water" and way == "power":
         way = "flow"
     return Role(room, thing, way, "; ".join(evidence))
@@ -149,8 +151,9 @@ def _object(things: list[str], domain: str, way: str) -> str:
     implied = DOMAINS.get(domain, ("", ""))[0]
     if implied in ("light", "person") or way == "location":
         return implied or "person"
-    if way in OF_A_ROOM:  # a light, a door or a window is then only the device that it is part of
-        things = [each for each in things if each not in (*FITTINGS, "fan", "door", "person")]
+    if way in OF_A_ROOM:  # a light or a window is then only the device that it is part of
+        hosts = (*FITTINGS, "fan", "person", "door" * (way not in ("motion", "presence")))
+        things = [each for each in things if each not in hosts]
     if implied == "tv":
         things = [each for each in things if each in ("tv", "audio", "computer", "phone")]
     if implied == "front_door" and things in ([], ["door"]):

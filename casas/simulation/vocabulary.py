@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -14,6 +15,7 @@ COMMON_LANGUAGE = "english"  # devices bring its words into every home
 SHORTEST_STEM, LONGEST_PHRASE, LONGEST_WORD = 3, 5, 60
 # Only a word this long is believed beside unknown letters, or in a language that the other names are not in.
 SURE_LENGTH = 6
+PLAIN = ("grammar", "plain")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Vocabulary:
     def __init__(self, names: Iterable[str], tables: Collection[str], files: Sequence[Path] = ()) -> None:
         self._tables = {*tables, "grammar"}
         self._senses, self._cut = cache(self._look_up), cache(self._cut_in)
+        self._parts, self._best_senses = cache(self._parts_of), cache(self._choose_senses)
         own, built_in = [read_language(file) for file in reversed(files)], built_in_languages()
         self._common = next(language for language in built_in if language.name == COMMON_LANGUAGE)
         self._links = frozenset().union(*(language.links for language in (*own, *built_in)))
@@ -68,7 +71,7 @@ class Vocabulary:
             votes.update(dict.fromkeys(knowing, 60 * len(word) // max(len(knowing), 1)))
         return votes
 
-    def _best_senses(self, phrase: tuple[str, ...]) -> tuple[Sense, ...]:
+    def _choose_senses(self, phrase: tuple[str, ...]) -> tuple[Sense, ...]:
         """A word as it is listed wins over an inflection of another."""
         letters = "".join(phrase)
         heard = [each for each in self._languages if each in self._spoken or len(letters) >= SURE_LENGTH]
@@ -77,20 +80,29 @@ class Vocabulary:
 
     def _look_up(self, phrase: tuple[str, ...], language: Language) -> tuple[Sense, ...]:
         inner = [word for word in phrase[1:-1] if word not in language.links]
+        is_listed = False
         for words in (phrase, (phrase[0], *inner, phrase[-1]))[: 1 + (len(inner) < len(phrase) - 2)]:
             for forms in product(*(_forms(word, language, len(words) > 1) for word in words)):
-                if senses := language.senses.get("".join(forms)):
-                    # A word of another table still keeps the name from being cut or guessed at.
-                    if own := tuple(sense for sense in senses if sense[0] in self._tables):
-                        return own
-                    return (("grammar", "plain"),) if len(phrase) == 1 and language is self._common else ()
-        return ()
+                senses = language.senses.get("".join(forms), ())
+                if own := tuple(sense for sense in senses if sense[0] in self._tables):
+                    return own
+                is_listed |= bool(senses)
+        # A word of another table still keeps the name from being cut or guessed at.
+        return (PLAIN,) if is_listed and len(phrase) == 1 and language is self._common else ()
 
-    def _parts(self, word: str) -> tuple[str, ...]:
+    def _parts_of(self, word: str) -> tuple[str, ...]:
         if self._best_senses((word,)):
             return (word,)
         mixes = [(*self._own, language, self._common) for language in self._languages if language in self._spoken]
-        return min((self._cut(word, mix) for mix in mixes), key=lambda cut: cut[0])[1]
+        parts = min((self._cut(word, mix) for mix in mixes), key=lambda cut: cut[0])[1]
+        if len(parts) > 1 or len(word) <= SURE_LENGTH:
+            return parts
+        # A long word may be misspelt, though seldom in its first or last letter.
+        listed = [each for mix in mixes for language in mix for each in language.by_ends.get(word[:2] + word[-1], ())]
+        return (
+            tuple(get_close_matches(word, [each for each in listed if abs(len(each) - len(word)) < 2], 1, 0.85))
+            or parts
+        )
 
     def _cut_in(self, word: str, languages: tuple[Language, ...]) -> tuple[tuple[int, int], tuple[str, ...]]:
         """Cut a compound so that the fewest letters stay unknown, into the fewest parts. Return that cost and them.
@@ -114,9 +126,10 @@ class Vocabulary:
             if stop == size or (parts and len(parts[-1]) >= SURE_LENGTH and size - stop >= SHORTEST_STEM):
                 cuts.append(((size - stop, len(parts)), (*parts, word[stop:]) if stop < size else parts))
         for start in range(SHORTEST_STEM, size - SURE_LENGTH + 1):
-            if any(self._is_part(word[start:stop], languages) for stop in range(start + SURE_LENGTH, size + 1)):
-                if (parts := covers(start).get(size, ())) and len(parts[0]) >= SURE_LENGTH:
-                    cuts.append(((start, len(parts)), (word[:start], *parts)))
+            heads = (word[start:stop] for stop in range(start + SURE_LENGTH, size + 1))
+            parts = covers(start).get(size, ()) if any(self._is_part(head, languages) for head in heads) else ()
+            if parts and len(parts[0]) >= SURE_LENGTH:
+                cuts.append(((start, len(parts)), (word[:start], *parts)))
         return min(cuts)
 
     def _is_part(self, letters: str, languages: Sequence[Language]) -> bool:

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,14 @@ class Language:
     senses: dict[str, list[Sense]]
     endings: tuple[tuple[str, str], ...]
     links: frozenset[str]
+
+    @cached_property
+    def by_ends(self) -> dict[str, list[str]]:
+        """The words by their first two letters and their last."""
+        found = defaultdict(list)
+        for letters in self.senses:
+            found[letters[:2] + letters[-1]].append(letters)
+        return dict(found)
 
 
 @cache

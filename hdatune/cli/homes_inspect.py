@@ -17,7 +17,7 @@ from hdatune.errors import listing
 if TYPE_CHECKING:
     from casas.inspection import Inspection, SensorSummary
 
-OPTIONS = ("activities", "timezone", "ignore", "keep", "dates", "decimal", "encoding", "reading")
+OPTIONS = ("activities", "timezone", "sensors", "words", "ignore", "keep", "dates", "decimal", "encoding", "reading")
 # What is wrong with a sensor that is left out for one of these reasons does not matter.
 UNWATCHED = ("ignored", "device", "outside", "timer", "chance")
 
@@ -34,12 +34,12 @@ def inspect(
     from casas import inspect_home
     from hdatune.config import SearchOptions
     from hdatune.tasks.homes.opening import open_home
-    from hdatune.tasks.homes.selection import describe_left_out, select_sensors
-    from hdatune.utils.options import as_list
+    from hdatune.tasks.homes.roles import Survey
+    from hdatune.tasks.homes.selection import describe_left_out
 
     options = SearchOptions(target=path, **context.obj)
-    home = open_home(path, options.activities, options.timezone, options)
-    inspection, selection = inspect_home(home), select_sensors(home, as_list(options.ignore), as_list(options.keep))
+    survey = Survey.of(open_home(path, options.activities, options.timezone, options), path, options)
+    inspection, selection = inspect_home(survey.home), survey.selection
     for note in selection.notes:
         warnings.warn(f"{path}: {note}.", stacklevel=1)
     if as_json:

@@ -12,7 +12,8 @@ from hdatune.errors import InputError, listing
 
 _COUNTS = ("provider", "endpoint", "contact", "cache", "offline", "counting")
 _FILES = ("dates", "decimal", "encoding")
-OPTIONS = ("activities", "timezone", "source_timezone", "ignore", "keep", *_FILES, "encoder", *_COUNTS)
+_SENSORS = ("sensors", "words", "ignore", "keep")
+OPTIONS = ("activities", "timezone", "source_timezone", *_SENSORS, *_FILES, "encoder", *_COUNTS)
 
 
 def map_(

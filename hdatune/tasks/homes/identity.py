@@ -7,7 +7,9 @@ import pandas as pd
 from pandas.util import hash_array
 
 from casas.cleaning import instants
+from casas.simulation import Role
 from hdatune.tasks.homes.minutes import Minutes
+from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.identity import check_overlap, fingerprints
 from hdatune.tasks.task import Labels, Task
 
@@ -15,18 +17,26 @@ MOMENTS_IN_A_KEY = 12
 
 
 def home_fingerprints(task: Task) -> dict[str, str]:
-    """A source's covers its mapping file too."""
+    """Each covers the sensors' roles, of which a run of the first release has none, and a source's its mapping file."""
+    assert isinstance(task.schema, HomeSchema)
 
-    def content(minutes: Minutes) -> list[Any]:
+    def content(minutes: Minutes, roles: list[Role]) -> list[Any]:
         events, sensors = minutes.home.events, minutes.home.sensors.reset_index().to_numpy(dtype=object)
         times, numbers = instants(events["timestamp"]), pd.Index(minutes.sensors).get_indexer(events["sensor"])
-        return [sensors, times.view(np.int64), numbers, events["level"].fillna(-np.inf).to_numpy()]
+        parts = [sensors, times.view(np.int64), numbers, events["level"].fillna(-np.inf).to_numpy()]
+        watched = [[role.room, role.object, role.way] for role in roles]
+        return parts + [watched] * any(map(any, watched))
 
     sources = [
-        [*content(s.minutes), s.classes, s.labels.codes, [sorted(s.fixed_sensors.items()), sorted(s.fixed_activities)]]
+        [
+            *content(s.minutes, s.roles),
+            s.classes,
+            s.labels.codes,
+            [sorted(s.fixed_sensors.items()), sorted(s.fixed_activities)],
+        ]
         for s in task.sources
     ]
-    return fingerprints(task, [*content(task.splits[-1].problem.features), None], sources)
+    return fingerprints(task, [*content(task.splits[-1].problem.features, task.schema.roles), None], sources)
 
 
 def check_homes_apart(source: tuple[Minutes, Labels], target: tuple[Minutes, Labels]) -> list[str]:

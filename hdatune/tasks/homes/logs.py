@@ -8,7 +8,7 @@ import numpy as np
 
 from casas import OTHER_ACTIVITY, Home
 from casas.cleaning import local_days
-from casas.fileio import File, find_names, workbook_of
+from casas.fileio import FIRST_READING, File, workbook_of
 from casas.simulation import Role
 from hdatune.config import SearchOptions
 from hdatune.errors import InputError, listing
@@ -18,10 +18,9 @@ from hdatune.tasks.homes.identity import check_homes_apart
 from hdatune.tasks.homes.mapping_file import Mapping, read_mapping
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.opening import open_home
-from hdatune.tasks.homes.roles import find_roles
+from hdatune.tasks.homes.roles import Survey
 from hdatune.tasks.homes.schema import HomeSchema
-from hdatune.tasks.homes.selection import select_sensors
-from hdatune.tasks.homes.sensor_names import sensor_similarity
+from hdatune.tasks.homes.sensor_names import role_similarity, sensor_similarity
 from hdatune.tasks.task import Labels
 from hdatune.utils.options import as_list
 from hdatune.webdistance.encoder import Encoder
@@ -50,7 +49,7 @@ class Log:
 
 @dataclass(frozen=True)
 class SourceHome:
-    """``sensor_names`` is the similarity of its sensors' names (rows) to the target's.
+    """``sensor_names`` is the similarity of its sensors' roles or names (rows) to the target's, from −1 to 1.
 
     A mapping file has renamed its ``labels``; ``fixed_activities`` are the names that it gave. ``fixed_sensors``
     takes a sensor's number to one of the target's, or to None.
@@ -78,9 +77,14 @@ def home_name(file: File) -> str:
 def read_log(file: File, options: SearchOptions, is_target: bool = True, mapped: Iterable[str] = ()) -> Log:
     """The sensors that a mapping file names are ``mapped``, and are kept whatever they seem to tell."""
     activities, timezone = (options.activities, options.timezone) if is_target else (None, options.source_timezone)
-    home = open_home(file, activities, timezone, options)
-    ignore, keep = [as_list(each) * is_target for each in (options.ignore, options.keep)]
-    selection = select_sensors(home, ignore, keep, [*filter(None, find_names(mapped, home.sensors.index))])
+    return log_of(open_home(file, activities, timezone, options), file, options, is_target, mapped)
+
+
+def log_of(home: Home, file: File, options: SearchOptions, is_target: bool = True, mapped: Iterable[str] = ()) -> Log:
+    """``file`` names the home in messages. If it is a folder, its list of sensors corrects their roles."""
+    activities, timezone = (options.activities, options.timezone) if is_target else (None, options.source_timezone)
+    survey = Survey.of(home, file, options, is_target, mapped)
+    home, selection = survey.home, survey.selection
     schema = HomeSchema.of(home, selection, timezone, options)
     if not schema.sensors:
         found = selection.summary() if selection.left_out else "All are unavailable"
@@ -106,7 +110,8 @@ def read_log(file: File, options: SearchOptions, is_target: bool = True, mapped:
     notes += [
         f"{file.name}: {each}." for each in selection.notes + [selection.summary() + advice] * bool(schema.left_out)
     ]
-    return Log(home_name(file), str(file), schema, minutes, labels, notes, find_roles(home, minutes.sensors, options))
+    schema = schema.with_roles(survey.roles(minutes.slices, options), survey.corrections.latest())
+    return Log(home_name(file), str(file), schema, minutes, labels, notes, schema.roles)
 
 
 def _spill_notes(home: Home) -> list[str]:
@@ -159,6 +164,8 @@ def _by_source(mappings: list[Mapping], names: list[str]) -> dict[int, Mapping]:
 
 def _tie(source: Log, target: Log, mapping: Mapping | None, encoder: Encoder | None) -> SourceHome:
     names = sensor_similarity(source.schema.sensors, target.schema.sensors, encoder)
+    if target.schema.reading > FIRST_READING:
+        names = role_similarity(source.roles, target.roles, names)
     if mapping is None:
         return SourceHome(source.name, source.minutes, source.labels, names, roles=source.roles)
     ours, theirs = source.minutes.sensors, target.minutes.sensors

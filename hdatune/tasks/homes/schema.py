@@ -1,6 +1,7 @@
 """The sensors that a home's model knows, and how a later log is read for it."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -10,11 +11,13 @@ import pandas as pd
 from casas import Home
 from casas.cleaning import Meaning, instants
 from casas.fileio import FIRST_READING
+from casas.simulation import Role
 from hdatune.config import FileOptions
 from hdatune.errors import InputError, listing
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.opening import check_is_log, open_home
 from hdatune.tasks.homes.selection import Selection, reason_of_kind
+from hdatune.tasks.homes.successors import with_successors
 
 HOUR = np.timedelta64(1, "h")
 # A sensor has gone silent after this many times its longest silence in the search's log, and at least a day.
@@ -31,10 +34,10 @@ def _silences(home: Home, sensors: list[str]) -> dict[str, np.ndarray]:
 
 @dataclass(frozen=True)
 class HomeSchema:
-    """Each sensor has a ``name``, ``room``, ``kind``, ``numeric``, ``longest_silence`` in hours, and a ``meaning``.
+    """A sensor has ``name``, ``room``, ``kind``, ``numeric``, ``longest_silence`` in hours, ``meaning`` and ``role``.
 
-    ``left_out`` has the reason for each other sensor of the search's log. The other fields are the search's options.
-    A model of the first release has no meanings, and lacks the last three fields.
+    ``left_out`` has the reason for each other sensor of the search's log, and ``successors`` takes a sensor's earlier
+    names to its latest. A model of the first release has no meanings or roles, and no field from ``encoding`` on.
     """
 
     sensors: list[dict[str, Any]]
@@ -44,6 +47,7 @@ class HomeSchema:
     encoding: str | None = None
     reading: int = FIRST_READING
     left_out: dict[str, str] = field(default_factory=dict)
+    successors: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, home: Home, selection: Selection, timezone: str | None, options: FileOptions) -> "HomeSchema":
@@ -58,17 +62,25 @@ class HomeSchema:
         notation = options.dates, options.decimal, options.encoding, options.reading
         return cls(sensors, timezone, *notation, selection.left_out)
 
+    @property
+    def roles(self) -> list[Role]:
+        return [Role(**sensor.get("role", {})) for sensor in self.sensors]
+
+    def with_roles(self, roles: Mapping[str, Role], successors: dict[str, str]) -> "HomeSchema":
+        sensors = [sensor | {"role": asdict(roles[sensor["name"]])} for sensor in self.sensors]
+        return replace(self, sensors=sensors, successors=successors)
+
     def rows(self, home: Home) -> Minutes:
         meanings = {sensor["name"]: Meaning(**sensor["meaning"]) for sensor in self.sensors if "meaning" in sensor}
-        sensors = pd.DataFrame(self.sensors).set_index("name").drop(columns="meaning", errors="ignore")
-        return Minutes(replace(home, sensors=sensors).with_meanings(meanings))
+        sensors = pd.DataFrame(self.sensors).set_index("name").drop(columns=["meaning", "role"], errors="ignore")
+        return Minutes(replace(with_successors(home, self.successors), sensors=sensors).with_meanings(meanings))
 
     def read(self, data: Any, options: FileOptions) -> Minutes:
         check_is_log(data)
         if options.id_column:
             raise InputError("--id-column goes with tables, not with homes. Leave it out.")
         given = {name: value for name in ("dates", "decimal", "encoding") if (value := getattr(options, name))}
-        home = open_home(data, None, self.timezone, replace(self, **given))
+        home = with_successors(open_home(data, None, self.timezone, replace(self, **given)), self.successors)
         known = {sensor["name"]: sensor for sensor in self.sensors}
         silences = _silences(home, list(known))
         if not silences:

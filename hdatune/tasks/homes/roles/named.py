@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from casas import Home
-from casas.simulation import ROOMS, SENSOR_TABLES, Role, Word, role_of_words, split_entity
+from casas.simulation import OBJECTS, SENSOR_TABLES, Role, Word, role_of_words, split_entity
 from hdatune.tasks.homes.roles.guesses import Guesser
 from hdatune.tasks.homes.roles.words import is_guessable, terms_of, vocabulary_of
 
@@ -45,9 +45,9 @@ TERMS = terms_of(
 )
 
 
-def named_roles(home: Home, sensors: list[str], guessed: list[str], options: Any) -> dict[str, Role]:
-    """Read the names of ``sensors``. The unknown words of those among ``guessed`` are also guessed at."""
-    described, meanings = home.sensors.loc[sensors], home.meanings or {}
+def named_roles(home: Home, guessed: list[str], options: Any) -> dict[str, Role]:
+    """Read every sensor's name. The unknown words of those among ``guessed`` are also guessed at."""
+    described, sensors, meanings = home.sensors, home.sensors.index, home.meanings or {}
     entities = {name: split_entity(name) for name in sensors}
     texts = [*(text for _, text in entities.values()), *described["room"]]
     vocabulary = vocabulary_of(texts, SENSOR_TABLES, options)
@@ -73,9 +73,7 @@ def named_roles(home: Home, sensors: list[str], guessed: list[str], options: Any
         near = [word for word in own if word in guesses and guesses[word].key != "nothing"]
         if word := max(near, key=lambda word: guesses[word].similarity, default=None):
             guess, before = guesses[word], roles[name]
-            words[name][0].append(
-                Word("", (("rooms" if guess.key in ROOMS[:3] + ROOMS[4:] else "objects", guess.key),))
-            )
+            words[name][0].append(Word("", (("objects" if guess.key in OBJECTS else "rooms", guess.key),)))
             if (role := replace(role_of(name), evidence=before.evidence)) != before:
                 remark = f"{guess.means} puts '{word}' nearest to {guess.key}"
                 roles[name] = replace(role, evidence="; ".join(filter(None, [before.evidence, remark])))

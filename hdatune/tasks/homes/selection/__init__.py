@@ -3,7 +3,7 @@
 Among hundreds of sensors that say nothing, one is always the last that fired, and a forest seldom tries a good one.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
@@ -55,12 +55,12 @@ def reason_of_kind(kind: str) -> str | None:
 
 
 def select_sensors(
-    home: Home, ignore: Sequence[str] = (), keep: Sequence[str] = (), needed: Collection[str] = ()
+    home: Home, ignore: Sequence[str] = (), keep: Sequence[str] = (), use: Mapping[str, bool] | None = None
 ) -> Selection:
-    """``ignore`` and ``keep`` are patterns, of which the longest that matches decides. ``needed`` are names to keep."""
+    """``ignore`` and ``keep`` are patterns, of which the longest that matches decides. They overrule ``use``."""
     names, kinds = home.sensors.index.tolist(), home.sensors["kind"].to_dict()
     wishes, notes = _wishes(names, ignore, keep)
-    wishes = dict.fromkeys(needed, True) | wishes
+    wishes = {**(use or {}), **wishes}
     left_out = {name: "ignored" for name, is_wanted in wishes.items() if not is_wanted}
     if home.meanings is None:  # the first reading, under which only batteries are left out
         left_out = {name: "device" for name in names if "battery" in kinds[name].lower()} | left_out
