@@ -17,6 +17,8 @@ SHORTEST_STEM, LONGEST_PHRASE, LONGEST_WORD = 3, 5, 60
 SURE_LENGTH = 6
 PLAIN = ("grammar", "plain")
 
+Cut = tuple[tuple[int, int], tuple[str, ...]]
+
 
 @dataclass(frozen=True)
 class Word:
@@ -104,7 +106,7 @@ class Vocabulary:
             or parts
         )
 
-    def _cut_in(self, word: str, languages: tuple[Language, ...]) -> tuple[tuple[int, int], tuple[str, ...]]:
+    def _cut_in(self, word: str, languages: tuple[Language, ...]) -> Cut:
         """Cut a compound so that the fewest letters stay unknown, into the fewest parts. Return that cost and them.
 
         Unknown letters may stand only at one end, beside a long word. So "portable" has no table in it.
@@ -121,7 +123,7 @@ class Vocabulary:
                     found[stop] = min(ways, key=len)
             return found
 
-        cuts = [((size, 1), (word,))]
+        cuts: list[Cut] = [((size, 1), (word,))]
         for stop, parts in covers(0).items():
             if stop == size or (parts and len(parts[-1]) >= SURE_LENGTH and size - stop >= SHORTEST_STEM):
                 cuts.append(((size - stop, len(parts)), (*parts, word[stop:]) if stop < size else parts))

@@ -90,9 +90,12 @@ def read_rows(file: File, encoding: str | None, is_strict: bool = True) -> tuple
 
 def _add(found: Corrections, file: File, names: Sequence[str], options: Any, is_strict: bool) -> None:
     rows, others = read_rows(file, options.encoding, is_strict)
+    if is_strict and not rows:
+        raise InputError(f"{file} lists no sensor below its header.")
     vocabulary = vocabulary_of([row.get(part, "") for row in rows.values() for part in PARTS], SENSOR_TABLES, options)
     spelt = _spellings({row.get(column, "") for row in rows.values() for column in ("sensor", "successor_of")}, names)
     said: dict[tuple[str, str], Any] = {}
+    value: str | bool | None
     for line, row in rows.items():
         name, place = spelt[row["sensor"]], f"{file}, line {line}"
         for column, text in row.items():

@@ -59,8 +59,8 @@ class Survey:
             if old in found and latest[old] in roles:
                 roles[latest[old]] = _inherited(roles[latest[old]], found[old], old)
         for name, role in zip(slices.sensors, Behaviour(slices, roles).roles(), strict=True):
-            kept = {part: getattr(roles[name], part) for part in said.parts.get(name, ())}
-            if (role := replace(role, **kept)) != replace(roles[name], evidence=role.evidence):
+            # A guess that the user has denied in one part is not believed in the others.
+            if all(getattr(role, part) == getattr(roles[name], part) for part in said.parts.get(name, ())):
                 roles[name] = role
         has_own_room = any(role.room == "toilet" for role in roles.values())
         return {name: as_usual(role, has_own_room) for name, role in roles.items()}

@@ -108,6 +108,7 @@ def test_a_partial_file_from_a_spreadsheet_overrules_only_what_it_says():
     [
         ("name,room\nbed,hall", "must have the column sensor"),
         ("sensor,room\nbed,moon", "line 2: 'moon' is not understood in the column room.*bedroom, closet"),
+        ("sensor,use\n", "lists no sensor"),
         ("sensor,use\nbed,perhaps", "Write yes or no"),
         ("sensor,use\nbed,yes\nBed,no", "line 3: 'bed' has another use"),
         ("sensor,use\nother,no", "names none of the log's sensors"),
