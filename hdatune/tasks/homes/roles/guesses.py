@@ -16,7 +16,7 @@ from hdatune.webdistance.labels import measure
 from hdatune.webdistance.providers import make_provider
 
 # The least similarity of a guess, and its least lead over the next meaning.
-BY_COUNTS, BY_ENCODER = (0.6, 0.1), (0.45, 0.12)
+BY_COUNTS, BY_ENCODER = (0.65, 0.1), (0.5, 0.12)
 # A guess is never as sure as a listed word.
 SUREST = 0.95
 
