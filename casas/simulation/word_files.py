@@ -10,7 +10,6 @@ from typing import Any
 
 from casas.cleaning.words import plain_words
 from casas.errors import LogError
-from casas.fileio.files import open_text
 from casas.simulation.roles import ACTIVITY_CONCEPTS, OBJECTS, ROOMS, WAYS
 
 FORMAT_VERSION = 1
@@ -86,13 +85,13 @@ def _spellings(phrase: str, links: frozenset[str]) -> set[str]:
 
 
 def _read_tables(path: Path) -> dict[str, dict[str, list[str]]]:
-    if not path.is_file():
-        raise LogError(f"There is no file of words at {path}.")
     try:
-        with open_text(path) as file:
-            tables: dict[str, Any] = tomllib.loads(file.read())
-    except tomllib.TOMLDecodeError as error:
-        raise LogError(f"{path} is not valid TOML: {error}.") from None
+        # TOML is always UTF-8, whatever the encoding of the user's logs.
+        tables: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise LogError(f"Cannot read the words in {path}: {error.strerror}.") from None
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise LogError(f"{path} is not valid TOML in UTF-8: {error}.") from None
     if (version := tables.pop("format_version", None)) is None:
         raise LogError(f"{path} lacks its version. Start it with the line 'format_version = {FORMAT_VERSION}'.")
     if version != FORMAT_VERSION:

@@ -14,6 +14,7 @@ from hdatune.tasks.homes.roles import activity_concepts
 from hdatune.tasks.homes.roles.guesses import Guesser
 from hdatune.tasks.homes.roles.named import named_roles
 from hdatune.tasks.homes.roles.survey import as_usual
+from hdatune.tasks.reading import reading_files
 from hdatune.webdistance.providers.base import CountProvider
 
 HOMES = Path(__file__).with_name("entity_ids.txt").read_text().partition("\n")[2].split("\n\n")
@@ -87,7 +88,8 @@ def test_the_language_of_the_other_names_decides_what_a_word_means():
 def test_a_users_words_add_to_the_built_in_ones_and_win():
     words = '[rooms]\noffice = ["den", "Man Cave"]\n[activities]\n"cook dinner" = ["tea time"]'
     Path("own.toml").write_text(f"\ufeffformat_version = 1\n{words}")
-    assert told("den_pir", "mancave_pir", words="own.toml") == ["office - motion"] * 2
+    with reading_files("utf-16"):  # that of the log
+        assert told("den_pir", "mancave_pir", words="own.toml") == ["office - motion"] * 2
     assert concepts("Tea_Time", words="own.toml") == {"Tea_Time": {"cook": 1, "dinner": 1}}
 
 
