@@ -1,12 +1,21 @@
 """A home: its events in time order, its activities and its sensors."""
 
+import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from casas.cleaning.meanings import Meaning, with_levels
+from casas.cleaning.meanings import Meaning, find_meanings, with_levels
+from casas.cleaning.overlap import joined_reports
+from casas.cleaning.sensors import describe_sensors
+from casas.cleaning.spans import OTHER_ACTIVITY, annotate_from_spans
+from casas.cleaning.values import level_by_value, with_words_in_context
+from casas.errors import LogError
+from casas.fileio.files import FIRST_READING
+from casas.readers.stored import with_common_categories, write_stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,3 +114,77 @@ class Home:
         """
         states = None if self.states is None else with_levels(self.states, meanings)
         return replace(self, events=with_levels(self.events, meanings), states=states, meanings=meanings)
+
+    def with_spans(self, spans: pd.DataFrame, labelled_days: np.ndarray) -> "Home":
+        """Replace the activities.
+
+        Parameters
+        ----------
+        spans : pandas.DataFrame
+            The new ``spans``, in the home's time zone.
+        labelled_days : numpy.ndarray of datetime64[D]
+            The days whose gaps are `OTHER_ACTIVITY`.
+
+        Returns
+        -------
+        Home
+            The same home, with each event labelled anew.
+        """
+        spans = spans[spans["activity"] != OTHER_ACTIVITY].sort_values(["start", "end", "activity"], ignore_index=True)
+        events, states = (
+            rows if rows is None else rows.assign(activity=annotate_from_spans(rows, spans, labelled_days).activity)
+            for rows in (self.events, self.states)
+        )
+        return replace(self, events=events, states=states, spans=spans, labelled_days=labelled_days)
+
+    def joined(self, later: "Home") -> "Home":
+        """Add another log of this home, such as a later download. What both have is there once.
+
+        Parameters
+        ----------
+        later : Home
+            The other log, read with this home's ``timezone``.
+
+        Returns
+        -------
+        Home
+            The events, activities and sensors of both. What "on" means is found again from the whole.
+
+        Raises
+        ------
+        LogError
+            If the two are in different time zones, or share no sensor.
+        """
+        if later.timezone != self.timezone:
+            ours, theirs = (home.timezone or "no time zone" for home in (self, later))
+            raise LogError(
+                f"The home's times have {ours}, and those of the new events {theirs}. Write them as the earlier ones "
+                "were written, or start again from all the events, with --timezone."
+            )
+        if self.sensors.index.intersection(later.sensors.index).empty:
+            raise LogError("The new events have none of the home's sensors. Give a log of the same home.")
+        said = self.sensors.replace("", None).combine_first(later.sensors).fillna("").sort_index()
+        parts = with_common_categories([self.reports(), later.reports()], said.index)
+        rows = joined_reports(parts[0], parts[1], said["numeric"].to_numpy(dtype=bool))
+        # The levels that the old meanings gave no longer hold.
+        levels = np.array([level_by_value(value) for value in rows["value"].cat.categories.tolist()])
+        rows["level"] = levels[rows["value"].cat.codes]
+        numeric = describe_sensors(rows, said.reset_index(), FIRST_READING)["numeric"].to_numpy()
+        sensors = said.astype({"room": "str", "kind": "str"}).assign(numeric=numeric)
+        rows = rows if self.meanings is None else with_words_in_context(rows, numeric)
+        is_event = rows.pop("is_event")
+        events, states = (rows[which].reset_index(drop=True) for which in (is_event, ~is_event))
+        home = replace(self, events=events, states=states, sensors=sensors)
+        spans = pd.concat([self.spans, later.spans]).drop_duplicates()
+        home = home.with_spans(spans, np.union1d(self.labelled_days, later.labelled_days))
+        return home if self.meanings is None else home.with_meanings(find_meanings(rows, sensors))
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Store the home as Parquet and JSON, which `read_home` reads back quickly, with nothing left to repair.
+
+        Parameters
+        ----------
+        folder : str or path-like
+            The folder, which is made if need be.
+        """
+        write_stored(Path(folder), vars(self))

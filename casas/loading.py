@@ -1,5 +1,9 @@
 """From a home's files to a `Home`: each step of reading and cleaning, in its order."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -10,25 +14,34 @@ from casas.cleaning.meanings import find_meanings
 from casas.cleaning.order import in_time_order
 from casas.cleaning.restated import find_statistics, split_states
 from casas.cleaning.sensors import describe_sensors
-from casas.cleaning.spans import OTHER_ACTIVITY, Annotation, annotate_from_bounds, drop_backward_intervals
-from casas.cleaning.timezones import find_zone, in_zone, zone_from_offsets
+from casas.cleaning.spans import (
+    OTHER_ACTIVITY,
+    Annotation,
+    annotate_from_bounds,
+    days_touched,
+    drop_backward_intervals,
+    note_partly_labelled,
+)
+from casas.cleaning.timezones import find_zone, in_zone, instants, wall_clock, zone_from_offsets
 from casas.cleaning.values import with_words_in_context
 from casas.errors import Faults, LogError
 from casas.fileio import limits
-from casas.fileio.files import FIRST_READING, LATEST_READING, File, Notation, PathLike
+from casas.fileio.files import FIRST_READING, LATEST_READING, File, Notation
 from casas.fileio.names import note_lookalikes
 from casas.fileio.streams import user_input
 from casas.home import Home
 from casas.readers.activities import read_activities
 from casas.readers.folders import HomeFiles, find_files, read_sensor_list
+from casas.readers.frames import FrameFile, Readable, file_of
 from casas.readers.registry import is_event, read_events
+from casas.readers.stored import is_stored_home, read_stored
 
 COLUMNS = ["line", "timestamp", "sensor", "value", "level", "activity"]
 
 
 def read_home(
-    path: PathLike,
-    activities: PathLike | None = None,
+    path: Readable,
+    activities: Readable | Sequence[Readable] | None = None,
     timezone: str | None = None,
     dates: str | None = None,
     decimal: str | None = None,
@@ -41,12 +54,14 @@ def read_home(
 
     Parameters
     ----------
-    path : str, path-like or zipfile.Path
+    path : str, path-like, zipfile.Path or pandas.DataFrame
         A log, which may be compressed or a workbook, or a folder. A folder has the log as ``events.csv``, and may have
         ``activities.csv`` and ``sensors.csv`` beside it. One sheet of a workbook is named as in ``"book.xlsx/Sheet1"``.
-    activities : str, path-like or zipfile.Path, optional
+        A data frame has the columns of a log, and the zone of its times is the default ``timezone``. A folder that
+        `Home.save` wrote is read too.
+    activities : str, path-like, zipfile.Path, pandas.DataFrame or a list of them, optional
         A list of activities: a table with the header ``start,end,activity``, or a diary that has a date and then lines
-        such as ``7:00-7:30 Breakfast``. It replaces any labels that the home has of its own.
+        such as ``7:00-7:30 Breakfast``. It replaces any labels that the home has of its own. Several are joined.
     timezone : str, optional
         The home's time zone, such as ``"Europe/Amsterdam"`` or ``"UTC+01:00"``. Times with an offset are converted to
         it, and the others are taken to be in it. By default the offsets in the files decide, and if there are none, the
@@ -72,8 +87,60 @@ def read_home(
         If a file is missing, too large or of no known form, if most of its lines cannot be read, or if it is ambiguous
         and no option settles it.
     """
+    lists = [] if activities is None else activities if isinstance(activities, list | tuple) else [activities]
+    log, labels = file_of(path, "events"), [file_of(each, "activities") for each in lists]
+    notation = Notation(dates, decimal, reading)
+    if isinstance(log, FrameFile):
+        timezone, notation = timezone or log.timezone, replace(notation, decimal="point")
     with user_input(encoding):
-        return _read_home(find_files(path, activities), timezone, Notation(dates, decimal, reading))
+        if isinstance(log, Path) and is_stored_home(log):
+            return _read_stored(log, labels, timezone, notation)
+        return _read_home(find_files(log, labels), timezone, notation)
+
+
+def _read_stored(folder: Path, labels: list[File], timezone: str | None, notation: Notation) -> Home:
+    home = Home(**read_stored(folder))
+    if timezone not in (None, home.timezone):
+        home = _in_other_zone(home, str(timezone))
+    if not labels:
+        return home
+    clock, faults = pd.DataFrame({"timestamp": wall_clock(home.events["timestamp"])}), [*home.faults]
+    lists = {file: read_activities(file, clock, notation, Faults(file.name, faults)) for file in labels}
+    annotation = _annotate_from_lists(home.events, lists, notation, faults)
+    return replace(home, faults=faults).with_spans(annotation.spans, annotation.days)
+
+
+def _in_other_zone(home: Home, timezone: str) -> Home:
+    zone, faults = find_zone(timezone), Faults("", [*home.faults])
+
+    def moved(times: pd.Series) -> pd.Series:
+        rows = pd.DataFrame(
+            {"timestamp": instants(times), "offset": 0 if home.timezone else np.nan, "line": times.index}
+        )
+        return in_zone(rows, zone, faults)["timestamp"].set_axis(times.index)
+
+    events, states = (
+        rows if rows is None else rows.assign(timestamp=moved(rows["timestamp"])) for rows in (home.events, home.states)
+    )
+    spans = home.spans.assign(start=moved(home.spans["start"]), end=moved(home.spans["end"]))
+    days = days_touched(spans) if home.timezone else home.labelled_days
+    return replace(home, events=events, states=states, timezone=timezone, faults=faults.sentences).with_spans(
+        spans, days
+    )
+
+
+def _annotate_from_lists(
+    rows: pd.DataFrame, lists: dict[File, pd.DataFrame], notation: Notation, sentences: list[str]
+) -> Annotation:
+    parts = []
+    for file, bounds in lists.items():
+        faults = Faults(file.name, sentences)
+        parts.append(drop_backward_intervals(in_zone(bounds, rows["timestamp"].dt.tz, faults), faults))
+    faults = Faults(" or ".join(file.name for file in lists), sentences)
+    annotation = annotate_from_bounds(rows, pd.concat(parts, ignore_index=True), faults)
+    if notation.reading > FIRST_READING:
+        note_partly_labelled(rows, annotation, faults)
+    return annotation
 
 
 def _read_home(files: HomeFiles, timezone: str | None, notation: Notation) -> Home:
@@ -83,13 +150,11 @@ def _read_home(files: HomeFiles, timezone: str | None, notation: Notation) -> Ho
     def faults_of(file: File | None) -> Faults:
         return Faults(file.name if file and (files.activities or files.sensors) else "", sentences)
 
-    faults, label_faults = faults_of(files.events), faults_of(files.activities)
+    faults = faults_of(files.events)
     rows, reader = read_events(files.events, notation, faults)
     _check_size(rows, files.events)
-    offsets, bounds = {files.events: rows["offset"].to_numpy()}, None
-    if files.activities:
-        bounds = read_activities(files.activities, rows, notation, label_faults)
-        offsets[files.activities] = bounds["offset"].to_numpy()
+    lists = {file: read_activities(file, rows, notation, faults_of(file)) for file in files.activities}
+    offsets = {file: each["offset"].to_numpy() for file, each in ({files.events: rows} | lists).items()}
     if zone is None and (timezone := zone_from_offsets(offsets, faults)):
         zone = find_zone(timezone)
 
@@ -100,10 +165,7 @@ def _read_home(files: HomeFiles, timezone: str | None, notation: Notation) -> Ho
             raise LogError(f"Every interval in {files.events} ends before it starts. Check the order of its columns.")
     else:
         rows = in_time_order(rows, faults)
-    if bounds is None:
-        annotation = _annotate_from_log(rows, faults)
-    else:
-        annotation = annotate_from_bounds(rows, in_zone(bounds, zone, label_faults), label_faults)
+    annotation = _annotate_from_lists(rows, lists, notation, sentences) if lists else _annotate_from_log(rows, faults)
 
     is_kept = is_event(rows).to_numpy()
     has_statistics = reader.has_statistics and (is_statistic := find_statistics(rows, faults)).any()

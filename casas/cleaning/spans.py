@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from casas.cleaning.timezones import instants, local_days
+from casas.cleaning.timezones import from_instants, instants, local_days
 from casas.errors import Faults
 from casas.fileio.names import note_lookalikes
 
@@ -14,6 +14,11 @@ OTHER_ACTIVITY = "Other_Activity"
 
 On a day with no labels at all, the activity is missing instead, because nothing is known of it.
 """
+
+# A night's sleep alone covers more of a day than this.
+LEAST_COVERED, FEW_SPANS, SHORTEST_JUDGED_DAY = 0.25, 4, 720
+# Among many labelled days, so small a share of thin ones does little harm.
+RARE_DAYS = 0.1
 
 
 class Annotation(NamedTuple):
@@ -36,11 +41,41 @@ def annotate_from_bounds(events: pd.DataFrame, bounds: pd.DataFrame | None, faul
     faults.add("spans that end as they start, skipped", starts["line"][is_empty])
     faults.add("spans listed again, skipped", starts["line"][is_copy & ~is_empty])
     spans = spans[~is_empty & ~is_copy]
+    return annotate_from_spans(events, spans, days_touched(spans))
+
+
+def annotate_from_spans(events: pd.DataFrame, spans: pd.DataFrame, days: np.ndarray) -> Annotation:
     times, named = instants(events["timestamp"]), spans[spans["activity"] != OTHER_ACTIVITY]
     names = activity_names(named["activity"].unique().tolist())
     firsts, stops = (times.searchsorted(instants(named[bound])) for bound in ("start", "end"))
-    codes, days = shortest_span_codes(named, firsts, stops, names, len(times)), days_touched(spans)
+    codes = shortest_span_codes(named, firsts, stops, names, len(times))
     return Annotation(spans, on_labelled_days(codes, names, events["timestamp"], days), days)
+
+
+def note_partly_labelled(events: pd.DataFrame, annotation: Annotation, faults: Faults) -> None:
+    """Tell of days whose gaps are too wide to be meant as Other_Activity: a few remembered episodes, or a night alone.
+
+    A day counts from the log's first event and up to its last, and a minute is busy if it has an event.
+    """
+    spans, times = annotation.spans, instants(events["timestamp"]).astype("M8[m]")
+    starts, ends = (np.sort(instants(spans[bound])) for bound in ("start", "end"))
+    zone, begun, partial = events["timestamp"].dt.tz, local_days(spans["start"]), []
+    # A day on which no span starts has only the end of a night.
+    for day, count in zip(*np.unique(begun, return_counts=True), strict=True):
+        minutes = np.arange(day - 1, day + 2, dtype="M8[m]")
+        minutes = minutes[local_days(from_instants(minutes.astype("M8[us]"), zone)) == day]
+        minutes = minutes[(times[0] <= minutes) & (minutes <= times[-1])]
+        if len(minutes) < SHORTEST_JUDGED_DAY:
+            continue
+        is_covered = starts.searchsorted(minutes + 1) > ends.searchsorted(minutes, side="right")
+        busy = is_covered[times[times.searchsorted(minutes)] == minutes]
+        if is_covered.mean() < LEAST_COVERED or (count <= FEW_SPANS and busy.sum() < LEAST_COVERED * len(busy)):
+            partial.append(str(day))
+    if len(partial) > RARE_DAYS * len(annotation.days):
+        faults.sentences.append(
+            f"days that look only partly labelled, whose gaps all count as {OTHER_ACTIVITY}: {len(partial):,} "
+            f"({', '.join(partial[:3])}{', ...' * (len(partial) > 3)}). Give single episodes as --answers"
+        )
 
 
 def drop_backward_intervals(bounds: pd.DataFrame, faults: Faults) -> pd.DataFrame:

@@ -11,6 +11,9 @@ Adding a form of log takes two files:
 the meaning of values are dealt with for every reader.
 """
 
+from casas.readers.answers import read_answer_spans
 from casas.readers.folders import belongs_to_home
+from casas.readers.frames import FrameFile
+from casas.readers.stored import is_stored_home
 
-__all__ = ["belongs_to_home"]
+__all__ = ["FrameFile", "belongs_to_home", "is_stored_home", "read_answer_spans"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from casas.errors import Faults, LogError
@@ -19,12 +20,22 @@ COLUMNS = ("start", "end", "label")
 
 def read_activities(file: File, events: pd.DataFrame, notation: Notation, faults: Faults) -> pd.DataFrame:
     """Return two rows for each activity, as ``read_bounds`` does. The ``events`` help to read its dates."""
+    times = events["timestamp"].to_numpy()
+    period = times.min(), times.max()
+    file, table = read_entries(file, period, notation, faults)
+    bounds = read_bounds(table, DateReader(file, notation.dates, period), faults)
+    faults.add("spans without an activity, skipped", bounds["line"][bounds["label"] == ""])
+    return bounds[bounds["label"] != ""]
+
+
+def read_entries(
+    file: File, period: tuple[np.datetime64, np.datetime64], notation: Notation, faults: Faults
+) -> tuple[File, pd.DataFrame]:
+    """Return the file or its sheet, and the start, end and label of each entry as they are written."""
     is_latest = notation.reading > FIRST_READING
     file, opening, _ = scan_file(
         file, lambda lines: find_header(lines, COLUMNS) or has_entries(lines, notation.reading)
     )
-    times = events["timestamp"].to_numpy()
-    period = times.min(), times.max()
     if header := find_header(opening, COLUMNS):
         table = read_columns(file, header, faults)
         for bound in ("start", "end") if is_latest else ():
@@ -44,9 +55,7 @@ def read_activities(file: File, events: pd.DataFrame, notation: Notation, faults
             f"{file} is not a list of activities. Start it with the line 'start,end,activity', "
             "or write a date and then lines such as '7:00-7:30 Breakfast'."
         )
-    bounds = read_bounds(table, DateReader(file, notation.dates, period), faults)
-    faults.add("spans without an activity, skipped", bounds["line"][bounds["label"] == ""])
-    return bounds[bounds["label"] != ""]
+    return file, table
 
 
 def refuse_activities(file: File, opening: Sequence[str]) -> None:

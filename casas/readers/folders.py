@@ -1,15 +1,17 @@
 """A home's folder: which of its files is which, and its list of sensors."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
 from casas.errors import Faults, LogError
 from casas.fileio.columns import read_columns
-from casas.fileio.files import PACKED, File, PathLike, as_file, scan_file
+from casas.fileio.files import PACKED, File, scan_file
 from casas.fileio.headers import find_header
 from casas.fileio.workbooks import SUFFIXES
+from casas.readers.stored import FILES, is_stored_home
 
 TABLE = rf"(?:\.[ct]sv{PACKED}|{'|'.join(map(re.escape, SUFFIXES))})"
 EVENTS_NAME = re.compile(rf"events{TABLE}|[^.].*(?:_sensors|sensedata)\.txt{PACKED}", re.IGNORECASE)
@@ -20,7 +22,7 @@ SENSORS_COLUMNS = ("sensor", "room"), ("sensor", "kind")
 
 class HomeFiles(NamedTuple):
     events: File
-    activities: File | None = None
+    activities: Sequence[File] = ()
     sensors: File | None = None
 
 
@@ -29,18 +31,20 @@ def members(folder: File, name: re.Pattern[str]) -> list[File]:
 
 
 def belongs_to_home(file: File) -> bool:
-    return any(name.fullmatch(file.name) for name in (EVENTS_NAME, ACTIVITIES_NAME, SENSORS_NAME))
+    names = (EVENTS_NAME, ACTIVITIES_NAME, SENSORS_NAME)
+    return any(name.fullmatch(file.name) for name in names) or (file.name in FILES and is_stored_home(file.parent))
 
 
-def find_files(home: PathLike, activities: PathLike | None) -> HomeFiles:
+def find_files(path: File, labels: Sequence[File]) -> HomeFiles:
     """A file stands alone; a folder's members are known by name."""
-    path, labels = as_file(home), None if activities is None else as_file(activities)
     if not path.is_dir():
         return HomeFiles(path, labels)
     events = _only_member(path, EVENTS_NAME)
     if events is None:
         raise LogError(f"The folder {path} has no events.csv or *_Sensors.txt. Add one, or name the log itself.")
-    return HomeFiles(events, labels or _only_member(path, ACTIVITIES_NAME), _only_member(path, SENSORS_NAME))
+    return HomeFiles(
+        events, labels or [*filter(None, [_only_member(path, ACTIVITIES_NAME)])], _only_member(path, SENSORS_NAME)
+    )
 
 
 def _only_member(folder: File, name: re.Pattern[str]) -> File | None:

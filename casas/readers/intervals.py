@@ -20,12 +20,15 @@ LONGEST_PAUSE = 3 * HOUR
 AFTERNOON = 13 * HOUR
 
 
-def read_bounds(table: pd.DataFrame, dates: DateReader, faults: Faults) -> pd.DataFrame:
-    """Return a row for each interval's start and then one for its end, with the columns timestamp and offset."""
+def read_bounds(table: pd.DataFrame, dates: DateReader, faults: Faults, whole_days: bool = True) -> pd.DataFrame:
+    """Return a row for each interval's start and then one for its end, with the columns timestamp and offset.
+
+    With ``whole_days``, each day that an interval touches will count as labelled.
+    """
     file, bounds = dates.file, table.drop(columns=["start", "end"]).iloc[np.arange(len(table)).repeat(2)]
     starts, ends, bare = _with_dates(table, file)
     clock, offset = parse_times(pd.concat([starts, ends]).sort_index(kind="stable"), bounds["line"], dates)
-    _settle_nights(clock.reshape(-1, 2), bare, table["line"].to_numpy(), faults)
+    _settle_nights(clock.reshape(-1, 2), bare, table["line"].to_numpy(), faults, whole_days)
     lacking = np.isnat(clock).reshape(-1, 2).any(axis=1)
     if are_most(lacking):
         raise most_lack("a valid start and end", table["line"][lacking], file, TIME_ADVICE)
@@ -66,7 +69,7 @@ def _with_halves(start: str, end: str) -> tuple[str, str]:
     return start, end
 
 
-def _settle_nights(times: np.ndarray, bare: np.ndarray, lines: np.ndarray, faults: Faults) -> None:
+def _settle_nights(times: np.ndarray, bare: np.ndarray, lines: np.ndarray, faults: Faults, whole_days: bool) -> None:
     """Move the (start, end) ``times`` that were ``bare`` of a date, and so have that of their entry, in place.
 
     23:00 to 7:00 ends on the next day, unless it opens its own day. What lies on a day that has no entry is cut off,
@@ -93,6 +96,8 @@ def _settle_nights(times: np.ndarray, bare: np.ndarray, lines: np.ndarray, fault
     steps_back = (days[1:] == days[:-1]) & (np.diff(starts) < -LONGEST_PAUSE)
     what = "times that step back, kept on their date; write 1pm or 13:00, and after midnight the new date"
     faults.add(what, lines[1:][steps_back & bare[1:, 0]])
+    if not whole_days:
+        return
     limits = np.column_stack([days - DAY * np.isin(days - DAY, days), days + DAY + DAY * np.isin(days + DAY, days)])
     kept = np.where(bare, times.clip(limits[:, :1], limits[:, 1:]), times)
     is_cut = ((kept < times) | (kept > times)).any(axis=1)

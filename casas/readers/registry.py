@@ -14,26 +14,27 @@ from casas.fileio.files import (
     LATEST_READING,
     File,
     Notation,
-    PathLike,
-    as_file,
     choose_sheet,
     count_lines,
     opening_lines,
     sheets_in,
 )
 from casas.fileio.headers import HEADER_WITHIN_LINES, HEADINGS, find_header, has_column
+from casas.fileio.streams import user_input
 from casas.readers.activities import refuse_activities
 from casas.readers.base import TIME_ADVICE, LogReader, are_most, check_text, most_lack
 from casas.readers.casas_lines import LINE, CasasLinesReader
 from casas.readers.event_table import EventTableReader, ItemTableReader
 from casas.readers.evidence import why_senseless
 from casas.readers.folders import EVENTS_NAME, members
+from casas.readers.frames import FrameFile, Readable, file_of
 from casas.readers.home_assistant.api_reply import ApiReplyReader
 from casas.readers.home_assistant.download import HistoryDownloadReader
 from casas.readers.home_assistant.recorder import RecorderReader
 from casas.readers.influxdb import InfluxReader
 from casas.readers.interval_table import IntervalTableReader, NumberedIntervalsReader
 from casas.readers.openhab import OpenHabReader
+from casas.readers.stored import is_stored_home
 from casas.readers.two_residents import TwoResidentsReader
 
 # The first reader that recognises a file reads it, so one that asks for less evidence comes later.
@@ -57,15 +58,16 @@ KNOWN_FORMS = (
 )
 
 
-def is_log(path: PathLike, label_column: str = "label", reading: int = LATEST_READING) -> bool:
+def is_log(path: Readable, label_column: str = "label", reading: int = LATEST_READING) -> bool:
     """Tell whether a path holds a home's log, and not a table of features or anything else.
 
     Only the opening lines of a file are examined, so `read_home` may still refuse it.
 
     Parameters
     ----------
-    path : str, path-like or zipfile.Path
-        A file or a folder. A folder counts if it has a file with the name of a log, such as ``events.csv``.
+    path : str, path-like, zipfile.Path or pandas.DataFrame
+        A file, a folder or a data frame. A folder counts if it has a file with the name of a log, such as
+        ``events.csv``, or if `Home.save` wrote it. A data frame counts if it has the headings of a log.
     label_column : str, default "label"
         The column that would hold the labels if the file were a table of features. A file with that column is taken
         for a log only if it has a log's columns and at most one other.
@@ -77,9 +79,14 @@ def is_log(path: PathLike, label_column: str = "label", reading: int = LATEST_RE
     bool
         True for a log of any known form. False for anything else, and for a file that is missing or cannot be opened.
     """
-    file = as_file(path)
+    if isinstance(path, pd.DataFrame):
+        with user_input("utf-8"):
+            opening = opening_lines(FrameFile(path.iloc[:0], "events"))
+        reader = _find_reader(opening, reading)
+        return bool(reader and reader.header and _opens_like_log(opening, label_column, reading))
+    file = file_of(path, "events")
     if file.is_dir():
-        return bool(members(file, EVENTS_NAME))
+        return is_stored_home(file) or bool(members(file, EVENTS_NAME))
     try:
         return any(_opens_like_log(opening_lines(sheet), label_column, reading) for sheet in sheets_in(file))
     except LogError:
