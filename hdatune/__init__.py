@@ -28,16 +28,20 @@ _MODULES = {
     "SVMECOC": "methods.baselines.svm_ecoc",
     "SearchError": "errors",
     "TB": "methods.baselines.tb",
+    "ask": "api",
     "label_similarity": "webdistance.frame",
     "load_run": "runs.run",
     "resume": "api",
     "search": "api",
+    "update": "api",
 }
 
 if TYPE_CHECKING:
     # Editors and type checkers cannot read the table. To them, "X as X" says that X is public.
+    from hdatune.api import ask as ask
     from hdatune.api import resume as resume
     from hdatune.api import search as search
+    from hdatune.api import update as update
     from hdatune.errors import InputError as InputError
     from hdatune.errors import SearchError as SearchError
     from hdatune.methods.baselines.brf import BRF as BRF

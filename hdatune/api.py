@@ -1,7 +1,11 @@
-"""The Python interface: `search`, `resume` and `load_run`."""
+"""The Python interface: `search`, `resume`, `ask`, `update` and `load_run`."""
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from hdatune.config import ResumeOptions, SearchOptions
 from hdatune.errors import InputError
@@ -10,9 +14,11 @@ from hdatune.jobs.client import detach, settle
 from hdatune.runs.folder import RunFolder, check_destination
 from hdatune.runs.run import Run
 from hdatune.runs.run import load_run as load_run
+from hdatune.studies.asking import ask_run
 from hdatune.studies.optimize import optimize
 from hdatune.studies.progress import ProgressReporter
 from hdatune.studies.study import create_study, load_study
+from hdatune.studies.update import catch_up, update_run
 from hdatune.utils.options import takes
 
 
@@ -41,6 +47,7 @@ def search(*arguments: Any, **keywords: Any) -> Run:
         check_destination(destination, options.overwrite)
     study = create_study(options)
     with RunFolder.create(destination, options.overwrite, study.task.name) as folder:
+        folder.keep(study.parts, study.answers)
         return optimize(study, folder, executor, ProgressReporter(options.progress))
 
 
@@ -60,6 +67,7 @@ def resume(*arguments: Any, **keywords: Any) -> Run:
     with RunFolder.open(Path(options.run)) as folder:
         data_on_cluster = settle(folder)
         if not folder.needs_work() and options.candidates is None:
+            catch_up(folder)
             return Run(options.run)
         if data_on_cluster and options.address is None and options.target is None:
             raise InputError(
@@ -68,3 +76,76 @@ def resume(*arguments: Any, **keywords: Any) -> Run:
         study = load_study(folder, options)
         detach(folder)
         return optimize(study, folder, executor, ProgressReporter(options.progress))
+
+
+def ask(run: Run | str | os.PathLike[str], count: int = 10, *, source: Any = None, target: Any = None) -> pd.DataFrame:
+    """Choose the episodes of a home, or the rows of a table, whose labels would teach the model most.
+
+    Parameters
+    ----------
+    run : Run, str or path
+        A finished run.
+    count : int, default 10
+        The most questions to ask.
+    source, target : path or data frame, optional
+        The search's data, if the run keeps none and the files have moved or came from Python.
+
+    Returns
+    -------
+    DataFrame
+        The questions, best first, with an empty last column to fill in and hand to `update`. For a home they are
+        ``start``, ``end``, ``guess`` and ``activity``. For a table they are its own rows, after their numbers.
+    """
+    return ask_run(_folder_of(run), count, source, target).table
+
+
+def update(
+    run: Run | str | os.PathLike[str],
+    answers: Any = None,
+    *,
+    events: Any = None,
+    sensors: str | os.PathLike[str] | None = None,
+    recognise: str | Sequence[str] | None = None,
+    dates: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    source: Any = None,
+    target: Any = None,
+) -> Run:
+    """Add answers, later events or corrected sensors to a run, and fit its model again with the run's settings.
+
+    Nothing is searched or validated, so the scores and the verdict stay those of the search. If it fails, the run is
+    as it was.
+
+    Parameters
+    ----------
+    run : Run, str or path
+        A finished run. A `Run` object keeps its old model, so go on with the one that is returned.
+    answers : path or data frame, optional
+        What `ask` gave, filled in, or for a home any table of ``start``, ``end`` and ``activity``. An empty answer
+        means "I don't know", and a later answer overrides an earlier one.
+    events : path or data frame, optional
+        A later log of the home, which may overlap the earlier ones.
+    sensors : path, optional
+        A file of `hdatune homes sensors` that you have corrected. It replaces any earlier one.
+    recognise : str or list of str, optional
+        The activities to recognise, in place of the earlier list.
+    dates, decimal, encoding : str, optional
+        How the new files are written, as in `search`. By default they are the search's.
+    source, target : path or data frame, optional
+        The search's data, if the run keeps none and the files have moved or came from Python.
+
+    Returns
+    -------
+    Run
+        The run with its new model.
+    """
+    given = {"answers": answers, "events": events, "sensors": sensors, "recognise": recognise}
+    given |= {"dates": dates, "decimal": decimal, "encoding": encoding, "source": source, "target": target}
+    with RunFolder.open(_folder_of(run)) as folder:
+        update_run(folder, given)
+        return Run(folder.path)
+
+
+def _folder_of(run: Run | str | os.PathLike[str]) -> Path:
+    return run.path if isinstance(run, Run) else Path(run)

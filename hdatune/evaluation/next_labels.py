@@ -1,6 +1,7 @@
 """Which of the unlabelled data would teach the final model most."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,7 @@ LEAST_DOUBT = 0.01
 def suggest_rows(task: Task, model: Model, seed: int) -> list[dict[str, Any]]:
     """Return a table's rows to label, best first. Held-out rows are never named."""
     problem = task.splits[-1].problem
-    unlabelled = np.setdiff1d(problem.training, np.flatnonzero(problem.labels.codes != UNLABELLED))
-    if not len(pool := np.sort(np.random.default_rng(seed).permutation(unlabelled)[:POOL_ROWS])):
+    if not len(pool := _open_rows(task, [], POOL_ROWS, seed)):
         return []
     guess, confidence = model.predict(task.rows, pool)
     chosen = next_rows(problem.features[pool], confidence, seed)
@@ -37,13 +37,29 @@ def suggest_rows(task: Task, model: Model, seed: int) -> list[dict[str, Any]]:
     return [{**place, "prediction": name, "confidence": sure} for place, name, sure in named]
 
 
+def choose_rows(task: Task, model: Model, asked: Sequence[int], count: int, seed: int) -> np.ndarray:
+    """Return so many rows that have not been ``asked``, best first. The least sure make up for equal clusters."""
+    if not len(pool := _open_rows(task, asked, max(POOL_ROWS, count), seed)):
+        return pool
+    confidence = model.predict(task.rows, pool)[1]
+    chosen = next_rows(task.splits[-1].problem.features[pool], confidence, seed, count)
+    return pool[pd.unique(np.append(chosen, confidence.argsort(kind="stable")))[:count]]
+
+
+def _open_rows(task: Task, asked: Sequence[int], most: int, seed: int) -> np.ndarray:
+    problem = task.splits[-1].problem
+    closed = np.append(np.flatnonzero(problem.labels.codes != UNLABELLED), asked)
+    return np.sort(np.random.default_rng(seed).permutation(np.setdiff1d(problem.training, closed))[:most])
+
+
 def suggest_days(task: Task, model: Model) -> tuple[list[dict[str, Any]], np.ndarray, np.ndarray]:
     """Return a home's days to label, best first, and the minutes that they were chosen from, with their predictions."""
     problem = task.splits[-1].problem
     labelled, days = np.flatnonzero(problem.labels.codes != UNLABELLED), problem.features.slices.days
     known = np.concatenate([labelled, *(split.held_out.rows for split in task.splits if split.held_out)])
-    distinct, lengths = np.unique(days, return_counts=True)
-    open_days = np.setdiff1d(distinct[2 * lengths > DAY_MINUTES], days[known])
+    # A day with a few answers is still mostly open.
+    distinct, lengths = np.unique(np.delete(days, known), return_counts=True)
+    open_days = distinct[2 * lengths > DAY_MINUTES]
     if not len(pool := np.flatnonzero(np.isin(days, open_days[-POOL_DAYS:]))):
         return [], pool, np.empty(0, dtype=object)
     guess, confidence = model.predict(task.rows, pool)
@@ -71,12 +87,12 @@ def next_days(minutes: Minutes, labelled: np.ndarray, pool: np.ndarray, confiden
     return chosen
 
 
-def next_rows(features: Matrix, confidence: np.ndarray, seed: int) -> np.ndarray:
+def next_rows(features: Matrix, confidence: np.ndarray, seed: int, count: int = ROWS) -> np.ndarray:
     """Cluster the rows by k-means, weighted by the model's doubt, and take the row nearest each centre, heaviest first.
 
     The least confident rows alone would be outliers, or copies of one another.
     """
-    if len(confidence) <= ROWS:
+    if len(confidence) <= count:
         return confidence.argsort(kind="stable")
     if sparse.issparse(features):  # the centres are dense
         used = np.union1d(sparse.csr_array(features).indices, 0)
@@ -85,6 +101,6 @@ def next_rows(features: Matrix, confidence: np.ndarray, seed: int) -> np.ndarray
         X = Scaler.fit("standard", features).transform(features)
     doubt = 1 - confidence.astype(float) + LEAST_DOUBT
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of fewer distinct rows than clusters
-        clusters = KMeans(ROWS, n_init=1, max_iter=50, random_state=seed).fit(X, sample_weight=doubt)
-    weights = np.bincount(clusters.labels_, doubt, ROWS)
+        clusters = KMeans(count, n_init=1, max_iter=50, random_state=seed).fit(X, sample_weight=doubt)
+    weights = np.bincount(clusters.labels_, doubt, count)
     return pd.unique(clusters.transform(X).argmin(axis=0)[np.argsort(-weights, kind="stable")])

@@ -19,6 +19,7 @@ from hdatune.runs.run import Run
 from hdatune.studies.optimize import Usage, begin, finish
 from hdatune.studies.progress import ProgressReporter
 from hdatune.studies.study import load_study
+from hdatune.studies.update import catch_up
 from hdatune.utils.storage import read_versioned
 
 POLL_SECONDS = 0.5
@@ -68,6 +69,7 @@ def follow(folder: RunFolder, handle: Handle, dashboard: Dashboard, wait: bool) 
         raise reader.error or SearchError(
             f"The job failed. `hdatune resume` goes on.\n{dashboard.explanation(handle.id)}"
         )
+    catch_up(folder)
     return Run(folder.path)
 
 

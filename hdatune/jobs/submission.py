@@ -13,6 +13,7 @@ from hdatune.jobs.package import JobSpec, make_package
 from hdatune.runs.folder import RunFolder, check_destination
 from hdatune.runs.run import Run
 from hdatune.studies.study import create_study, load_study
+from hdatune.studies.update import catch_up
 from hdatune.tuning.search_space import read_search_space
 from hdatune.utils import versions
 from hdatune.utils.locks import check_platform
@@ -29,10 +30,11 @@ def submit(url: str, out: Path, options: SearchOptions, data_on_cluster: bool, w
     check_destination(out, options.overwrite)
     if data_on_cluster:
         _check_absolute(options)
-    uploaded = _upload(
-        dashboard, make_package(JobSpec(options, None if data_on_cluster else create_study(options, space), space))
-    )
+    study = None if data_on_cluster else create_study(options, space)
+    uploaded = _upload(dashboard, make_package(JobSpec(options, study and replace(study, parts={}), space)))
     with RunFolder.create(out, options.overwrite, "") as folder:
+        if study:
+            folder.keep(study.parts, study.answers)
         return _start(dashboard, uploaded, folder, data_on_cluster, wait)
 
 
@@ -41,6 +43,7 @@ def resubmit(url: str, options: ResumeOptions, wait: bool) -> Run | None:
     with RunFolder.open(Path(options.run)) as folder:
         data_on_cluster = settle(folder, url)
         if not folder.needs_work() and options.candidates is None:
+            catch_up(folder)
             return Run(options.run)
         if data_on_cluster:
             _check_absolute(options)

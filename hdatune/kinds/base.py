@@ -1,7 +1,10 @@
 """All that a search must know of the kind of its data."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, ClassVar
+
+import pandas as pd
 
 from hdatune.config import SearchOptions
 from hdatune.evaluation.finalists import Finalists
@@ -10,6 +13,7 @@ from hdatune.models.costs import Size
 from hdatune.models.fitters.base import Fitter
 from hdatune.models.method import Method
 from hdatune.models.predictor import Model
+from hdatune.tasks.parts import Loaded
 from hdatune.tasks.task import Task
 from searchspaces import MethodSpace
 
@@ -37,7 +41,30 @@ class Kind(ABC):
     def built_in_task(self, name: str, options: SearchOptions) -> Task: ...
 
     @abstractmethod
-    def own_task(self, name: str, sources: list[Any], target: Any, options: SearchOptions) -> Task: ...
+    def own_task(
+        self, name: str, sources: list[Any], target: Any, options: SearchOptions
+    ) -> tuple[Task, list[Any], pd.DataFrame | None]:
+        """Return the task, the sources and then the target as they were read, and the answers."""
+
+    @abstractmethod
+    def open_target(self, options: SearchOptions) -> Any:
+        """Read the target that a run keeps."""
+
+    @abstractmethod
+    def read_answers(self, data: Any, target: Any, options: SearchOptions, known: Sequence[str]) -> pd.DataFrame:
+        """Read answers for a ``target`` that is open. Names take the spelling of those ``known``."""
+
+    @abstractmethod
+    def with_events(self, target: Any, events: Any, options: SearchOptions) -> Any:
+        """Return the ``target`` with a later log, or None if that adds nothing."""
+
+    @abstractmethod
+    def questions(self, loaded: Loaded, model: Model, count: int, seed: int) -> pd.DataFrame:
+        """Return what to label, best first, with an empty last column for the answers."""
+
+    def details(self, loaded: Loaded, model: Model, seed: int) -> dict[str, Any]:
+        """Return the fields of details.json that only this kind has."""
+        return {}
 
     @abstractmethod
     def fingerprints(self, task: Task) -> dict[str, str]:

@@ -1,14 +1,22 @@
 """Homes: each minute is an example, and is much like its neighbours."""
 
+import os
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from casas import Home
+from casas.readers import is_stored_home
 from hdatune.config import SearchOptions
 from hdatune.errors import listing
 from hdatune.evaluation.finalists import Finalists
 from hdatune.evaluation.next_labels import suggest_days
 from hdatune.evaluation.predictions import Predictions
+from hdatune.evaluation.questions import choose_episodes
 from hdatune.evaluation.timelines import timelines
 from hdatune.kinds.base import Kind
 from hdatune.methods.domain import UNLABELLED
@@ -18,14 +26,22 @@ from hdatune.models.home.predictor import HomePredictor
 from hdatune.models.home.sample import TABLE_ROWS, UNLABELLED_ROWS
 from hdatune.models.method import HomeMethod, Method
 from hdatune.models.predictor import Model
+from hdatune.tasks.answers import joined_answers, spelt_as
 from hdatune.tasks.datasets.catalogue import find_homes
+from hdatune.tasks.homes.answers import answers_at, no_answers, warn_of_outside
 from hdatune.tasks.homes.identity import home_fingerprints
 from hdatune.tasks.homes.minutes import Minutes
+from hdatune.tasks.homes.opening import already_open, as_log, open_home
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.homes.selection import describe_left_out
 from hdatune.tasks.homes.splits import benchmark_task, home_task
+from hdatune.tasks.parts import Loaded
+from hdatune.tasks.reading import existing_file
 from hdatune.tasks.task import Labels, Task
+from hdatune.utils.options import as_list
 from searchspaces import MethodSpace, home_features
+
+QUESTIONS = 10
 
 
 class Homes(Kind):
@@ -35,9 +51,62 @@ class Homes(Kind):
     def built_in_task(self, name: str, options: SearchOptions) -> Task:
         return benchmark_task(name, *find_homes(name, options.data_dir, options.progress), options)
 
-    def own_task(self, name: str, sources: list[Any], target: Any, options: SearchOptions) -> Task:
+    def own_task(
+        self, name: str, sources: list[Any], target: Any, options: SearchOptions
+    ) -> tuple[Task, list[Any], pd.DataFrame | None]:
         options.refuse("id_column", "category", "unlabelled", goes_with="tables, not with homes")
-        return home_task(name, sources, target, options)
+        sources, target = [as_log(each, "source") for each in sources], as_log(target, "target")
+        lists = [as_log(each, "activities") for each in as_list(options.activities)]
+        home = open_home(target, lists, options.timezone, options)
+        homes = [*(open_home(each, None, options.source_timezone, options) for each in sources), home]
+        known = [name for each in reversed(homes) for name in each.spans["activity"].unique()]
+        answers = None if options.answers is None else self.read_answers(options.answers, home, options, known)
+        # A data frame may bring a named zone, in which the model must read later logs too.
+        timezone = options.timezone or (None if (home.timezone or "UTC").startswith("UTC") else home.timezone)
+        options = options.model_copy(update={"activities": lists, "answers": answers, "timezone": timezone})
+        with already_open(dict(zip([*sources, target], homes, strict=True))):
+            task = home_task(name, sources, target, options)
+        if answers is not None:
+            spelt = spelt_as(answers["activity"], task.splits[-1].problem.labels.classes)
+            answers = joined_answers(answers.assign(activity=spelt))
+        return task, homes, answers
+
+    def open_target(self, options: SearchOptions) -> Home:
+        return open_home(options.target, None, None, options)
+
+    def read_answers(self, data: Any, target: Any, options: SearchOptions, known: Sequence[str]) -> pd.DataFrame:
+        times = pd.DatetimeIndex(target.reports()["timestamp"].iloc[[0, -1]])
+        answers = answers_at(data, times, options, known)
+        # Of those that a run keeps, the user was told when they came.
+        if not (data is options.answers and is_stored_home(options.target)):
+            warn_of_outside(answers, times)
+        return answers
+
+    def with_events(self, target: Any, events: Any, options: SearchOptions) -> Home | None:
+        log = as_log(existing_file(Path(events), "log") if isinstance(events, str | os.PathLike) else events, "events")
+        later = open_home(log, None, target.timezone, options)
+        for fault in later.faults:
+            warnings.warn(f"{log}: {fault}.", stacklevel=2)
+        joined = target.joined(later)
+        if len(joined.events) == len(target.events) and len(joined.spans) == len(target.spans):
+            warnings.warn(f"{log} has only events that the run has already, so it changes nothing.", stacklevel=2)
+            return None
+        return joined
+
+    def questions(self, loaded: Loaded, model: Model, count: int, seed: int) -> pd.DataFrame:
+        asked = (
+            no_answers(loaded.task.splits[-1].problem.features.slices.starts)
+            if loaded.answers is None
+            else loaded.answers
+        )
+        episodes = choose_episodes(loaded.task, model, asked, count, seed)
+        return episodes[["start", "end", "guess"]].assign(activity="")
+
+    def details(self, loaded: Loaded, model: Model, seed: int) -> dict[str, Any]:
+        episodes = self.questions(loaded, model, QUESTIONS, seed).itertuples()
+        return {
+            "questions": [{"start": e.start.isoformat(), "end": e.end.isoformat(), "guess": e.guess} for e in episodes]
+        }
 
     def fingerprints(self, task: Task) -> dict[str, str]:
         return home_fingerprints(task)
@@ -81,4 +150,7 @@ class Homes(Kind):
 
     def advice(self, label_next: list[dict[str, Any]]) -> str:
         days = ", ".join(each["day"] for each in label_next)
-        return f"The days that would teach the model most, best first: {days}. Label one, and search again."
+        return (
+            "To improve the model, answer the questions that `hdatune ask` writes, and hand them to `hdatune update`. "
+            f"The whole days that would teach it most, best first: {days}."
+        )

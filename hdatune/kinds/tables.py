@@ -1,11 +1,15 @@
 """Tables: each row is an example, and rows are independent."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from hdatune.config import HomeOptions, SearchOptions
 from hdatune.errors import InputError, excerpt, listing
 from hdatune.evaluation.finalists import Finalists
-from hdatune.evaluation.next_labels import suggest_rows
+from hdatune.evaluation.next_labels import choose_rows, suggest_rows
 from hdatune.evaluation.predictions import Predictions
 from hdatune.kinds.base import Kind
 from hdatune.methods.domain import UNLABELLED
@@ -16,12 +20,16 @@ from hdatune.models.method import Method
 from hdatune.models.predictor import Model
 from hdatune.models.self_training import MOST_ROWS
 from hdatune.tasks.datasets import digits, reviews
+from hdatune.tasks.parts import Loaded
+from hdatune.tasks.tables.answers import blank_rows, read_answers
 from hdatune.tasks.tables.identity import table_fingerprints
-from hdatune.tasks.tables.splits import table_task
+from hdatune.tasks.tables.labelled import LabelledTable, read_labelled
+from hdatune.tasks.tables.splits import read_tables, table_task
 from hdatune.tasks.task import Task
 from searchspaces import MethodSpace
 
 BUILT_IN_TASKS = (*digits.TASKS, *reviews.TASKS)
+ASK_AND_UPDATE = "`hdatune ask` writes such rows to a file, and `hdatune update` learns from your labels."
 # A table has no simulation to do without.
 HOME_OPTIONS = [name for name in HomeOptions.model_fields if name != "no_simulation"]
 
@@ -38,9 +46,26 @@ class Tables(Kind):
             return digits.digits_task(name, options.seed)
         return reviews.reviews_task(name, options.data_dir, options.seed, options.progress)
 
-    def own_task(self, name: str, sources: list[Any], target: Any, options: SearchOptions) -> Task:
+    def own_task(
+        self, name: str, sources: list[Any], target: Any, options: SearchOptions
+    ) -> tuple[Task, list[Any], pd.DataFrame | None]:
         options.refuse(*HOME_OPTIONS, goes_with="homes, not with tables")
-        return table_task(name, sources, target, options)
+        tables = read_tables([*sources, target], options)
+        answers = None if options.answers is None else read_answers(options.answers, tables[-1], options)
+        return table_task(name, tables, answers, options), tables, answers
+
+    def open_target(self, options: SearchOptions) -> LabelledTable:
+        return read_labelled(Path(str(options.target)), "target")
+
+    def read_answers(self, data: Any, target: Any, options: SearchOptions, known: Sequence[str]) -> pd.DataFrame:
+        return read_answers(data, target, options, known)
+
+    def with_events(self, target: Any, events: Any, options: SearchOptions) -> None:
+        raise InputError("--events goes with homes, not with tables. Leave it out.")
+
+    def questions(self, loaded: Loaded, model: Model, count: int, seed: int) -> pd.DataFrame:
+        asked = [] if loaded.answers is None else loaded.answers.iloc[:, 0] - 1
+        return blank_rows(loaded.parts["target"][0].content, choose_rows(loaded.task, model, asked, count, seed))
 
     def fingerprints(self, task: Task) -> dict[str, str]:
         return table_fingerprints(task)
@@ -78,4 +103,4 @@ class Tables(Kind):
         key = next((name for name in label_next[0] if name not in ("row", "prediction", "confidence")), "row")
         names = ", ".join(excerpt(each[key]) for each in label_next)
         by = "counting the target's rows of data from 1" if key == "row" else f"by {key}"
-        return f"The rows that would teach the model most, {by}: {names}. Label them, and search again."
+        return f"The rows that would teach the model most, {by}: {names}. {ASK_AND_UPDATE}"

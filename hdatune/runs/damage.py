@@ -20,9 +20,16 @@ from searchspaces.loader import FORMAT_VERSION as SPACE_VERSION
 MODEL, RESULT_OR_DETAILS = "the model", f"{RESULT} or {DETAILS}"
 
 
-def write_checksums(folder: Path) -> None:
-    """model.npz has its own, best.yaml follows from the result, and `hdatune report` writes the report anew."""
-    checksums = {name: _checksum(folder / name) for name in _summed(_read(folder / RESULT))}
+def write_checksums(folder: Path, run: Path | None = None) -> None:
+    """model.npz has its own, best.yaml follows from the result, and `hdatune report` writes the report anew.
+
+    An update leaves the held-out predictions in the ``run``, with the checksums that they had.
+    """
+    names = _summed(_read(folder / RESULT))
+    checksums = {name: _checksum(folder / name) for name in names if (folder / name).exists()}
+    if run and (left := [name for name in names if name not in checksums and (run / name).exists()]):
+        before = _read(run / CHECKSUMS).get("sha256", {}) if (run / CHECKSUMS).exists() else {}
+        checksums |= {name: before.get(name) or _checksum(run / name) for name in left}
     write_json(folder / CHECKSUMS, {"format_version": layout.FORMAT_VERSION, "sha256": checksums})
 
 

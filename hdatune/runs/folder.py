@@ -4,18 +4,21 @@ import re
 import shutil
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
+import pandas as pd
+
 from hdatune.errors import InputError, listing
 from hdatune.evaluation.leaderboard import Leaderboard
 from hdatune.models.candidate import Trial
-from hdatune.runs import journal, layout
+from hdatune.runs import journal, kept, layout
 from hdatune.runs.damage import find_damage
 from hdatune.runs.layout import CANDIDATES, FOLDS, JOB, LOCK, REPLACEMENT, REPORT, RESULT, SETTINGS, STAGE
 from hdatune.runs.report import render_report
+from hdatune.tasks.parts import Part
 from hdatune.utils.locks import lock
 from hdatune.utils.storage import read_versioned, write_text
 
@@ -35,7 +38,8 @@ def check_destination(path: Path, overwrite: bool) -> None:
             f"{path} has a job that is not collected. Run `hdatune job collect`, or choose another --out. "
             f"To give the job up, remove its {JOB}."
         )
-    if _holds_work(path) and not overwrite:
+    kept.check_place(path)
+    if not overwrite and (_holds_work(path) or _holds_updates(path)):
         raise InputError(
             f"{path} already holds a run. Choose another folder with --out, or add --overwrite. "
             "`hdatune resume` goes on with it."
@@ -48,6 +52,10 @@ def awaits_job(folder: Path) -> bool:
 
 def _holds_work(folder: Path) -> bool:
     return any(file.stat().st_size for file in layout.own_files(folder) if file.name in (CANDIDATES, RESULT))
+
+
+def _holds_updates(folder: Path) -> bool:
+    return bool((contents := kept.Contents.of(folder)) and contents.revision)
 
 
 class RunFolder:
@@ -68,6 +76,10 @@ class RunFolder:
                 raise InputError(f"Another process is working on {path}. Wait for it to end, or stop it.") from None
             raise InputError(f"Cannot lock {path}: {error.strerror}. Keep the run on a disk that has locks.") from None
         self.work = layout.working_folder(path)
+        with ExitStack() as on_failure, self._writing():
+            on_failure.callback(self._lock.close)
+            kept.settle(path)
+            on_failure.pop_all()
 
     @classmethod
     @contextmanager
@@ -84,10 +96,11 @@ class RunFolder:
             check_destination(path, overwrite)
             with folder._writing():
                 shutil.rmtree(path / REPLACEMENT, ignore_errors=True)
-                folder.work = path / REPLACEMENT if _holds_work(path) else path
+                folder.work = path / REPLACEMENT if _holds_work(path) or _holds_updates(path) else path
                 folder.work.mkdir(exist_ok=True)
                 for file in layout.own_files(folder.work):
                     file.unlink()
+                kept.discard(folder.work)
                 (folder.work / CANDIDATES).touch()
             with folder:
                 yield folder
@@ -128,6 +141,24 @@ class RunFolder:
                 yield stage
         finally:
             shutil.rmtree(stage, ignore_errors=True)
+
+    def keep(self, parts: dict[str, list[Part]], answers: pd.DataFrame | None) -> None:
+        """Store what a refit needs. The ``parts`` are then let go of, as they may fill much memory."""
+        if parts:
+            with self._writing():
+                kept.keep(self.work, parts, answers)
+            parts.clear()
+
+    @contextmanager
+    def updating(self) -> Iterator[Path]:
+        """Yield a folder for new outputs and data, of which all take effect or none."""
+        try:
+            with kept.updating(self.path) as stage:
+                yield stage
+        except OSError as error:
+            raise InputError(f"Cannot write in {self.path}: {error.strerror or error}. The run is unchanged.") from None
+        with self._writing():
+            kept.settle(self.path)
 
     def read(self, name: str) -> dict[str, Any] | None:
         return read_versioned(self.work / name, layout.FORMAT_VERSION) if (self.work / name).exists() else None
@@ -200,6 +231,7 @@ class RunFolder:
                         shutil.copy(self.work / name, stage)
                 for file in reversed(layout.own_files(destination)):
                     file.unlink()
+                kept.replace_data(destination, self.work)
             (destination / RESULT).unlink(missing_ok=True)
             _move(stage, destination)
         if destination != self.work:

@@ -13,6 +13,8 @@ BEST, REPORT, FOLDS, PREDICTIONS = "best.yaml", "report.html", "folds", "predict
 SIMILARITY_MATRIX, SIMILARITY_ORIGIN = "similarity.csv", "similarity.json"
 DETAILS, CHECKSUMS = "details.json", "checksums.json"
 LOCK, REPLACEMENT, STAGE = ".hdatune.lock", "replacement.partial", ".stage.partial"
+# What a refit needs, and in it an update that has taken effect, while its files go to their places.
+DATA, COMMITTED = "data", ".update"
 # Written before the search, and after it. Each ends with the file that says that its group is whole.
 INPUTS = (SIMILARITY_MATRIX, SIMILARITY_ORIGIN, SETTINGS)
 OUTPUTS = (BEST, DETAILS, REPORT, saving.DESCRIPTION, saving.ARRAYS, CHECKSUMS, RESULT)
@@ -27,6 +29,11 @@ def read_output(path: Path) -> dict[str, Any]:
         raise InputError(f"{error} `hdatune resume` writes it again.") from None
 
 
+def outputs_folder(run: Path) -> Path:
+    """Return where the model and the result stand together: in the run, unless an update is putting them there."""
+    return run / DATA / COMMITTED if (run / DATA / COMMITTED).is_dir() else run
+
+
 def own_files(run: Path) -> list[Path]:
     """List the files that hdatune has written in a run, with result.json last."""
     in_folds = [file for name in (CANDIDATES, PREDICTIONS) for file in sorted(run.glob(f"{FOLDS}/*/{name}"))]
@@ -34,7 +41,7 @@ def own_files(run: Path) -> list[Path]:
 
 
 def belongs_to_run(path: Path, run: Path) -> bool:
-    return path.resolve() in own_files(run.resolve())
+    return path.resolve() in own_files(run.resolve()) or path.resolve().is_relative_to(run.resolve() / DATA)
 
 
 def is_run(path: Path) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from hdatune.evaluation.finalists import Finalists
 from hdatune.models import saving
+from hdatune.models.predictor import Model
 from hdatune.runs import layout
 from hdatune.runs.damage import write_checksums
 from hdatune.runs.report import render_report
@@ -36,9 +37,16 @@ def write_outputs(
             table = task.rows.identify(split.held_out.rows).assign(**columns)
             write_csv(table, folder / layout.FOLDS / str(number) / layout.PREDICTIONS)
     chosen = finalists[-1].chosen
-    saving.save_model(folder, finalists[-1].model, task)
     write_text(folder / layout.BEST, fixed_space_text(chosen.trial.method, chosen.trial.params))
-    write_text(folder / layout.DETAILS, json.dumps(VERSIONED | details, separators=(",", ":")))
-    write_json(folder / layout.RESULT, VERSIONED | result)
+    write_model_outputs(folder, run, task, finalists[-1].model, result, details)
+
+
+def write_model_outputs(
+    folder: Path, run: Path, task: Task, model: Model, result: dict[str, Any], details: dict[str, Any]
+) -> None:
+    """Write all that describes the model, which is all that an update changes."""
+    saving.save_model(folder, model, task)
+    write_text(folder / layout.DETAILS, json.dumps(VERSIONED | details | VERSIONED, separators=(",", ":")))
+    write_json(folder / layout.RESULT, VERSIONED | result | VERSIONED)
     write_text(folder / layout.REPORT, render_report(run, outputs=folder))
-    write_checksums(folder)
+    write_checksums(folder, run)

@@ -21,6 +21,8 @@ from hdatune.runs.result import build_result
 from hdatune.runs.run import Run
 from hdatune.studies.progress import ProgressReporter
 from hdatune.studies.study import Study
+from hdatune.studies.update import catch_up
+from hdatune.tasks.parts import Loaded
 from hdatune.tuning.plan import control_id
 
 
@@ -117,6 +119,12 @@ def finish(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> 
         ]
         judged = Predictions.of(task, finalists)
         label_next, days = study.kind.preview(task, finalists[-1].model, judged, fitter.seed)
+        # Nobody can answer for a built-in task.
+        own = (
+            {}
+            if study.options.task
+            else study.kind.details(Loaded(task, study.answers), finalists[-1].model, fitter.seed)
+        )
         # A winner that uses source homes describes its own matches.
         matches = [] if finalists[-1].winning_model.sources else fitter.matches()
     for split, outcome in enumerate(finalists):
@@ -127,7 +135,7 @@ def finish(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> 
     result = build_result(study.kind, task, leaderboards, finalists, judged, fitter.seed)
     # Nobody can add labels to a built-in task.
     result["label_next"] = [] if study.options.task else label_next
-    details = {"confusion": judged.confusion(), "matches": matches, "days": days}
+    details = {"confusion": judged.confusion(), "matches": matches, "days": days, **own}
     if tried < study.n_candidates:
         cause = "An interruption" if interrupted else "The time limit"
         result["notes"].append(f"{cause} ended the search after {tried:,} of {study.n_candidates:,} candidates.")
@@ -135,3 +143,4 @@ def finish(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> 
     folder.publish(
         lambda stage: write_outputs(stage, folder.work, task, finalists, result, details), is_final=not interrupted
     )
+    catch_up(folder)

@@ -9,6 +9,7 @@ from casas.readers import belongs_to_home
 from hdatune import __version__
 from hdatune.config import SearchOptions
 from hdatune.kinds import Kind
+from hdatune.tasks.parts import COPIED
 from hdatune.tasks.task import Task
 from hdatune.utils import versions
 from hdatune.utils.options import as_list
@@ -16,10 +17,11 @@ from hdatune.webdistance.providers.base import CountProvider
 
 # What a resumed search does not work out again.
 KEPT = ("left_out", "comparing", "files", "earlier_candidates")
+INPUTS = ("source", "target", "activities", "answers", *COPIED)
 
 
 def describe_data(options: SearchOptions, kind: Kind, task: Task) -> dict[str, Any]:
-    installed, data = versions.installed(), {role: as_list(getattr(options, role)) for role in ("source", "target")}
+    installed, data = versions.installed(), {role: as_list(getattr(options, role)) for role in INPUTS}
     return options.stored() | {
         "metric": task.metric,
         "in_memory": [role for role, given in data.items() if not all(map(_can_be_read_again, given))],

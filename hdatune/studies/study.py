@@ -2,19 +2,24 @@
 
 import math
 import warnings
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+import pandas as pd
 
 from hdatune.config import ResumeOptions, SearchOptions
 from hdatune.errors import InputError, listing
-from hdatune.kinds import Kind, load_task
+from hdatune.kinds import Kind, load_data
 from hdatune.models.candidate import TRANSFER
 from hdatune.models.fitters.base import Fitter
 from hdatune.models.registry import METHODS
 from hdatune.runs.folder import RunFolder
-from hdatune.runs.layout import SETTINGS, SIMILARITY_ORIGIN
-from hdatune.studies.settings import KEPT, describe_data, describe_origin
+from hdatune.runs.kept import Contents
+from hdatune.runs.layout import DATA, RESULT, SETTINGS, SIMILARITY_ORIGIN
+from hdatune.studies.settings import INPUTS, KEPT, describe_data, describe_origin
 from hdatune.tasks.label_similarity import LabelComparer, LabelSimilarity
+from hdatune.tasks.parts import Part
 from hdatune.tasks.task import Task
 from hdatune.tuning.plan import Budget, control_id, extend_plan, make_plan, planned
 from hdatune.tuning.search_space import SearchSpace, read_search_space
@@ -28,7 +33,7 @@ class Study:
     """A task, and the plan of its search.
 
     ``provenance`` is what settings.json has besides the plan, as it was where the study was made.
-    ``time_limit`` holds until the study is next loaded, and is not stored.
+    ``time_limit`` holds until the study is next loaded, and is not stored. ``parts`` are for the run to keep.
     """
 
     options: SearchOptions
@@ -38,6 +43,8 @@ class Study:
     similarity: LabelSimilarity | None
     provenance: dict[str, Any]
     time_limit: float
+    answers: pd.DataFrame | None = None
+    parts: dict[str, list[Part]] = field(default_factory=dict)
 
     def fitter(self) -> Fitter:
         task, matrices = self.task, self.similarity.matrices if self.similarity else {}
@@ -78,7 +85,8 @@ class Study:
 def create_study(options: SearchOptions, space: SearchSpace | None = None) -> Study:
     """A job brings its ``space`` along, as the file is not on the cluster."""
     space, comparer = space or read_search_space(options.space, as_list(options.method)), LabelComparer(options)
-    kind, task = load_task(options)
+    kind, loaded = load_data(options)
+    task = loaded.task
     provenance = describe_data(options, kind, task) | describe_origin(options, comparer.counter.provider)
     space = space.adapted(kind, task, options.causal)
     if not space.compares(task):
@@ -89,10 +97,12 @@ def create_study(options: SearchOptions, space: SearchSpace | None = None) -> St
     transfer = [METHODS[budget.method] for budget in plan if budget.role == TRANSFER]
     is_needed = any(kind.matches_labels or method.compares_labels for method in transfer)
     similarity = comparer.compare(task) if is_needed else None
-    return Study(options, kind, task, plan, similarity, provenance, options.time_limit or math.inf)
+    return Study(
+        options, kind, task, plan, similarity, provenance, options.time_limit or math.inf, loaded.answers, loaded.parts
+    )
 
 
-def load_study(folder: RunFolder, resumed: ResumeOptions) -> Study:
+def load_study(folder: RunFolder, resumed: ResumeOptions, with_parts: bool = False) -> Study:
     """Read the run's data again.
 
     The plan and the label similarities are the stored ones, so neither a changed space nor new counts alter them.
@@ -112,14 +122,21 @@ def load_study(folder: RunFolder, resumed: ResumeOptions) -> Study:
         raise InputError(
             f"The settings in {folder.work} are damaged ({error!r}). Restore them, or search again."
         ) from None
+    if own := _kept_inputs(folder, settings):
+        changes, in_memory = {name: changes[name] for name in changes.keys() - INPUTS} | own, []
+    if lost := [role for role in in_memory if role not in ("source", "target")]:
+        raise InputError(f"The {lost[0]} came from Python or a pipe, and {folder.work / DATA} is gone. Search again.")
     if in_memory:
         raise InputError(
             f"The {' and '.join(in_memory)} came from Python or a pipe. Pass the same data to hdatune.resume(), "
             f"or give it as --{in_memory[0]}."
         )
     options = SearchOptions(**stored | changes, progress=resumed.progress)
-    kind, task = load_task(options)
+    kind, loaded = load_data(options)
+    task = loaded.task
     provenance = describe_data(options, kind, task) | kept
+    # The settings go on naming the user's files.
+    provenance |= {name: settings[name] for name in (*own, "in_memory") if own and name in settings}
     if changed := [
         name for name in before | provenance["inputs"] if before.get(name) != provenance["inputs"].get(name)
     ]:
@@ -135,7 +152,31 @@ def load_study(folder: RunFolder, resumed: ResumeOptions) -> Study:
         plan, unextended = extend_plan(plan, task, resumed.candidates), plan
         provenance["earlier_candidates"] += [settings["candidates"]] * (plan is not unextended)
     time_limit = resumed.time_limit or options.time_limit or math.inf
-    return Study(options, kind, task, plan, similarity, provenance, time_limit)
+    return Study(
+        options,
+        kind,
+        task,
+        plan,
+        similarity,
+        provenance,
+        time_limit,
+        loaded.answers,
+        loaded.parts if with_parts else {},
+    )
+
+
+def _kept_inputs(folder: RunFolder, settings: dict[str, Any]) -> dict[str, Any]:
+    """Return the options that give the search's data from its run, if the user's may no longer do.
+
+    Answering and updating rewrite the files that the search read, and `resume` takes only a source and a target.
+    """
+    if (contents := Contents.of(folder.work)) is None:
+        with suppress(InputError):
+            if "update" in (folder.read(RESULT) or {}):
+                warnings.warn(f"{folder.work / DATA} is gone, so a new model lacks the earlier updates.", stacklevel=3)
+        return {}
+    is_needed = contents.revision or settings.get("answers") or set(settings["in_memory"]) - {"source", "target"}
+    return contents.of_search(folder.work) if is_needed else {}
 
 
 def _without_outer_folds(task: Task) -> Task:

@@ -11,6 +11,8 @@ from casas import LogError, is_log
 from casas.fileio import SUFFIXES, count_lines, is_pipe, open_text, user_input, workbook_of
 from hdatune.errors import InputError
 
+# The file by which a folder is known for a table that a run keeps.
+STORED_TABLE = "table.json"
 PARQUET_SUFFIXES = (".parquet", ".pq")
 # Their readers jump about in a file.
 BINARY_SUFFIXES = (*PARQUET_SUFFIXES, *SUFFIXES, ".npz", ".mat")
@@ -74,7 +76,7 @@ def existing_file(path: Path, role: str) -> Path:
         return path
     if workbook_of(path) == path.parent:
         return existing_file(path.parent, role) / path.name
-    if path.is_dir() and not is_log(path) and not is_parquet_folder(path):
+    if path.is_dir() and not (is_log(path) or is_parquet_folder(path) or (path / STORED_TABLE).is_file()):
         raise InputError(
             f"The {role} {path} is a folder without events.csv or Parquet files. "
             "Give a table, a log or a home's folder."

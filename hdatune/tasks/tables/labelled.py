@@ -20,6 +20,7 @@ from hdatune.tasks.tables.columns import find_features
 from hdatune.tasks.tables.numbers import check_single_values
 from hdatune.tasks.tables.opening import open_table
 from hdatune.tasks.tables.schema import TableRows, TableSchema, carried, index_ids
+from hdatune.tasks.tables.stored import is_stored_table, read_stored, write_stored
 from hdatune.tasks.tables.svmlight import is_svmlight, read_svmlight
 from hdatune.tasks.tables.table import Table
 from hdatune.tasks.task import Labels
@@ -34,7 +35,10 @@ ZERO_REMEDY = "If -1 is a class and 0 marks the unlabelled rows, as in SVMlight,
 
 @dataclass(frozen=True)
 class LabelledTable:
-    """``numbers`` has a table's columns of numbers as they were written. ``n_marked`` rows had --unlabelled's label."""
+    """``numbers`` has a table's columns of numbers as they were written. ``n_marked`` rows had --unlabelled's label.
+
+    ``cells`` has the columns of the target as the user wrote them, and of a source its ids. An array has none.
+    """
 
     features: Matrix
     labels: Labels
@@ -44,6 +48,11 @@ class LabelledTable:
     ids: dict[str, Any] = field(default_factory=dict)
     numbers: np.ndarray | None = None
     n_marked: int = 0
+    cells: pd.DataFrame | None = None
+    label_column: str = "label"
+
+    def save(self, folder: Path) -> None:
+        write_stored(folder, vars(self))
 
     def rows(self) -> TableRows:
         return TableRows(self.features, self.schema.label_values, ids=self.ids)
@@ -55,11 +64,15 @@ class LabelledTable:
 def read_labelled(data: TableInput, role: str, options: FileOptions | None = None) -> LabelledTable:
     options = options or FileOptions()
     table = _read(data, role, options)
+    if role != "target" and table.cells is not None:
+        table = replace(table, cells=table.cells[list(table.ids)] if table.ids else None)
     return replace(table, schema=replace(table.schema, encoding=options.encoding, reading=options.reading))
 
 
 def _read(data: TableInput, role: str, options: FileOptions) -> LabelledTable:
     (label_column,), mark = as_list(options.label_column), options.unlabelled
+    if isinstance(data, Path) and is_stored_table(data):
+        return LabelledTable(**read_stored(data))
     if isinstance(data, Domain):
         written = [*data.classes.tolist(), None]
         return _labelled(f"The {role}", data.X, [written[code] for code in data.codes], data.columns, mark)
@@ -95,7 +108,10 @@ def _from_columns(table: Table, label_column: str, options: FileOptions) -> Labe
         index
     )
     notes = table.notes + notes + found.notes + labelled.notes
-    return replace(labelled, schema=schema, notes=notes, ids=ids, numbers=found.numbers if found.moments else None)
+    numbers = found.numbers if found.moments else None
+    return replace(
+        labelled, schema=schema, notes=notes, ids=ids, numbers=numbers, cells=table.cells, label_column=label
+    )
 
 
 def _from_arrays(file: ArrayFile, label_column: str, mark: int | str | None) -> LabelledTable:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from casas.fileio import find_names
 from hdatune.config import SearchOptions
 from hdatune.errors import InputError, excerpt, listing
 from hdatune.methods.domain import UNLABELLED, Matrix
 from hdatune.methods.folds import deal
+from hdatune.tasks.tables.answers import with_answers
 from hdatune.tasks.tables.identity import check_tables_apart
 from hdatune.tasks.tables.labelled import MINUS_ONE_REMEDY, LabelledTable, TableInput, read_labelled
 from hdatune.tasks.task import Fold, HeldOut, Labels, Problem, Split, Task
@@ -28,10 +30,13 @@ def table_split(features: Matrix, labels: Labels, training: np.ndarray, test: np
 
 
 def table_task(
-    name: str, source_inputs: Sequence[TableInput], target_input: TableInput, options: SearchOptions
+    name: str, tables: Sequence[LabelledTable], answers: pd.DataFrame | None, options: SearchOptions
 ) -> Task:
-    """Hold out a test part if one is asked for. Otherwise train on every label, and judge by outer folds."""
-    *sources, target = tables = _read_tables([*source_inputs, target_input], options)
+    """Hold out a test part if one is asked for. Otherwise train on every label, and judge by outer folds.
+
+    The last of the ``tables`` is the target. A test part is drawn from its own labels, so ``answers`` never move it.
+    """
+    *sources, target = tables
     test_fraction, seed = options.test_fraction, options.seed
     if any(each.minus_one_is_unlabelled for each in tables) and any("-1" in each.labels.classes for each in tables):
         raise InputError(
@@ -39,12 +44,14 @@ def table_task(
         )
     everything = np.arange(target.features.shape[0])
     random = np.random.RandomState(seed)
+    test_part = np.empty(0, dtype=int) if test_fraction is None else _test_rows(target.labels, test_fraction, random)
+    target = target if answers is None else with_answers(target, answers, test_part)
     if test_fraction is None:
         tests = deal(target.labels.codes, OUTER_FOLDS, random)
         basis = "outer_split" if tests else "none"
         final = [table_split(target.features, target.labels, everything, None, seed)]
     else:
-        tests, basis, final = [_test_rows(target.labels, test_fraction, random)], "test", []
+        tests, basis, final = [test_part], "test", []
     splits = [
         table_split(target.features, target.labels, np.setdiff1d(everything, test), test, seed) for test in tests
     ] + final
@@ -62,7 +69,7 @@ def table_task(
     return Task(name, "accuracy", basis, domains, splits, target.rows(), target.schema, notes)
 
 
-def _read_tables(inputs: Sequence[TableInput], options: SearchOptions) -> list[LabelledTable]:
+def read_tables(inputs: Sequence[TableInput], options: SearchOptions) -> list[LabelledTable]:
     roles = ["source"] * (len(inputs) - 1) + ["target"]
     tables = [
         read_labelled(data, role, options.model_copy(update={"label_column": column}))

@@ -1,0 +1,91 @@
+"""The model that a search chose, fitted again on more data. Nothing is validated, so no score changes."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from hdatune.config import SearchOptions
+from hdatune.errors import SearchError
+from hdatune.evaluation.finalists import SAMPLE_ROWS, Finalist, Finalists
+from hdatune.evaluation.predictions import Predictions
+from hdatune.kinds import Kind
+from hdatune.models.average import Average
+from hdatune.models.candidate import OK, TRANSFER, Trial
+from hdatune.models.predictor import Model
+from hdatune.models.registry import METHODS
+from hdatune.models.self_training import natural_temperature
+from hdatune.runs.layout import DETAILS, SIMILARITY_ORIGIN, read_output
+from hdatune.tasks.label_similarity import LabelComparer, LabelSimilarity
+from hdatune.tasks.parts import Loaded
+from hdatune.tasks.task import Task
+
+NO_ROWS = Predictions("none", np.empty(0, dtype=int), *np.empty((2, 0), dtype=object))
+
+
+def refit(run: Path, result: dict[str, Any], old: Model, kind: Kind, task: Task, options: SearchOptions) -> Finalists:
+    """The confidence keeps the calibration that validation gave the ``old`` model."""
+    chosen = enumerate(result["members"] or [result])
+    trials = [Trial(number, each["role"], each["method"], each["params"], OK) for number, each in chosen]
+    is_needed = any(t.role == TRANSFER and (kind.matches_labels or METHODS[t.method].compares_labels) for t in trials)
+    matrices, notes = _similarities(run, task, options) if is_needed else ({}, [])
+    problems = [split.problem for split in task.splits]
+    fitter = kind.fitter(problems, task.sources, task.metric, options.seed, matrices)
+    try:
+        # One thread, as in the search: the order of a sum must not depend on the machine's size.
+        with threadpool_limits(1):
+            models: list[Any] = [fitter.fit(trial, len(problems) - 1) for trial in trials]
+    except Exception as error:
+        raise SearchError(f"The refit failed, so the run is unchanged. {type(error).__name__}: {error}.") from error
+    model, sample = models[0], problems[-1].training[:: 1 + len(problems[-1].training) // SAMPLE_ROWS]
+    if len(models) > 1:
+        model = Average([replace(m, temperature=natural_temperature(m.scores(task.rows, sample))) for m in models])
+    if model.is_calibrated:
+        model = replace(model, temperature=old.temperature)
+    finalists = [Finalist(trial, np.empty(0), np.empty(0)) for trial in trials]
+    remarks = [*notes, *sorted({remark for each in models for remark in each.remarks})]
+    return Finalists(finalists, finalists[0], trials, None, model, [], remarks)
+
+
+def _similarities(run: Path, task: Task, options: SearchOptions) -> tuple[dict[str, Any], list[str]]:
+    """Pairs that the search compared keep their values. New names are compared offline."""
+    file = run / SIMILARITY_ORIGIN
+    stored = LabelSimilarity.restore(read_output(file)) if file.exists() else LabelSimilarity({}, {}, [], [])
+    sources = {name for source in task.sources for name in source.classes}
+    targets = set(task.splits[-1].problem.labels.classes)
+    if any(sources <= set(known.index) and targets <= set(known) for known in stored.matrices.values()):
+        return stored.matrices, stored.notes
+    if (fresh := LabelComparer(options).compare(task)) is None:
+        return {}, []
+    matrices = {name: stored.matrices.get(name, own).combine_first(own) for name, own in fresh.matrices.items()}
+    return matrices, fresh.notes
+
+
+def describe_refit(
+    run: Path, result: dict[str, Any], kind: Kind, loaded: Loaded, final: Finalists, seed: int, update: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the result and the details: the search's scores, and all else of the new model.
+
+    ``update`` has the number of ``answers`` that the search lacked, and what else has ``changed``.
+    """
+    task, model, count = loaded.task, final.model, update["answers"]
+    with threadpool_limits(1):
+        label_next, days = kind.preview(task, model, NO_ROWS, seed)
+        details = read_output(run / DETAILS) | {"days": days} | kind.details(loaded, model, seed)
+    since = " and ".join([f"{count:,} answer{'s' * (count != 1)}"] * bool(count) + update["changed"]) or "an update"
+    caveat = f"The scores and the verdict are those of the search, before {since}."
+    summary = result.get("update", result)["summary"]
+    scored = {each["label"]: each for each in result["per_class"] if each["rows"]}
+    unscored = {"precision": None, "recall": None, "f1": None, "rows": 0}
+    advice = "`hdatune score` measures the updated model on labels that it has not seen."
+    return result | kind.describe(task) | {
+        "summary": f"{caveat} {summary}",
+        "per_class": [scored.get(name, {"label": name, **unscored}) for name in sorted({*model.classes, *scored})],
+        "borrowed": sorted(set(model.classes) - set(task.splits[-1].problem.labels.classes)),
+        "sources": list(final.winning_model.sources),
+        "label_next": label_next,
+        "notes": [*task.notes, *final.remarks, *kind.notes(task, final), f"{caveat} {advice}"],
+        "update": update | {"summary": summary},
+    }, details

@@ -1,0 +1,134 @@
+"""Adding answers, events or corrections to a finished run, from what its folder keeps."""
+
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hdatune.config import ResumeOptions, SearchOptions
+from hdatune.errors import InputError, listing
+from hdatune.kinds import KINDS, load_data
+from hdatune.models.saving import SavedModel
+from hdatune.runs import kept
+from hdatune.runs.folder import RunFolder, awaits_job
+from hdatune.runs.kept import Contents
+from hdatune.runs.layout import DATA, SETTINGS
+from hdatune.runs.outputs import write_model_outputs
+from hdatune.runs.run import Run
+from hdatune.studies.refit import describe_refit, refit
+from hdatune.studies.study import Study, load_study
+from hdatune.tasks.answers import filled, joined_answers, lacking, name_of
+from hdatune.tasks.parts import Part, without_pipes
+from hdatune.tasks.reading import existing_file, reading_files
+from hdatune.utils.options import as_list
+
+CHANGES = {"target": "later events", "sensors": "corrected sensors", "recognise": "other activities to recognise"}
+
+
+def check_updatable(folder: RunFolder) -> None:
+    if folder.work != folder.path or awaits_job(folder.path):
+        raise InputError(f"A search in {folder.path} has not ended. Finish it with `hdatune resume` or `job collect`.")
+    Run(folder.path)
+    if task := (folder.read(SETTINGS) or {}).get("task"):
+        raise InputError(f"{folder.path} is a run of the built-in task {task}, which takes no answers or new data.")
+
+
+def original_study(folder: RunFolder, source: Any, target: Any) -> Study:
+    """Read the data of a run that keeps none, as `resume` does."""
+    try:
+        return load_study(folder, ResumeOptions(run=folder.path, source=source, target=target, progress=False), True)
+    except InputError as error:
+        raise InputError(
+            f"{folder.path} keeps no data, so the search's is needed; --source and --target say where it is. {error}"
+        ) from None
+
+
+def latest_options(folder: RunFolder, contents: Contents) -> SearchOptions:
+    if (settings := folder.read(SETTINGS)) is None:
+        raise InputError(f"{folder.path} has lost {SETTINGS}, which a refit needs. Restore it, or search again.")
+    return SearchOptions(**SearchOptions.in_settings(settings) | contents.latest(folder.path), progress=False)
+
+
+def update_run(folder: RunFolder, given: dict[str, Any]) -> None:
+    """``given`` has the arguments of `hdatune.update`."""
+    check_updatable(folder)
+    if not any(as_list(given[name]) for name in ("answers", "events", "sensors", "recognise")):
+        raise InputError("Give something to add: --answers, --events, --sensors or --recognise.")
+    if Contents.of(folder.path) is None:
+        folder.keep((study := original_study(folder, given["source"], given["target"])).parts, study.answers)
+    _revise(folder, {name: value for name, value in given.items() if as_list(value)})
+
+
+def catch_up(folder: RunFolder) -> None:
+    """A search that is resumed writes its own model. Refit that on the updates that the run has had."""
+    if folder.work == folder.path and _is_behind(folder, Contents.of(folder.path)):
+        _revise(folder, {})
+
+
+def _is_behind(folder: RunFolder, contents: Contents | None) -> bool:
+    if contents is None or not contents.revision:
+        return False
+    return Run(folder.path).result.get("update", {}).get("revision") != contents.revision
+
+
+def _revise(folder: RunFolder, given: dict[str, Any]) -> None:
+    run, result, before = folder.path, Run(folder.path).result, Contents.of(folder.path)
+    assert before is not None
+    kind, old_model, options = KINDS[result["kind"]], SavedModel(run).load()[0], latest_options(folder, before)
+    # These say how the new files are written. The sensors' file is read again in each later update.
+    changes = {name: given[name] for name in ("sensors", "recognise", "dates", "decimal", "encoding") if name in given}
+    reading = SearchOptions(**{name: value for name, value in options if name in options.model_fields_set} | changes)
+    lasting = (
+        {"recognise": as_list(reading.recognise)} if as_list(reading.recognise) != as_list(options.recognise) else {}
+    )
+    parts: dict[str, list[Part]] = {}
+    with reading_files(reading.encoding):
+        target = kind.open_target(options)
+        if "events" in given and (joined := kind.with_events(target, given["events"], reading)):
+            target, parts["target"] = joined, [Part(Path(str(options.target)).name, joined)]
+        answers = options.answers
+        if "answers" in given:
+            earlier = [] if answers is None else list(filled(answers).iloc[:, -1])
+            new = kind.read_answers(given["answers"], target, reading, [*old_model.classes, *earlier])
+            answers = _with_new(answers, new, name_of(given["answers"]), [*old_model.classes, *earlier])
+        if reading.sensors is not None and "sensors" in given:
+            with without_pipes(reading) as spooled:
+                parts["sensors"] = [Part.copy_of(existing_file(Path(str(spooled.sensors)), "file of sensors"))]
+            lasting |= {"encoding": reading.encoding}
+    if not (parts or lasting or answers is not options.answers or _is_behind(folder, before)):
+        return
+
+    with folder.updating() as stage:
+        written = kept.write_parts(stage / DATA, kept.UPDATED, parts)
+        contents = replace(
+            before, updated=before.updated | written, options=before.options | lasting, revision=before.revision + 1
+        )
+        contents.write(stage / DATA)
+        options = options.model_copy(update=kept.as_options(written, stage / DATA) | lasting | {"answers": answers})
+        loaded, searched = load_data(options)[1], before.of_search(run)["answers"]
+        if loaded.answers is not None:
+            loaded.answers.to_parquet(stage / DATA / kept.ANSWERS, index=False)
+        final = refit(run, result, old_model, kind, loaded.task, options)
+        update = {
+            "revision": contents.revision,
+            "answers": 0 if loaded.answers is None else len(lacking(loaded.answers, searched)),
+            "changed": [words for name, words in CHANGES.items() if name in contents.updated | contents.options],
+        }
+        result, details = describe_refit(run, result, kind, loaded, final, options.seed, update)
+        write_model_outputs(stage, run, loaded.task, final.model, result, details)
+
+
+def _with_new(earlier: pd.DataFrame | None, new: pd.DataFrame, name: str, known: list[str]) -> pd.DataFrame | None:
+    """Return the ``earlier`` answers themselves if nothing is added."""
+    if filled(new).empty:
+        warnings.warn(f"{name} has no answer filled in, so it changes nothing.", stacklevel=2)
+        return earlier
+    joined = joined_answers(earlier, new)
+    if earlier is not None and joined.equals(earlier):
+        warnings.warn(f"{name} has only answers that the run has already, so it changes nothing.", stacklevel=2)
+        return earlier
+    if unknown := sorted(set(filled(new).iloc[:, -1]) - set(known)):
+        warnings.warn(f"New to the model: {listing(unknown)}. If one is misspelt, answer again.", stacklevel=2)
+    return joined
