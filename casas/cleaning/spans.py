@@ -16,7 +16,9 @@ On a day with no labels at all, the activity is missing instead, because nothing
 """
 
 # A night's sleep alone covers more of a day than this.
-LEAST_COVERED, FEW_SPANS, SHORTEST_JUDGED_DAY = 0.25, 4, 720
+LEAST_COVERED, FEW_SPANS = 0.25, 4
+# With less, the log says too little of a day to judge it.
+FEWEST_MINUTES, FEWEST_BUSY = 720, 10
 # Among many labelled days, so small a share of thin ones does little harm.
 RARE_DAYS = 0.1
 
@@ -65,10 +67,10 @@ def note_partly_labelled(events: pd.DataFrame, annotation: Annotation, faults: F
         minutes = np.arange(day - 1, day + 2, dtype="M8[m]")
         minutes = minutes[local_days(from_instants(minutes.astype("M8[us]"), zone)) == day]
         minutes = minutes[(times[0] <= minutes) & (minutes <= times[-1])]
-        if len(minutes) < SHORTEST_JUDGED_DAY:
-            continue
         is_covered = starts.searchsorted(minutes + 1) > ends.searchsorted(minutes, side="right")
         busy = is_covered[times[times.searchsorted(minutes)] == minutes]
+        if len(minutes) < FEWEST_MINUTES or len(busy) < FEWEST_BUSY:
+            continue
         if is_covered.mean() < LEAST_COVERED or (count <= FEW_SPANS and busy.sum() < LEAST_COVERED * len(busy)):
             partial.append(str(day))
     if len(partial) > RARE_DAYS * len(annotation.days):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
@@ -28,6 +29,10 @@ class HomeFiles(NamedTuple):
 
 def members(folder: File, name: re.Pattern[str]) -> list[File]:
     return sorted((file for file in folder.iterdir() if name.fullmatch(file.name)), key=str)
+
+
+def sensor_lists(folder: Path) -> list[Path]:
+    return [file for file in sorted(folder.iterdir()) if SENSORS_NAME.fullmatch(file.name)]
 
 
 def belongs_to_home(file: File) -> bool:

@@ -33,7 +33,6 @@ def ask(
         from hdatune.runs.layout import belongs_to_run
         from hdatune.runs.spreadsheet import csv_text
         from hdatune.studies.asking import ask_run
-        from hdatune.utils.storage import write_bytes
 
     if is_standard_output(out):
         write_standard_output(csv_text(ask_run(run, count, source, target).table))
@@ -45,7 +44,9 @@ def ask(
     if belongs_to_run(out, run):
         raise InputError(f"--out {out} is a file of the run. Choose another file.")
     table, names, encoding = ask_run(run, count, source, target, out)
-    write_bytes(out, csv_text(table).encode(encoding, "replace"))
+    out.parent.mkdir(parents=True, exist_ok=True)
+    # `update` will read it in the encoding of the run.
+    out.write_bytes(csv_text(table).encode(encoding, "replace"))
     if table.empty:
         print_paragraph(f"Everything is labelled or has been asked, so {out} has no questions.")
         return

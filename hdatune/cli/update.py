@@ -39,6 +39,6 @@ def update(
     else:
         for note in (note for note in result["notes"][:-1] if note not in before["notes"]):
             print_paragraph(f"Note: {note}")
-        names = listing([each["label"] for each in result["per_class"]], 100)
+        names = listing(result["update"]["classes"], 100)
         print_paragraph(f"The model in {run} is fitted again. Its labels are: {names}.")
         print_paragraph(f"{result['notes'][-1]} Open {run / REPORT} for its report.")

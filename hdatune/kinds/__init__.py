@@ -50,7 +50,7 @@ def _load_data(options: SearchOptions) -> tuple[Kind, Loaded]:
     kind = _kind_of([*sources, target], options.label_columns(len(sources) + 1), options.reading)
     names = [*(_name(each, "source") for each in sources), _name(target, "target")]
     task, opened, answers = kind.own_task("-".join(names), sources, target, options)
-    parts = [Part(name, each) for name, each in zip(names, opened, strict=True)]
+    parts = [Part.of(*each) for each in zip(names, opened, [*sources, target], strict=True)]
     copies = {name: [*map(Part.copy_of, paths)] for name, paths in copied_files(options).items()}
     return kind, Loaded(task, answers, {"source": parts[:-1], "target": parts[-1:], **copies})
 

@@ -91,6 +91,9 @@ class Homes(Kind):
         if len(joined.events) == len(target.events) and len(joined.spans) == len(target.spans):
             warnings.warn(f"{log} has only events that the run has already, so it changes nothing.", stacklevel=2)
             return None
+        last, first = target.events["timestamp"].iloc[-1], later.reports()["timestamp"].iloc[0]
+        if first - last > pd.Timedelta(days=1):
+            warnings.warn(f"Between {last:%Y-%m-%d %H:%M} and the start of {log}, events are missing.", stacklevel=2)
         return joined
 
     def questions(self, loaded: Loaded, model: Model, count: int, seed: int) -> pd.DataFrame:

@@ -229,9 +229,9 @@ class RunFolder:
                 for name in (*layout.INPUTS, JOB):
                     with suppress(FileNotFoundError):
                         shutil.copy(self.work / name, stage)
+                kept.replace_data(destination, self.work)
                 for file in reversed(layout.own_files(destination)):
                     file.unlink()
-                kept.replace_data(destination, self.work)
             (destination / RESULT).unlink(missing_ok=True)
             _move(stage, destination)
         if destination != self.work:

@@ -104,12 +104,19 @@ def keep(run: Path, parts: Mapping[str, Sequence[Part]], answers: pd.DataFrame |
         if answers is not None:
             for place in (folder, folder / SEARCH):
                 answers.to_parquet(place / ANSWERS, index=False)
+        rescued = [Path(shutil.copy(file, folder)) for file in _rescued(run)]
         _make_private(folder)
+        for file in rescued:
+            (run / DATA / file.name).unlink()
         folder.rename(run / DATA)
 
 
+def _rescued(run: Path) -> list[Path]:
+    return sorted((run / DATA).glob(f"{REPLACED}-*.csv"))
+
+
 def check_place(run: Path) -> None:
-    if (run / DATA).exists() and not (run / DATA / CONTENTS).is_file() and any((run / DATA).iterdir()):
+    if (run / DATA).exists() and not (run / DATA / CONTENTS).is_file() and {*(run / DATA).iterdir()} - {*_rescued(run)}:
         raise InputError(f"{run / DATA} is not hdatune's, and the run would keep its data there. Move it elsewhere.")
 
 
@@ -157,7 +164,8 @@ def settle(run: Path) -> None:
 
 def discard(run: Path) -> None:
     """It is renamed first, so that no part of it can pass for the whole."""
-    if (run / DATA / CONTENTS).is_file():
+    if (run / DATA / CONTENTS).is_file() or _rescued(run):
+        check_place(run)
         (run / DATA).rename(run / PARTIAL)
         shutil.rmtree(run / PARTIAL)
 
@@ -165,12 +173,10 @@ def discard(run: Path) -> None:
 def replace_data(run: Path, new_run: Path) -> None:
     """Give a run the data of the one that replaces it. Of the old data, only answers that would be lost are saved."""
     old, saved = kept_answers(run), new_run / DATA
-    earlier = [file.read_bytes() for file in sorted((run / DATA).glob(f"{REPLACED}-*.csv"))]
+    earlier = [file.read_bytes() for file in _rescued(run)]
     lost = None if old is None else lacking(old, kept_answers(new_run))
     for content in [*earlier, *([] if lost is None or lost.empty else [csv_text(lost).encode()])]:
-        if not saved.exists():
-            saved.mkdir(mode=0o700)
-            Contents({}).write(saved)
+        saved.mkdir(mode=0o700, exist_ok=True)
         files = (saved / f"{REPLACED}-{number}.csv" for number in count(1))
         write_bytes(file := next(f for f in files if not f.exists() or f.read_bytes() == content), content)
     if lost is not None and len(lost):

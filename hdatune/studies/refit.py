@@ -87,5 +87,5 @@ def describe_refit(
         "sources": list(final.winning_model.sources),
         "label_next": label_next,
         "notes": [*task.notes, *final.remarks, *kind.notes(task, final), f"{caveat} {advice}"],
-        "update": update | {"summary": summary},
+        "update": update | {"classes": model.classes.tolist(), "summary": summary},
     }, details

@@ -3,13 +3,13 @@
 import warnings
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from hdatune.config import ResumeOptions, SearchOptions
 from hdatune.errors import InputError, listing
-from hdatune.kinds import KINDS, load_data
+from hdatune.kinds import KINDS, Kind, load_data
 from hdatune.models.saving import SavedModel
 from hdatune.runs import kept
 from hdatune.runs.folder import RunFolder, awaits_job
@@ -73,33 +73,41 @@ def _is_behind(folder: RunFolder, contents: Contents | None) -> bool:
     return Run(folder.path).result.get("update", {}).get("revision") != contents.revision
 
 
+class Additions(NamedTuple):
+    """The ``parts`` and the ``options`` that replace the run's, and all its ``answers``, the earlier ones too."""
+
+    parts: dict[str, list[Part]]
+    options: dict[str, Any]
+    answers: pd.DataFrame | None
+
+
+def _read_additions(given: dict[str, Any], kind: Kind, options: SearchOptions, classes: list[str]) -> Additions:
+    changes = {name: given[name] for name in ("sensors", "recognise", "dates", "decimal", "encoding") if name in given}
+    reading, parts, lasting = SearchOptions(**dict(options) | changes), dict[str, list[Part]](), dict[str, Any]()
+    if as_list(reading.recognise) != as_list(options.recognise):
+        lasting["recognise"] = as_list(reading.recognise)
+    with reading_files(reading.encoding):
+        target, answers = kind.open_target(options), options.answers
+        if "events" in given and (joined := kind.with_events(target, given["events"], reading)):
+            target, parts["target"] = joined, [Part.of(Path(str(options.target)).name, joined, options.target)]
+        if "answers" in given:
+            known = [*classes, *([] if answers is None else filled(answers).iloc[:, -1])]
+            new = kind.read_answers(given["answers"], target, reading, known)
+            answers = _with_new(answers, new, name_of(given["answers"]), known)
+        if "sensors" in given:
+            with without_pipes(reading) as spooled:
+                parts["sensors"] = [Part.copy_of(existing_file(Path(str(spooled.sensors)), "file of sensors"))]
+            lasting["encoding"] = reading.encoding  # each later update reads that file again
+    return Additions(parts, lasting, answers)
+
+
 def _revise(folder: RunFolder, given: dict[str, Any]) -> None:
     run, result, before = folder.path, Run(folder.path).result, Contents.of(folder.path)
     assert before is not None
     kind, old_model, options = KINDS[result["kind"]], SavedModel(run).load()[0], latest_options(folder, before)
-    # These say how the new files are written. The sensors' file is read again in each later update.
-    changes = {name: given[name] for name in ("sensors", "recognise", "dates", "decimal", "encoding") if name in given}
-    reading = SearchOptions(**{name: value for name, value in options if name in options.model_fields_set} | changes)
-    lasting = (
-        {"recognise": as_list(reading.recognise)} if as_list(reading.recognise) != as_list(options.recognise) else {}
-    )
-    parts: dict[str, list[Part]] = {}
-    with reading_files(reading.encoding):
-        target = kind.open_target(options)
-        if "events" in given and (joined := kind.with_events(target, given["events"], reading)):
-            target, parts["target"] = joined, [Part(Path(str(options.target)).name, joined)]
-        answers = options.answers
-        if "answers" in given:
-            earlier = [] if answers is None else list(filled(answers).iloc[:, -1])
-            new = kind.read_answers(given["answers"], target, reading, [*old_model.classes, *earlier])
-            answers = _with_new(answers, new, name_of(given["answers"]), [*old_model.classes, *earlier])
-        if reading.sensors is not None and "sensors" in given:
-            with without_pipes(reading) as spooled:
-                parts["sensors"] = [Part.copy_of(existing_file(Path(str(spooled.sensors)), "file of sensors"))]
-            lasting |= {"encoding": reading.encoding}
+    parts, lasting, answers = _read_additions(given, kind, options, old_model.classes.tolist())
     if not (parts or lasting or answers is not options.answers or _is_behind(folder, before)):
         return
-
     with folder.updating() as stage:
         written = kept.write_parts(stage / DATA, kept.UPDATED, parts)
         contents = replace(

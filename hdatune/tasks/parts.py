@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from casas import Home
 from casas.fileio import is_pipe, workbook_of
+from casas.readers import sensor_lists
 from hdatune.config import SearchOptions
 from hdatune.tasks.task import Task
 from hdatune.utils.storage import write_bytes
@@ -20,11 +22,21 @@ COPIED = ("sensors", "words", "habits", "mapping")
 
 
 class Part(NamedTuple):
-    """``content`` is a Home or a LabelledTable, or the bytes of a file, of which a workbook's may name a ``sheet``."""
+    """``content`` is a Home or a LabelledTable, or the bytes of a file, of which a workbook's may name a ``sheet``.
+
+    A home's folder may have a list of sensors, which says more of them than a Home holds. It is kept ``beside`` it.
+    """
 
     name: str
     content: Any
     sheet: str = ""
+    beside: Sequence[Any] = ()
+
+    @classmethod
+    def of(cls, name: str, content: Any, origin: Any) -> "Part":
+        """``origin`` is what the ``content`` was read from."""
+        is_folder = isinstance(content, Home) and isinstance(origin, Path) and origin.is_dir()
+        return cls(name, content, beside=[*map(cls.copy_of, sensor_lists(origin))] if is_folder else ())
 
     @classmethod
     def copy_of(cls, path: Path) -> "Part":
@@ -38,6 +50,8 @@ class Part(NamedTuple):
             write_bytes(root / path, self.content)
         else:
             self.content.save(root / path)
+        for part in self.beside:
+            part.write(root, path)
         return (path / self.sheet).as_posix()
 
 

@@ -17,7 +17,7 @@ from hdatune.tasks.answers import GUARD, answers_input, filled, joined_answers, 
 from hdatune.tasks.reading import reading_files
 from hdatune.tasks.tables.cell_values import plain_value
 from hdatune.tasks.tables.labelled import LabelledTable
-from hdatune.tasks.tables.numbers import Numbers
+from hdatune.tasks.tables.numbers import Numbers, check_single_values
 from hdatune.tasks.tables.opening import open_table
 from hdatune.tasks.tables.table import Table
 from hdatune.tasks.task import Labels
@@ -50,7 +50,10 @@ def read_answers(data: Any, target: LabelledTable, options: FileOptions, known: 
     with reading_files(options.encoding):
         # By the first rules, which take no row for a summary of the others.
         table = open_table(given, "answers", [target.label_column], None, FIRST_READING)
-    written = [plain_value(cell) for cell in table.cells[table.column(target.label_column, "label-column")]]
+    if (column := table.find([target.label_column])[0]) is None:
+        raise InputError(f"{table.name} has no column '{target.label_column}'. Put the answers in one of that name.")
+    check_single_values(table, column)
+    written = [plain_value(cell) for cell in table.cells[column]]
     labels = ["" if each is None else str(each) for each in written]
     if options.unlabelled is not None:
         marks = find_names(labels, [str(options.unlabelled)])
