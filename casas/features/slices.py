@@ -1,7 +1,9 @@
 """Features of slices of time, which give every home the same grid however often its sensors fire."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
+from datetime import tzinfo
 
 import numpy as np
 import pandas as pd
@@ -98,11 +100,7 @@ class TimeSlices:
         if home.states is not None and len(home.states):
             opening = instants(home.states["timestamp"])[0]
             times = np.append(opening, times) if opening < times[0] else times
-        self.numbers = self._cover(times)
-        self.starts = from_instants(np.datetime64(0, "us") + self.numbers * self._step, home.events["timestamp"].dt.tz)
-        clock = wall_clock(self.starts)
-        self.days = clock.astype("datetime64[D]")
-        self.hours = ((clock - self.days) / np.timedelta64(1, "h")).astype(np.float32)
+        self._lay_out(self._cover(times), home.events["timestamp"].dt.tz)
 
         table = (home if sensors is None else home.of_sensors(sensors)).reports()
         rows_of, times = table.groupby("sensor", observed=True).indices, instants(table["timestamp"])
@@ -127,6 +125,13 @@ class TimeSlices:
     def __len__(self) -> int:
         return len(self.numbers)
 
+    def _lay_out(self, numbers: np.ndarray, zone: tzinfo | None) -> None:
+        self.numbers = numbers
+        self.starts = from_instants(np.datetime64(0, "us") + numbers * self._step, zone)
+        clock = wall_clock(self.starts)
+        self.days = clock.astype("datetime64[D]")
+        self.hours = ((clock - self.days) / np.timedelta64(1, "h")).astype(np.float32)
+
     def _position(self, times: np.ndarray) -> np.ndarray:
         return (times - np.datetime64(0, "us")) / self._step
 
@@ -136,6 +141,25 @@ class TimeSlices:
         lasts = self._position(np.append(times[gaps] + LONGEST_SILENCE, times[-1])) // 1
         lasts[:-1] = np.minimum(lasts[:-1], firsts[1:] - 1)
         return np.concatenate([np.arange(a, b + 1, dtype=np.int64) for a, b in zip(firsts, lasts, strict=True)])
+
+    def until(self, end: pd.Timestamp) -> "TimeSlices":
+        """Carry the slices on to a time after the log's end.
+
+        Parameters
+        ----------
+        end : pandas.Timestamp
+            The time that the slices must reach. It has a time zone if the home has one.
+
+        Returns
+        -------
+        TimeSlices
+            A copy with those slices. After the log's end every sensor keeps its last state.
+        """
+        last, changed = int(np.ceil(self._position(instants(pd.Index([end])))[0])) - 1, copy(self)
+        if last > self.numbers[-1]:
+            later = np.arange(self.numbers[-1] + 1, min(last, self.numbers[-1] + LONGEST_SILENCE // self._step + 1))
+            changed._lay_out(np.concatenate([self.numbers, later, [last]]), self.starts.tz)
+        return changed
 
     def activities(self, home: Home) -> pd.Categorical:
         """Give each slice the shortest activity that overlaps it, so that brief activities are not lost.
@@ -189,15 +213,26 @@ class TimeSlices:
             elapsed.clip(0, NEVER, out=elapsed)
         return Signals(self.hours[rows], active.T, fired.T, since.T, until.T)
 
-    def firings(self) -> list[np.ndarray]:
+    def firings(self, repeats: bool = True, causal: bool = False) -> list[np.ndarray]:
         """List when each sensor fires.
+
+        Parameters
+        ----------
+        repeats : bool, default True
+            Whether a switch fires when it repeats its state. One that has only a single state always does.
+        causal : bool, default False
+            Whether a sensor is on by the past alone, as in `signals`.
 
         Returns
         -------
         list of numpy.ndarray
             For each of ``sensors``, the times of its firings in slices since 1970, like ``numbers`` with a fraction.
         """
-        return [track.firings[1:-1] for track in self._tracks]
+        found = []
+        for track in self._causal_tracks if causal else self._tracks:
+            firings, takes_all = track.firings[1:-1], repeats or track.on[1:].all() or not track.on.any()
+            found.append(firings if takes_all else firings[np.isin(firings, track.changes[np.diff(track.on)])])
+        return found
 
     def seconds_on(self, rows: np.ndarray) -> list[np.ndarray]:
         """Measure how long each sensor stayed on, each time that it reported being on in some slices.

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from hdatune.cli.output import is_standard_output, write_standard_output
+from hdatune.cli.output import is_standard_output, on_disk, write_standard_output
+from hdatune.cli.run_outputs import Until, check_csv, check_page
 from hdatune.cli.terminal import print_paragraph
 from hdatune.errors import InputError
 
@@ -19,31 +20,35 @@ def predict(
             metavar="INPUT", help="A table, reviews or a log, in the form of the target, or - for standard input."
         ),
     ],
-    out: Annotated[Path, Option(help="The CSV file to write, or - for standard output.")],
+    out: Annotated[Path | None, Option(help="The CSV file to write, or - for standard output.")] = None,
+    page: Annotated[
+        Path | None, Option(help="An HTML file in which to draw a home's days, with their summary.", callback=on_disk)
+    ] = None,
+    until: Until = None,
 ) -> None:
     """Write a prediction for each row of a table, or the timeline of a home's log.
 
     Example: hdatune predict run new_rows.csv --out predictions.csv
     """
-    from casas.fileio import SUFFIXES
-    from casas.readers import belongs_to_home
-    from hdatune.runs.layout import belongs_to_run
     from hdatune.runs.run import Run
     from hdatune.runs.spreadsheet import csv_text, write_csv
+    from hdatune.utils.storage import write_text
 
+    if out is None and page is None:
+        raise InputError("Name the file to write with --out, or for a home's days with --page.")
+    check_csv(out, run, data, "Predictions are")
+    check_page(page, run, "--page")
+    opened = Run(run)
+    predictions, said = opened.predict(data, until=until, **context.obj), []
+    if page is not None:
+        write_text(page, opened.page(predictions))
+        said.append(f"Wrote {page}.")
     if is_standard_output(out):
-        write_standard_output(csv_text(Run(run).predict(data, **context.obj)))
+        write_standard_output(csv_text(predictions))
         return
-    if out.exists() and data.exists() and out.samefile(data):
-        raise InputError(f"--out {out} is the input itself. Choose another file.")
-    if out.suffix.lower() in SUFFIXES:
-        raise InputError(
-            f"Predictions are written as CSV, which spreadsheets open. Give --out {out.with_suffix('.csv')}."
+    if out is not None:
+        write_csv(predictions, out)
+        said.append(
+            f"Wrote {len(predictions):,} {'spans' if opened.result['kind'] == 'homes' else 'predictions'} to {out}."
         )
-    if data.is_dir() and out.exists() and out.parent.samefile(data) and belongs_to_home(out):
-        raise InputError(f"--out {out} is a file of the home. Choose another file.")
-    if belongs_to_run(out, run):
-        raise InputError(f"--out {out} is a file of the run. Choose another file.")
-    predictions = Run(run).predict(data, **context.obj)
-    write_csv(predictions, out)
-    print_paragraph(f"Wrote {len(predictions):,} {'spans' if 'activity' in predictions else 'predictions'} to {out}.")
+    print_paragraph(" ".join(said))

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hdatune.cli.output import is_standard_output, write_standard_output
+from hdatune.cli.run_outputs import check_page
 from hdatune.cli.terminal import print_paragraph
-from hdatune.errors import InputError
 
 
 def report(
@@ -28,8 +28,7 @@ def report(
     if is_standard_output(out):
         write_standard_output(render_report(Run(run).path))
         return
-    if out is not None and out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"--out {out} must be a file whose name ends in .html.")
+    check_page(out, None, "--out")
     page, out = render_report(Run(run).path), out or run / REPORT
     write_text(out, page)
     print_paragraph(f"Wrote {out}.")

@@ -1,6 +1,5 @@
 """The content of result.json."""
 
-from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
@@ -8,10 +7,11 @@ import numpy as np
 
 from hdatune.evaluation.finalists import Finalist, Finalists
 from hdatune.evaluation.leaderboard import Leaderboard
+from hdatune.evaluation.learnt import describe_learnt
 from hdatune.evaluation.predictions import Predictions
 from hdatune.evaluation.verdict import compare, interval, verdict
 from hdatune.kinds import Kind
-from hdatune.metrics import score
+from hdatune.metrics import class_scores, score
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Trial
 from hdatune.runs.wording import failure_notes, fold_notes, verdict_sentence, why_unknown
 from hdatune.tasks.task import HeldOut, Task
@@ -81,6 +81,7 @@ def build_result(
         ],
         **_class_results(task, finalists[-1], judged),
         **kind.describe(task),
+        "learnt_from": describe_learnt(task),
         "candidates": {role: leaderboards[-1].roles[role] for role in ROLES if leaderboards[-1].roles[role]},
         "notes": [
             *task.notes,
@@ -108,16 +109,9 @@ def _like(finalist: Finalist, outcome: Finalists) -> Finalist | None:
 
 
 def _class_results(task: Task, final: Finalists, judged: Predictions) -> dict[str, Any]:
-    actual, guessed = Counter(judged.truth), Counter(judged.guess)
-    hits, shown = Counter(judged.truth[judged.truth == judged.guess]), set(task.splits[-1].problem.labels.classes)
-
-    def scores(name: str) -> dict[str, float | None]:
-        totals = {"precision": guessed[name], "recall": actual[name], "f1": (guessed[name] + actual[name]) / 2}
-        return {key: round(hits[name] / total, 12) if total and actual[name] else None for key, total in totals.items()}
-
-    names = sorted({*final.model.classes, *actual})
+    shown = set(task.splits[-1].problem.labels.classes)
     return {
-        "per_class": [{"label": name, **scores(name), "rows": actual[name]} for name in names],
+        "per_class": class_scores(judged.truth, judged.guess, final.model.classes),
         "per_class_basis": judged.basis,
         "borrowed": [name for name in sorted(final.model.classes) if name not in shown],
         "sources": list(final.winning_model.sources),

@@ -2,7 +2,9 @@
 
 import html
 import os
+import warnings
 from collections.abc import Sequence
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,10 +13,15 @@ import numpy as np
 import pandas as pd
 
 from hdatune.config import FileOptions
+from hdatune.days.summary import DailySummary, summarise_days
+from hdatune.days.timeline import Told, cut_off, end_of, silence_warning
 from hdatune.errors import InputError
 from hdatune.models.predictor import Model
 from hdatune.models.saving import SavedModel
+from hdatune.runs.days import topics_in
 from hdatune.runs.layout import CANDIDATES, JOB, RESULT, read_output
+from hdatune.tasks.homes.minutes import Minutes
+from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.reading import existing_file, reading_files
 from hdatune.tasks.task import Schema
 
@@ -71,6 +78,7 @@ class Run:
         dates: str | None = None,
         decimal: str | None = None,
         encoding: str | None = None,
+        until: str | datetime | None = None,
     ) -> pd.DataFrame:
         """Predict the labels of new rows, or the activities in a new log of the home.
 
@@ -86,20 +94,119 @@ class Run:
             The file's decimal mark, if it does not show it. By default as in the search.
         encoding : str, optional
             The file's encoding, such as ``"cp1252"``. By default as in the search.
+        until : str or datetime, optional
+            Where a home's timeline ends, in ISO 8601 or ``"now"``. A time without an offset is on the home's clock.
+            By default it ends with the log.
 
         Returns
         -------
         DataFrame
             For a table, ``prediction`` and ``confidence`` for each row. For a home, a timeline with ``start``, ``end``
-            (which is excluded), ``activity`` and ``confidence``.
+            (which is excluded), ``activity`` and ``confidence``. Where the sensors give no evidence, the activity is
+            `NO_EVIDENCE` and the confidence 0. An answer that the run keeps has the confidence 1.
         """
         model, schema = self._model
+        if until is not None:
+            self._require_home("--until")
         ids = id_column if isinstance(id_column, str | None) else list(id_column)
         options = FileOptions(id_column=ids, dates=dates, decimal=decimal, encoding=encoding)  # type: ignore[arg-type]
-        data = existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data
         with reading_files(encoding):
-            rows = schema.read(data, options)
-        return rows.present(*model.predict(rows, np.arange(len(rows))))
+            rows = schema.read(_found(data), options)
+        if not (isinstance(schema, HomeSchema) and isinstance(rows, Minutes)):
+            return rows.present(*model.predict(rows, np.arange(len(rows))))
+        end = end_of(rows, until)
+        told = Told.by(model, schema, rows.until(end))
+        timeline = cut_off(told.timeline(), end)
+        if warning := silence_warning(timeline, told.limit):
+            warnings.warn(warning, stacklevel=2)
+        return timeline
+
+    def score(
+        self,
+        data: Any,
+        *,
+        activities: Any = None,
+        label_column: str | None = None,
+        dates: str | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
+    ) -> dict[str, Any]:
+        """Measure the model on labelled data. Rows or minutes whose labels it learnt from are left out.
+
+        Parameters
+        ----------
+        data : path, data frame or Domain
+            Labelled rows with the target's features, or a log of the home.
+        activities : path or list of paths, optional
+            The whole labelled days of that log, if it does not hold them.
+        label_column : str, optional
+            The column of a table's labels. By default it is the target's.
+        dates, decimal, encoding : str, optional
+            As in `predict`.
+
+        Returns
+        -------
+        dict
+            ``score`` is by the run's ``metric``. ``accuracy`` and ``macro_f1`` have 95% ``intervals``, and a home has
+            ``episode_f1`` too. ``per_class`` has each class's precision, recall and F1. All lie between 0 and 1.
+            ``rows`` were scored and ``left_out`` were not. The ``unknown_labels`` count as errors. ``notes`` say so.
+        """
+        from hdatune.runs.scoring import score_run  # late, as it imports what only a search needs
+
+        reading = {"label_column": label_column, "dates": dates, "decimal": decimal, "encoding": encoding}
+        given = {name: value for name, value in reading.items() if value is not None}
+        return score_run(self.path, self.result, *self._model, _found(data), activities, given)
+
+    def summary(
+        self,
+        log: Any,
+        *,
+        dates: str | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
+        until: str | datetime | None = None,
+    ) -> DailySummary:
+        """Sum up each day of a home's log, and mark what is unusual. This is no medical or emergency device.
+
+        Parameters
+        ----------
+        log : path or data frame
+            A log of the home.
+        dates, decimal, encoding, until : optional
+            As in `predict`.
+
+        Returns
+        -------
+        DailySummary
+            Each day's activities, its night's sleep and its toilet visits.
+        """
+        self._require_home("A summary")
+        timeline = self.predict(log, dates=dates, decimal=decimal, encoding=encoding, until=until)
+        return summarise_days(timeline, topics_in(self.result, timeline))
+
+    def page(self, timeline: pd.DataFrame) -> str:
+        """Draw the days of a timeline, with their summary, as one page that works offline.
+
+        Parameters
+        ----------
+        timeline : DataFrame
+            What `predict` returned for a log of the home.
+
+        Returns
+        -------
+        str
+            The page, in HTML.
+        """
+        from hdatune.runs.report import render_days  # late, as it imports every method
+
+        self._require_home("A page of days")
+        if not isinstance(timeline, pd.DataFrame) or not {"start", "end", "activity", "confidence"} <= set(timeline):
+            raise InputError("A page is drawn from a timeline, as in run.page(run.predict(log)).")
+        return render_days(self.result, timeline, timeline[:0])
+
+    def _require_home(self, wish: str) -> None:
+        if self.result["kind"] != "homes":
+            raise InputError(f"{wish} goes with homes, and the run in {self.path} is of a table.")
 
     def _repr_html_(self) -> str:
         """The report stands in a frame that keeps its styles to itself."""
@@ -112,6 +219,10 @@ class Run:
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
+
+
+def _found(data: Any) -> Any:
+    return existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from hdatune.errors import listing
 from hdatune.kinds import KINDS, Kind
 from hdatune.metrics import METRIC_NAMES
 from hdatune.models.registry import METHODS
@@ -37,6 +38,11 @@ class Summary:
     verdict: str
     label_next: str
     notes: list[str]
+    # Only a home has the rest. It is unchecked if it has too few labels for any score.
+    ties: Table
+    sensor_roles: Table
+    blind_spots: list[str]
+    is_unchecked: bool
 
 
 def percent(score: float | None) -> str:
@@ -77,7 +83,42 @@ def summarise(result: dict[str, Any]) -> Summary:
     columns = {"Method": "short", "Role": "short", "Validation": "number", held_out: "number", "Parameters": "long"}
     tables = Table(title, columns, rows), _sources(result), _classes(result, kind), _next_rows(result["label_next"])
     advice = kind.advice(result["label_next"]) if result["label_next"] else ""
-    return Summary(kind, *tables, model, result["summary"], advice, result["notes"])
+    if is_unchecked := result["kind"] == "homes" and result["per_class_basis"] == "none":
+        model = f"The model is {names}, with default parameters."
+    home = _ties(result.get("ties") or []), _roles(result.get("sensor_roles") or []), _blind_spots(result)
+    return Summary(kind, *tables, model, result["summary"], advice, result["notes"], *home, is_unchecked)
+
+
+def standing(result: dict[str, Any]) -> str:
+    """Say in a sentence how far a home's timeline can be trusted."""
+    if result["per_class_basis"] == "none":
+        return "This model is unchecked: there are no labels to measure it against, so take its days as guesses."
+    score = next(result[key] for key in ("test", "outer_split", "validation") if result[key] is not None)
+    basis = BASIS_NAMES[result["per_class_basis"]]
+    return f"Against your labels, this model's {METRIC_NAMES[result['metric']]} is {percent(score)}% {basis}."
+
+
+def _ties(ties: list[dict[str, Any]]) -> Table:
+    rows = [[each["activity"], ", ".join(each["simulated"]) or "nothing fits, so it needs answers"] for each in ties]
+    return Table("Your activities", {"Activity": "name", "What the simulated residents do": "name"}, rows)
+
+
+def _roles(roles: list[dict[str, Any]]) -> Table:
+    rows = [
+        [each["sensor"], *(each[key].replace("_", " ") for key in ("room", "object", "way")), each["evidence"]]
+        for each in roles
+    ]
+    columns = {"Sensor": "name", **dict.fromkeys(["Room", "Object", "Senses"], "short"), "Evidence": "long"}
+    return Table("What each sensor watches", columns, rows)
+
+
+def _blind_spots(result: dict[str, Any]) -> list[str]:
+    pairs = "; ".join(" and ".join(each["activities"]) for each in result.get("alike") or [])
+    said = [f"This home's sensors can hardly tell these apart: {pairs}."] * bool(pairs)
+    if wanted := result.get("next_sensor"):
+        helps = f", for {listing(wanted['helps'])}" * bool(wanted["helps"])
+        said.append(f"The one further sensor that would help most is {wanted['sensor']}{helps}.")
+    return said
 
 
 def _next_rows(wanted: list[dict[str, Any]]) -> Table:
@@ -87,11 +128,11 @@ def _next_rows(wanted: list[dict[str, Any]]) -> Table:
 
 def _sources(result: dict[str, Any]) -> Table:
     def matched(matches: list[dict[str, Any]]) -> str:
-        return f"{sum(match['strength'] is not None for match in matches)} of {len(matches)}"
+        return f"{sum(match['strength'] is not None for match in matches)} of {len(matches)}" if matches else ""
 
     rows = [
         [
-            f"{each['fit']:.2f}",
+            "" if each["fit"] is None else f"{each['fit']:.2f}",
             f"{each['weight']:.2f}",
             matched(each["sensors"]),
             matched(each["activities"]),
@@ -100,22 +141,29 @@ def _sources(result: dict[str, Any]) -> Table:
         for each in result["sources"]
     ]
     columns = dict.fromkeys(["Fit", "Weight", "Sensors matched", "Activities matched"], "number") | {"Source": "name"}
-    return Table("The model's sources", columns, rows)
+    # Simulated residents have nothing to match, and without labels no fit.
+    used = [at for at in range(len(columns)) if any(row[at] for row in rows)]
+    headings = {name: kind for at, (name, kind) in enumerate(columns.items()) if at in used}
+    return Table("The model's sources", headings, [[row[at] for at in used] for row in rows])
 
 
 def _classes(result: dict[str, Any], kind: Kind) -> Table:
+    return class_table(result["per_class"], kind, BASIS_NAMES[result["per_class_basis"]], result["borrowed"])
+
+
+def class_table(per_class: list[dict[str, Any]], kind: Kind, basis: str, borrowed: list[str]) -> Table:
     rows = [
         [
             percent(each["precision"]),
             percent(each["recall"]),
             percent(each["f1"]),
             f"{each['rows']:,}",
-            each["label"] + " (borrowed)" * (each["label"] in result["borrowed"]),
+            each["label"] + " (borrowed)" * (each["label"] in borrowed),
         ]
-        for each in result["per_class"]
+        for each in per_class
     ]
     columns = dict.fromkeys(["Precision", "Recall", "F1", kind.rows_noun], "number") | {kind.class_noun: "name"}
-    return Table(f"Each {kind.class_noun.lower()} ({BASIS_NAMES[result['per_class_basis']]}, %)", columns, rows)
+    return Table(f"Each {kind.class_noun.lower()} ({basis}, %)", columns, rows)
 
 
 def parameters(best: dict[str, Any]) -> str:

@@ -4,15 +4,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 from markupsafe import Markup
 
+from hdatune.days.wording import DISCLAIMER, clock, day_name, duration
 from hdatune.errors import InputError
+from hdatune.evaluation.timelines import describe_days
 from hdatune.metrics import METRIC_NAMES
 from hdatune.runs import journal, layout
 from hdatune.runs.report import candidates, comparison, grids, timelines
 from hdatune.runs.report.repeat import commands
-from hdatune.runs.summary import BASIS_NAMES, percent, summarise
+from hdatune.runs.summary import BASIS_NAMES, percent, standing, summarise
 from hdatune.utils.printable import printable
 from hdatune.utils.storage import read_versioned
 
@@ -26,6 +29,8 @@ def _environment() -> Environment:
     options: dict[str, Any] = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
     environment = Environment(loader=loader, autoescape=True, finalize=shown, **options)
     environment.filters |= {"percent": percent, "count": "{:,}".format}
+    environment.filters |= {"clock": clock, "day_name": day_name, "duration": duration}
+    environment.globals |= {"disclaimer": DISCLAIMER, "standing": standing}
     return environment
 
 
@@ -52,13 +57,19 @@ def render_report(run: Path, outputs: Path | None = None) -> str:
                 confusion=grids.confusion(details["confusion"]),
                 similarity=similarity and grids.similarity(similarity["matrices"]["linear"]),
                 origin=similarity,
-                matches=result["sources"] or details["matches"],
-                calendar=timelines.calendar(details["days"], result["label_next"]),
+                matches=[each for each in result["sources"] or details["matches"] if not each.get("simulated")],
+                calendar=timelines.calendar(result, details["days"], details.get("questions") or []),
                 commands=commands(settings),
             )
         )
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, TemplateError) as error:
         raise InputError(f"The files of {run} are damaged ({error!r:.100}). Try `hdatune resume`.") from error
+
+
+def render_days(result: dict[str, Any], timeline: pd.DataFrame, answers: pd.DataFrame) -> str:
+    """Draw any timeline of a run's home, of which the spans ``answers`` are the user's."""
+    calendar = timelines.calendar(result | {"label_next": []}, describe_days(timeline, answers, timeline), [])
+    return _environment().get_template("days_page.html.j2").render(result=result, calendar=calendar)
 
 
 def _read(path: Path) -> dict[str, Any]:

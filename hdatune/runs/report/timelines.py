@@ -1,61 +1,100 @@
-"""A home's days, each as a strip of labelled activities above a strip of predicted ones."""
+"""A home's days in order, each as strips of activities with its summary."""
 
 from collections import Counter
+from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from casas import OTHER_ACTIVITY
+from hdatune.days.summary import summarise_days
+from hdatune.days.topics import AWAY, SLEEP
+from hdatune.days.wording import activity_rows, cover_in_words, night_in_words
+from hdatune.runs.days import stored_timeline, topics_in
+from hdatune.tasks.homes.silences import NO_EVIDENCE
 
-# Tableau's 20 colours, the strong ones first, without its greys.
-COLOURS = [
-    *("#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd", "#8c564b", "#e377c2", "#bcbd22", "#17becf"),
-    *("#aec7e8", "#ffbb78", "#98df8a", "#ff9896", "#c5b0d5", "#c49c94", "#f7b6d2", "#dbdb8d", "#9edae5"),
-]
-OTHER_COLOUR, RARER_COLOUR, RARER = "#dde1e6", "#30343a", "any rarer activity"
-STRIPS = ("labelled", "predicted")
+# days.css has so many of each. The numbers share no factor, so 72 activities differ in at least one of them.
+COLOURS, PATTERNS = 9, 8
+LOOKS = {OTHER_ACTIVITY: "other", NO_EVIDENCE: "silent"}
+HEADINGS = {"sleep_hours": "Sleep", "bedtime": "To bed", "rising": "Up", "interruptions": "Breaks in sleep"}
+HEADINGS |= {"night_toilet_visits": "Toilet at night", "toilet_visits": "Toilet in all"}
+HEADINGS |= {"meals": "Meals", "away_hours": "Away"}
 
 
-class Band(NamedTuple):
-    """``path`` runs along the minutes of one colour's activities."""
+class Span(NamedTuple):
+    """``start`` is a minute of the clock, and ``look`` has the classes of days.css."""
 
     name: str
-    colour: str
-    path: str
+    start: int
+    length: int
+    look: str
 
 
 class Day(NamedTuple):
+    """``numbers`` is its part of `DailySummary.to_dict`, and ``sentences`` put some of that in words."""
+
     date: str
-    strips: dict[str, list[Band]]
+    follows_gap: bool
     is_next: bool
+    strips: dict[str, list[Span]]
+    numbers: dict[str, Any]
+    sentences: list[str]
+    activities: list[list[str]]
+
+
+class Question(NamedTuple):
+    day: str
+    times: str
+    guess: str
 
 
 class Calendar(NamedTuple):
-    legend: list[tuple[str, str]]
-    labelled: list[Day]
-    unlabelled: list[Day]
+    looks: dict[str, str]
+    days: list[Day]
+    headings: dict[str, str]
+    notes: list[str]
+    questions: list[Question]
 
 
-def calendar(days: list[dict[str, Any]], label_next: list[dict[str, Any]]) -> Calendar | None:
+def calendar(result: dict[str, Any], days: list[dict[str, Any]], questions: list[dict[str, str]]) -> Calendar | None:
     if not days:
         return None
-    minutes: Counter[str] = Counter()
-    for spans in (day[strip] for day in days for strip in STRIPS):
-        minutes.update({name: sum(length for _, length in own) for name, own in spans.items()})
-    commonest = [name for name, _ in minutes.most_common() if name != OTHER_ACTIVITY]
-    colours = dict(sorted(zip(commonest, COLOURS, strict=False))) | {OTHER_ACTIVITY: OTHER_COLOUR}
+    timeline = stored_timeline(days)
+    topics = topics_in(result, timeline)
+    summary, looks = summarise_days(timeline, topics).to_dict(), _looks(days, topics)
+    numbers, wanted = {each["day"]: each for each in summary["days"]}, [each["day"] for each in result["label_next"]]
 
-    def bands(spans: dict[str, list[list[int]]]) -> list[Band]:
-        paths: dict[tuple[str, str], str] = {}
-        for name, own in spans.items():
-            key = (name, colours[name]) if name in colours else (RARER, RARER_COLOUR)
-            paths[key] = paths.get(key, "") + "".join(f"M{start:d} 0h{length:d}" for start, length in own)
-        return [Band(*key, path) for key, path in paths.items()]
+    def draw(day: dict[str, Any]) -> Day:
+        own, before = numbers[day["day"]], str(date.fromisoformat(day["day"]) - timedelta(days=1))
+        is_whole = _minutes(day["labelled"]).total() >= _minutes(day["predicted"]).total()
+        strips = {
+            kind: sorted((Span(name, *span, looks[name]) for name in spans for span in spans[name]), key=lambda s: s[1])
+            for kind, spans in (
+                ("labelled" if is_whole else "answered", day["labelled"]),
+                ("predicted", day["predicted"]),
+            )
+            if spans
+        }
+        sentences = [*filter(None, [cover_in_words(own), night_in_words(own)])]
+        follows_gap = before not in numbers and day is not days[0]
+        return Day(day["day"], follows_gap, day["day"] in wanted, strips, own, sentences, activity_rows(own))
 
-    wanted = [each["day"] for each in label_next]
-    drawn = [
-        Day(day["day"], {strip: bands(day[strip]) for strip in STRIPS if day[strip]}, day["day"] in wanted)
-        for day in days
+    asked = [
+        Question(each["start"][:10], f"{each['start'][11:16]}–{each['end'][11:16]}", each["guess"])
+        for each in questions
     ]
-    legend = [*colours.items(), *[(RARER, RARER_COLOUR)] * (len(commonest) > len(COLOURS))]
-    labelled = sorted((day for day in drawn if "labelled" in day.strips), key=lambda day: -len(day.strips))
-    unlabelled = sorted((day for day in drawn[::-1] if "labelled" not in day.strips), key=lambda day: not day.is_next)
-    return Calendar(legend, labelled, unlabelled)
+    headings = {key: text for key, text in HEADINGS.items() if any(day[key] is not None for day in summary["days"])}
+    return Calendar(looks, [*map(draw, days)], headings, summary["notes"], sorted(asked))
+
+
+def _minutes(strip: dict[str, list[list[int]]]) -> Counter[str]:
+    return Counter({name: sum(length for _, length in spans) for name, spans in strip.items()})
+
+
+def _looks(days: list[dict[str, Any]], topics: dict[str, str]) -> dict[str, str]:
+    """Sleep and absence fill most of a day, so they get the calmest looks."""
+    minutes = sum((_minutes(day[strip]) for day in days for strip in ("labelled", "predicted")), Counter[str]())
+    names = [name for name, _ in minutes.most_common()]
+    looks = {name: look for name, look in LOOKS.items() if name in minutes}
+    looks |= {name: topic for topic in (SLEEP, AWAY) for name in [n for n in names if topics.get(n) == topic][:1]}
+    rest = [name for name in names if name not in looks]
+    looks |= {name: f"c{number % COLOURS} p{number % PATTERNS}" for number, name in enumerate(rest)}
+    return dict(sorted(looks.items(), key=lambda each: (each[0] in LOOKS, each[0])))

@@ -1,5 +1,6 @@
 """A home's minutes as a model's input, and its predictions as a timeline."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -53,6 +54,11 @@ class Minutes:
     def sensors(self) -> list[str]:
         return self.slices.sensors
 
+    def until(self, end: pd.Timestamp) -> "Minutes":
+        changed = copy(self)
+        changed.slices = self.slices.until(end)
+        return changed
+
     @cached_property
     def _windows(self) -> dict[int, EventWindows]:
         return {}
@@ -87,15 +93,23 @@ class Minutes:
         return pd.DataFrame({"minute": self.slices.starts[rows]})
 
     def present(self, predictions: np.ndarray, confidence: np.ndarray) -> pd.DataFrame:
-        """Join neighbouring minutes of one activity into a span, with their mean confidence."""
-        begins = (predictions[1:] != predictions[:-1]) | (np.diff(self.slices.numbers) > 1)
-        firsts = np.flatnonzero(np.append(True, begins))
-        stops = np.append(firsts[1:], len(self))
+        return self.spans(np.arange(len(self)), predictions, confidence)
+
+    def spans(
+        self, rows: np.ndarray, names: np.ndarray, confidence: np.ndarray, is_given: np.ndarray | None = None
+    ) -> pd.DataFrame:
+        """Join neighbouring minutes of one activity into a span, with their mean confidence.
+
+        Minutes whose activity ``is_given`` by the user are not joined to predicted ones.
+        """
+        begins = (names[1:] != names[:-1]) | (np.diff(self.slices.numbers[rows]) > 1)
+        firsts = np.flatnonzero(np.append(True, begins if is_given is None else begins | np.diff(is_given)))
+        stops = np.append(firsts[1:], len(rows))
         return pd.DataFrame(
             {
-                "start": self.slices.starts[firsts],
-                "end": self.slices.starts[stops - 1] + MINUTE,
-                "activity": predictions[firsts],
+                "start": self.slices.starts[rows[firsts]],
+                "end": self.slices.starts[rows[stops - 1]] + MINUTE,
+                "activity": names[firsts],
                 "confidence": (np.add.reduceat(confidence.astype(float), firsts) / (stops - firsts)).round(4),
             }
         )

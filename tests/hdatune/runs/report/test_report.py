@@ -11,9 +11,11 @@ import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from hdatune import resume, search
+from hdatune import load_run, resume, search
+from hdatune.cli.outcome import print_run
 from hdatune.models.candidate import Trial
 from hdatune.runs import journal
+from hdatune.runs.report import render_report
 from hdatune.runs.report.axes import Axis
 from hdatune.runs.report.candidates import Tried
 from tests import simulated
@@ -63,6 +65,10 @@ def sections(page):
     return page.eval_on_selector_all("body > [id]", "all => all.map(each => each.id)")
 
 
+def dates(page, days):
+    return page.eval_on_selector_all(f"{days} time", "all => all.map(each => each.dateTime)")
+
+
 @pytest.mark.browser
 def test_the_report_of_a_table_shows_its_result_and_keeps_labels_as_text(visit, cli):
     simulated.table(0, 30, 7, classes=HOSTILE).to_csv("<b>source.csv", index=False)
@@ -101,16 +107,59 @@ def test_the_report_of_a_home_has_its_matches_and_its_days(visit, cli):
     assert all(name in done.out and name in cli("homes", "inspect", "new").out for name in HOSTILE)
     assert all(name in cli("ngd", *HOSTILE).out for name in HOSTILE)
 
-    assert sections(page)[:9] == [*SECTIONS, "mapping", "timelines", "next"]
+    order = [name for name in sections(page) if name not in ("questions", "grounds")]
+    assert order[:11] == ["top", "days", "summary", *SECTIONS, "mapping", "next"]
     assert f"bed\t{HOSTILE[0]}\t" in page.inner_text("#mapping")
-    assert set(page.locator("#timelines .legend bdi").all_inner_texts()) >= set(HOSTILE)
+    assert set(page.locator("#days .legend bdi").all_inner_texts()) >= set(HOSTILE)
     assert [page.locator(f"[aria-label={kind}]").count() for kind in ("labelled", "predicted")] == [1, 5]
+    assert dates(page, ".day") == [f"2020-03-0{day}" for day in range(2, 7)]
     start, end, _ = truth[truth["activity"] == HOSTILE[0]].iloc[1]
-    night = page.locator("[aria-label=labelled] path", has_text=HOSTILE[0]).get_attribute("d")
-    assert night == f"M{60 * start.hour + start.minute} 0h{(end - start).seconds // 60}"
+    strip = page.locator("[aria-label=labelled]")
+    night, day = strip.get_by_title(f"{HOSTILE[0]}, {start:%H:%M}–{end:%H:%M}").bounding_box(), strip.bounding_box()
+    drawn = [1440 * (night["x"] - day["x"]) / day["width"], 1440 * night["width"] / day["width"]]
+    assert drawn == pytest.approx([60 * start.hour + start.minute, (end - start).seconds / 60], abs=1)
     named = [each["day"] for each in json.loads(Path("run/result.json").read_text())["label_next"]]
-    assert sorted(named, reverse=True) == page.locator("mark").all_inner_texts()
+    assert sorted(named) == dates(page, ".day:has(mark)")
     assert ", ".join(named) in done.out
+
+
+@pytest.mark.browser
+def test_a_home_without_labels_is_called_unchecked_and_shows_what_its_model_rests_on(visit, capsys):
+    simulated.home("old", 0, days=2)
+    simulated.home("new", 1, days=3, labelled=[])
+    Path("space.yaml").write_text("methods: {home: {trees: 6}}")
+    result = search(source="old", target="new", space="space.yaml", candidates=1, out="run", progress=False).result
+    residents = {"source": "residents", "simulated": True, "fit": None, "weight": 1, "sensors": [], "activities": []}
+    result |= {
+        "ties": [{"activity": HOSTILE[0], "simulated": [], "concepts": {}}],
+        "sensor_roles": [{"sensor": HOSTILE[3], "room": "", "object": "front_door", "way": "", "evidence": "its name"}],
+        "alike": [{"activities": ["Cook", "Relax"], "confusion": 0.4}],
+        "next_sensor": {"sensor": "a pressure mat on the bed", "helps": ["Sleep"]},
+        "sources": [residents],
+    }
+    details = json.loads(Path("run/details.json").read_text())
+    details["questions"] = [{"start": "2020-03-03T12:30:00", "end": "2020-03-03T13:05:00", "guess": HOSTILE[0]}]
+    Path("run/result.json").write_text(json.dumps(result))
+    Path("run/details.json").write_text(json.dumps(details))
+    Path("run/report.html").write_text(render_report(Path("run")), encoding="utf-8")
+    print_run(load_run("run"), as_json=False)
+    page, printed = visit("run"), capsys.readouterr().out
+
+    assert sections(page)[:6] == ["top", "days", "summary", "questions", "grounds", "verdict"]
+    assert not {"methods", "classes", "mapping"} & set(sections(page))
+    assert page.inner_text("#questions li") == f"Tue 3 Mar, 12:30–13:05 Was it {HOSTILE[0]}?"
+    for text in (page.inner_text("body"), printed):
+        told = (
+            "is unchecked",
+            "Slept 6 h",
+            "needs answers",
+            "front door",
+            "Cook and Relax",
+            "pressure mat",
+            HOSTILE[3],
+        )
+        assert [words for words in told if words not in text] == []
+        assert "Validation" not in text
 
 
 @pytest.mark.browser

@@ -1,0 +1,1 @@
+"""A home's days as a person reads them: the timeline, and each day's summary with what was unusual."""

@@ -1,0 +1,146 @@
+"""A run's scores on labelled data that it has not seen."""
+
+import hashlib
+import warnings
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from casas import OTHER_ACTIVITY
+from casas.fileio import loose_name
+from hdatune.config import FileOptions
+from hdatune.days.timeline import Told
+from hdatune.errors import InputError, excerpt, listing
+from hdatune.evaluation.learnt import was_learnt
+from hdatune.evaluation.verdict import interval
+from hdatune.metrics import METRIC_NAMES, class_scores, episode_f1, score
+from hdatune.models.predictor import Model
+from hdatune.runs import layout
+from hdatune.tasks.datasets.review_schema import SENTIMENT
+from hdatune.tasks.homes.minutes import Minutes
+from hdatune.tasks.homes.opening import open_home
+from hdatune.tasks.homes.schema import HomeSchema
+from hdatune.tasks.homes.silences import NO_EVIDENCE
+from hdatune.tasks.homes.splits import DAYS_AS_UNITS, blocks
+from hdatune.tasks.reading import read_text, reading_files
+from hdatune.tasks.tables.labels import read_labels
+from hdatune.tasks.tables.schema import TableSchema
+from hdatune.tasks.task import HeldOut, Rows, Schema
+from hdatune.utils.options import as_list
+from hdatune.utils.storage import read_versioned
+
+
+def score_run(
+    run: Path, result: dict[str, Any], model: Model, schema: Schema, data: Any, activities: Any, given: dict[str, Any]
+) -> dict[str, Any]:
+    """``given`` are options for reading the data, whose labels are otherwise found as the target's were."""
+    if isinstance(schema, HomeSchema) and "label_column" in given:
+        raise InputError("--label-column goes with tables, not with homes. Leave it out.")
+    settings = read_versioned(run / layout.SETTINGS, layout.FORMAT_VERSION)
+    usual = {"label_column": as_list(settings["label_column"])[-1], "unlabelled": settings.get("unlabelled")}
+    options = FileOptions(**usual | given)
+    with reading_files(options.encoding):
+        rows = schema.read(data, options)
+        truth = _true_labels(schema, rows, data, activities, options)
+    if "learnt_from" in result:
+        is_learnt, notes = was_learnt(result["learnt_from"], rows), []
+    else:
+        is_learnt, notes = _learnt_by_release(run, result, settings, rows, data)
+    scores = _measure(model, schema, rows, truth, is_learnt, result["metric"])
+    return scores | {"notes": notes + scores["notes"]}
+
+
+def _true_labels(schema: Schema, rows: Rows, data: Any, activities: Any, options: FileOptions) -> np.ndarray:
+    """Return the label of each of the ``rows``, which were read from ``data``, or None."""
+    if isinstance(schema, HomeSchema):
+        assert isinstance(rows, Minutes)
+        given = {name: value for name in ("dates", "decimal", "encoding") if (value := getattr(options, name))}
+        home = open_home(data, activities, schema.timezone, replace(schema, **given))
+        for fault in (each for each in home.faults if not any(known in each for known in rows.home.faults)):
+            warnings.warn(f"{fault}.", stacklevel=3)
+        found = rows.slices.activities(home)
+        if not (found.notna() & (found != OTHER_ACTIVITY)).any():
+            if home.spans.empty:
+                raise InputError("The log has no labels to score against. Give them with --activities.")
+            raise InputError("The labelled activities lie outside the log's events. Check their dates.")
+        return np.array([*found.categories, None], dtype=object)[found.codes]
+    if activities:
+        raise InputError("--activities goes with homes, not with tables. Leave it out.")
+    if isinstance(schema, TableSchema):
+        return read_labels(data, schema, options)
+    lines = (line for line in read_text(data).split("\n") if line.strip(" \t\r"))
+    return np.array([next(iter(line.partition(SENTIMENT)[2].split()), None) for line in lines], dtype=object)
+
+
+def _learnt_by_release(
+    run: Path, result: dict[str, Any], settings: dict[str, Any], rows: Rows, data: Any
+) -> tuple[np.ndarray, list[str]]:
+    """A run of the first release knows only its labelled days and its files' checksums. Return a mask and notes."""
+    if isinstance(rows, Minutes):
+        days = {day for fold in result["folds"][-1:] for day in fold["labelled_days"]}
+        if result["test"] is None:
+            days |= {day for fold in result["folds"] for day in fold["test_days"]}
+            days |= {day["day"] for day in layout.read_output(run / layout.DETAILS)["days"] if day["labelled"]}
+        return np.isin(rows.slices.days, np.array(sorted(days), dtype="datetime64[D]")), []
+    checksum = isinstance(data, Path) and data.is_file() and hashlib.sha256(data.read_bytes()).hexdigest()
+    note = "This run is too old to know the rows that it learnt from. If any are among these, the scores are too high."
+    return np.full(len(rows), checksum in settings["files"].values()), [note]
+
+
+def _measure(
+    model: Model, schema: Schema, rows: Rows, truth: np.ndarray, is_learnt: np.ndarray, metric: str
+) -> dict[str, Any]:
+    noun, is_labelled = "minutes" if isinstance(rows, Minutes) else "rows", pd.notna(truth)
+    which, left_out = np.flatnonzero(is_labelled & ~is_learnt), int((is_labelled & is_learnt).sum())
+    if not left_out + len(which):
+        raise InputError("No row has a label to score against. Fill in the labels, or name them with --label-column.")
+    if not len(which):
+        raise InputError(
+            f"The model learnt from all {left_out:,} labelled {noun} of this input, so a score on them would say "
+            "nothing. Give labelled data that the run has not had."
+        )
+    notes = [f"The model learnt from {left_out:,} of the labelled {noun}, so those are left out."] * bool(left_out)
+    truth, of_homes = truth[which], dict[str, Any]()
+    if isinstance(rows, Minutes):
+        assert isinstance(schema, HomeSchema)
+        # The minutes around the scored ones are predicted too, as they are for a timeline.
+        guess, days = Told.by(model, schema, rows).names[which], rows.slices.days[which]
+        units = days.astype(int) if len(np.unique(days)) >= DAYS_AS_UNITS else blocks(which)
+        by_activity = episode_f1(truth, guess, rows.slices.numbers[which])
+        named = [value for name, value in by_activity.items() if name != OTHER_ACTIVITY]
+        of_homes["episode_f1"] = round(float(np.mean(named)), 12) if named else None
+        if silent := int((guess == NO_EVIDENCE).sum()):
+            notes.append(f"The sensors give no evidence in {silent:,} of the scored minutes, which count as errors.")
+    else:
+        guess, units = model.predict(rows, which)[0], which
+    scores = {name: round(score(name, truth, guess), 12) for name in METRIC_NAMES}
+    unknown = sorted(set(truth) - set(model.classes))
+    return {
+        "metric": metric,
+        "score": scores[metric],
+        **scores,
+        **of_homes,
+        "intervals": {name: interval(name, [HeldOut(which, truth, units)], [guess], 0)._asdict() for name in scores},
+        "rows": len(which),
+        "left_out": left_out,
+        "per_class": class_scores(truth, guess, model.classes),
+        "unknown_labels": unknown,
+        "notes": notes + _unknown_notes(unknown, model.classes.tolist()),
+    }
+
+
+def _unknown_notes(unknown: list[str], classes: list[str]) -> list[str]:
+    if not unknown:
+        return []
+    known = {loose_name(name): name for name in classes}
+    slips = [
+        f"'{excerpt(name)}' as '{excerpt(known[near])}'"
+        for name in unknown[:12]
+        for near in get_close_matches(loose_name(name), known, 1, 0.8)
+    ]
+    hint = f" If only the spelling differs, write {', '.join(slips)}." * bool(slips)
+    return [f"The model does not know these labels, so they count as errors: {listing(unknown, 20)}.{hint}"]
