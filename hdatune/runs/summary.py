@@ -92,10 +92,11 @@ def summarise(result: dict[str, Any]) -> Summary:
 def standing(result: dict[str, Any]) -> str:
     """Say in a sentence how far a home's timeline can be trusted."""
     if result["per_class_basis"] == "none":
-        return "This model is unchecked: there are no labels to measure it against, so take its days as guesses."
+        return "This model is unchecked: it has not been measured against any labels, so take its days as guesses."
     score = next(result[key] for key in ("test", "outer_split", "validation") if result[key] is not None)
     basis = BASIS_NAMES[result["per_class_basis"]]
-    return f"Against your labels, this model's {METRIC_NAMES[result['metric']]} is {percent(score)}% {basis}."
+    when = "Before it was updated" if "update" in result else "Against your labels"
+    return f"{when}, this model's {METRIC_NAMES[result['metric']]} was {percent(score)}% {basis}."
 
 
 def _ties(ties: list[dict[str, Any]]) -> Table:
