@@ -16,6 +16,7 @@ LAST_DAYS, MOST_SENSORS = 2, 20
 
 
 def print_run(run: "Run", as_json: bool) -> None:
+    from hdatune.days.wording import DISCLAIMER
     from hdatune.runs.days import summary_of
     from hdatune.runs.layout import DETAILS, REPORT, read_output
     from hdatune.runs.summary import parameters, standing, summarise
@@ -27,6 +28,7 @@ def print_run(run: "Run", as_json: bool) -> None:
     if summary.is_unchecked:
         if days := read_output(run.path / DETAILS)["days"]:
             print_days(summary_of(run.result, days).to_dict()["days"][-LAST_DAYS:])
+            print_paragraph(f"\n{DISCLAIMER}")
         tables = [summary.ties, summary.sources] if len(summary.sources.rows) > 1 else [summary.ties]
     else:
         tables = [summary.methods, *([summary.sources, summary.ties, summary.classes] * summary.kind.prints_classes)]

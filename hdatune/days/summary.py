@@ -81,7 +81,7 @@ class DailySummary:
         dict
             ``days``, each of which has its own ``activities`` and ``unusual``, and ``notes``.
         """
-        days = {each["day"]: each | {"activities": [], "unusual": []} for each in _records(self.days)}
+        days: dict[str, Any] = {each["day"]: each | {"activities": [], "unusual": []} for each in _records(self.days)}
         for key, frame in (("activities", self.activities), ("unusual", self.unusual)):
             for each in _records(frame):
                 days[each.pop("day")][key].append(each)

@@ -45,7 +45,7 @@ def _keys(rows: Rows, which: np.ndarray) -> np.ndarray:
         features = sparse.csr_array(rows.features(chunk), dtype=np.float32, copy=True)
         features.eliminate_zeros()
         features.sort_indices()
-        values = np.nan_to_num(features.data, nan=np.finfo(np.float32).min).astype("<f4")
+        values = np.nan_to_num(features.data, nan=float(np.finfo(np.float32).min)).astype("<f4")
         cells = np.column_stack([features.indices.astype("<i4"), values.view("<i4")])
         keys += [hashlib.sha256(row.tobytes()).digest()[:KEY_BYTES] for row in np.split(cells, features.indptr[1:-1])]
     return np.array(keys, dtype=f"S{KEY_BYTES}")

@@ -47,7 +47,7 @@ def score_run(
         rows = schema.read(data, options)
         truth = _true_labels(schema, rows, data, activities, options)
     if "learnt_from" in result:
-        is_learnt, notes = was_learnt(result["learnt_from"], rows), []
+        is_learnt, notes = was_learnt(result["learnt_from"], rows), list[str]()
     else:
         is_learnt, notes = _learnt_by_release(run, result, settings, rows, data)
     scores = _measure(model, schema, rows, truth, is_learnt, result["metric"])

@@ -22,9 +22,9 @@ HEADINGS |= {"meals": "Meals", "away_hours": "Away"}
 class Span(NamedTuple):
     """``start`` is a minute of the clock, and ``look`` has the classes of days.css."""
 
-    name: str
     start: int
     length: int
+    name: str
     look: str
 
 
@@ -65,14 +65,8 @@ def calendar(result: dict[str, Any], days: list[dict[str, Any]], questions: list
     def draw(day: dict[str, Any]) -> Day:
         own, before = numbers[day["day"]], str(date.fromisoformat(day["day"]) - timedelta(days=1))
         is_whole = _minutes(day["labelled"]).total() >= _minutes(day["predicted"]).total()
-        strips = {
-            kind: sorted((Span(name, *span, looks[name]) for name in spans for span in spans[name]), key=lambda s: s[1])
-            for kind, spans in (
-                ("labelled" if is_whole else "answered", day["labelled"]),
-                ("predicted", day["predicted"]),
-            )
-            if spans
-        }
+        kinds = {"labelled" if is_whole else "answered": day["labelled"], "predicted": day["predicted"]}
+        strips = {kind: _spans(strip, looks) for kind, strip in kinds.items() if strip}
         sentences = [*filter(None, [cover_in_words(own), night_in_words(own)])]
         follows_gap = before not in numbers and day is not days[0]
         return Day(day["day"], follows_gap, day["day"] in wanted, strips, own, sentences, activity_rows(own))
@@ -83,6 +77,10 @@ def calendar(result: dict[str, Any], days: list[dict[str, Any]], questions: list
     ]
     headings = {key: text for key, text in HEADINGS.items() if any(day[key] is not None for day in summary["days"])}
     return Calendar(looks, [*map(draw, days)], headings, summary["notes"], sorted(asked))
+
+
+def _spans(strip: dict[str, list[list[int]]], looks: dict[str, str]) -> list[Span]:
+    return sorted(Span(start, length, name, looks[name]) for name, own in strip.items() for start, length in own)
 
 
 def _minutes(strip: dict[str, list[list[int]]]) -> Counter[str]:

@@ -130,3 +130,14 @@ def test_until_cuts_the_timeline_or_carries_it_on(cli):
 )
 def test_what_cannot_be_done_gets_one_message(command, cause, cli):
     assert_one_message(cli(*command.split()), cause)
+
+
+@pytest.mark.slow
+def test_a_gap_of_weeks_in_the_log_of_a_search_is_in_its_report_whatever_the_method(quick_controls):
+    events = pd.read_csv("home/events.csv", parse_dates=["timestamp"])
+    events.loc[events["timestamp"] >= "2020-03-05", "timestamp"] += pd.Timedelta("14D")
+    events.to_csv("home/events.csv", index=False)
+    search(target="home", method="lda", causal=True, candidates=1, out="gap", progress=False)
+    page = Path("gap/report.html").read_text(encoding="utf-8")
+    assert page.count(f'title="{NO_EVIDENCE}, 00:00–00:00"') == 13
+    assert page.count("<span>No evidence for 24 h.") == 13
