@@ -1,0 +1,37 @@
+"""Which simulated activities each of the user's names stands for."""
+
+from collections.abc import Mapping
+
+from casas.simulation.habits import Activity, Habits, Weights
+
+# These say which meal or when, and the other concepts say what is done.
+OCCASIONS = frozenset({"breakfast", "lunch", "dinner", "snack", "drink", "morning", "evening", "night"})
+OTHER_OCCASION, LEAST_FIT, LEAST_OF_BEST, PRECISE = 0.3, 0.25, 0.7, 1.2
+
+
+def tie(concepts: Mapping[str, Weights], habits: Habits) -> dict[str, str]:
+    """Take each simulated activity that some name fits to the name that fits it best.
+
+    A name's fit is the best match of what is done times the best match of the occasion, so "Cook_Breakfast" fits one
+    activity and "Cook" three. A name claims the activities that it fits nearly as well as its best. Of two claims, the
+    closer wins, and then the more precise.
+    """
+    spoken = {concept for own in concepts.values() for concept in own}
+    claims: dict[str, tuple[float, str]] = {}
+    for name, own in concepts.items():
+        fits = {key: _fit(own, each, each.not_beside in spoken) for key, each in habits.activities.items()}
+        best, is_precise = max(fits.values()), bool(own.keys() & OCCASIONS and own.keys() - OCCASIONS)
+        for key, fit in fits.items():
+            if best >= LEAST_FIT and fit >= LEAST_OF_BEST * best:
+                claim = fit / best * max(own.values()) * PRECISE**is_precise * best**0.1 - 0.001 * len(own)
+                claims[key] = max(claims.get(key, (0, "")), (claim, name), key=lambda each: each[0])
+    return {key: claims[key][1] for key in habits.activities if key in claims}
+
+
+def _fit(concepts: Weights, activity: Activity, is_strict: bool) -> float:
+    means = {concept: weight for concept, weight in activity.means.items() if weight == 1 or not is_strict}
+    what, when = (
+        [strength * means.get(concept, 0) for concept, strength in concepts.items() if (concept in OCCASIONS) == side]
+        for side in (False, True)
+    )
+    return max(what) * max(*when, OTHER_OCCASION) if what and when else max(what or when, default=0)
