@@ -17,6 +17,7 @@ nav:
   - tutorial.md
   - How to:
       - how-to/home.md
+      - how-to/days.md
       - how-to/tables.md
       - how-to/spaces.md
       - how-to/without-ray.md

@@ -12,6 +12,7 @@ _MODULES = {
     "CoHTL": "methods.transfer.cohtl",
     "CountProvider": "webdistance.providers.base",
     "DAMA": "methods.transfer.dama",
+    "DailySummary": "days.summary",
     "Domain": "methods.domain",
     "HFA": "methods.transfer.hfa",
     "HeMap": "methods.transfer.hemap",
@@ -19,6 +20,7 @@ _MODULES = {
     "LSDHTLWIA": "methods.transfer.lsdhtl",
     "LabelledKFold": "methods.folds",
     "MMDT": "methods.transfer.mmdt",
+    "NO_EVIDENCE": "tasks.homes.silences",
     "Run": "runs.run",
     "SCP": "methods.transfer.scp",
     "SHDARF": "methods.transfer.shda_rf",
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
     from hdatune.api import resume as resume
     from hdatune.api import search as search
     from hdatune.api import update as update
+    from hdatune.days.summary import DailySummary as DailySummary
     from hdatune.errors import InputError as InputError
     from hdatune.errors import SearchError as SearchError
     from hdatune.methods.baselines.brf import BRF as BRF
@@ -63,6 +66,7 @@ if TYPE_CHECKING:
     from hdatune.methods.transfer.shfr_rf import SHFRRF as SHFRRF
     from hdatune.runs.run import Run as Run
     from hdatune.runs.run import load_run as load_run
+    from hdatune.tasks.homes.silences import NO_EVIDENCE as NO_EVIDENCE
     from hdatune.webdistance.frame import label_similarity as label_similarity
     from hdatune.webdistance.providers.base import CountProvider as CountProvider
 else:

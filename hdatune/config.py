@@ -81,7 +81,7 @@ class FileOptions(Options):
 class HomeOptions(Options):
     title = "Homes"
 
-    activities: FilePath | Sequence[FilePath] | None = None
+    activities: Data | Sequence[Data] | None = None
     """Whole labelled days of the home, or of the target home: a table of start,end,activity, or lines such as
     7:00-7:30 Eat under a date.
     """

@@ -22,4 +22,4 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         page.goto((digits.path / "report.html").as_uri())
         page.screenshot(path=FIGURES / "report.png")
         page.goto((home.path / "report.html").as_uri())
-        page.locator("#timelines").screenshot(path=FIGURES / "timelines.png")
+        page.locator("#days").screenshot(path=FIGURES / "timelines.png")

@@ -10,7 +10,7 @@ import pandas as pd
 from casas.errors import Faults, LogError
 from casas.fileio.columns import read_columns
 from casas.fileio.files import PACKED, File, scan_file
-from casas.fileio.headers import find_header
+from casas.fileio.headers import HEADINGS, find_header
 from casas.fileio.workbooks import SUFFIXES
 from casas.readers.stored import FILES, is_stored_home
 
@@ -18,7 +18,9 @@ TABLE = rf"(?:\.[ct]sv{PACKED}|{'|'.join(map(re.escape, SUFFIXES))})"
 EVENTS_NAME = re.compile(rf"events{TABLE}|[^.].*(?:_sensors|sensedata)\.txt{PACKED}", re.IGNORECASE)
 ACTIVITIES_NAME = re.compile(rf"activities(?:{TABLE}|\.txt)|[^.].*(?:_adls|actdata)\.txt{PACKED}", re.IGNORECASE)
 SENSORS_NAME = re.compile(rf"sensors{TABLE}", re.IGNORECASE)
-SENSORS_COLUMNS = ("sensor", "room"), ("sensor", "kind")
+# The last four are those of `hdatune homes sensors`, which hdatune reads itself.
+SENSORS_COLUMNS = [("sensor", column) for column in ("room", "kind", "object", "way", "use", "successor_of")]
+SENSORS_HEADINGS = {column: (column,) for _, column in SENSORS_COLUMNS} | HEADINGS
 
 
 class HomeFiles(NamedTuple):
@@ -63,8 +65,8 @@ def _only_member(folder: File, name: re.Pattern[str]) -> File | None:
 
 
 def read_sensor_list(file: File, names: pd.Index, faults: Faults) -> pd.DataFrame:
-    file, opening, _ = scan_file(file, lambda lines: find_header(lines, *SENSORS_COLUMNS))
-    if (header := find_header(opening, *SENSORS_COLUMNS)) is None:
+    file, opening, _ = scan_file(file, lambda lines: find_header(lines, *SENSORS_COLUMNS, headings=SENSORS_HEADINGS))
+    if (header := find_header(opening, *SENSORS_COLUMNS, headings=SENSORS_HEADINGS)) is None:
         raise LogError(f"{file} lacks its header. Start it with the line 'sensor,room,kind'.")
     listed = read_columns(file, header, faults)
     faults.add("listed sensors without events, left out", listed["line"][~listed["sensor"].isin(names)])

@@ -148,8 +148,8 @@ class Homes(Kind):
         return {"left_out_sensors": describe_left_out(task.schema.left_out)}
 
     def preview(self, task: Task, model: Model, judged: Predictions, seed: int) -> tuple[list[Any], list[Any]]:
-        days, rows, guess = suggest_days(task, model)
-        return days, timelines(task, judged, rows, guess)
+        days = suggest_days(task, model)[0]
+        return days, timelines(task, model, judged, [each["day"] for each in days])
 
     def advice(self, label_next: list[dict[str, Any]]) -> str:
         days = ", ".join(each["day"] for each in label_next)

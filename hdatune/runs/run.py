@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from casas.cleaning import instants
 from hdatune.config import FileOptions
 from hdatune.days.summary import DailySummary, summarise_days
 from hdatune.days.timeline import Told, cut_off, end_of, silence_warning
@@ -19,7 +20,9 @@ from hdatune.errors import InputError
 from hdatune.models.predictor import Model
 from hdatune.models.saving import SavedModel
 from hdatune.runs.days import topics_in
-from hdatune.runs.layout import CANDIDATES, JOB, RESULT, read_output
+from hdatune.runs.kept import kept_answers
+from hdatune.runs.layout import CANDIDATES, JOB, RESULT, outputs_folder, read_output
+from hdatune.tasks.homes.answers import answered
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.reading import existing_file, reading_files
@@ -56,14 +59,16 @@ class Run:
             problem = "is not a run" if self.path.exists() else "does not exist"
             raise InputError(f"{path} {problem}. Give the folder that `hdatune search` wrote.")
         self._stamp = self._current_stamp()
-        self.result: dict[str, Any] = read_output(self.path / RESULT)
-        self._saved = SavedModel(self.path)
+        self.result: dict[str, Any] = read_output(outputs_folder(self.path) / RESULT)
+        self._saved = SavedModel(outputs_folder(self.path))
+        self._answers = kept_answers(self.path) if self.result.get("kind") == "homes" else None
         if self._current_stamp() != self._stamp:
             raise InputError(f"The run in {path} was replaced while it was read. Open it again.")
 
     def _current_stamp(self) -> tuple[int, int] | None:
         """A search removes result.json before it replaces any other output, and writes a new one last."""
-        status = (self.path / RESULT).stat() if (self.path / RESULT).exists() else None
+        file = outputs_folder(self.path) / RESULT
+        status = file.stat() if file.exists() else None
         return status and (status.st_ino, status.st_mtime_ns)
 
     @cached_property
@@ -116,6 +121,8 @@ class Run:
             return rows.present(*model.predict(rows, np.arange(len(rows))))
         end = end_of(rows, until)
         told = Told.by(model, schema, rows.until(end))
+        if self._answers is not None:
+            told = told.corrected(answered(self._answers, told.minutes))
         timeline = cut_off(told.timeline(), end)
         if warning := silence_warning(timeline, told.limit):
             warnings.warn(warning, stacklevel=2)
@@ -202,7 +209,11 @@ class Run:
         self._require_home("A page of days")
         if not isinstance(timeline, pd.DataFrame) or not {"start", "end", "activity", "confidence"} <= set(timeline):
             raise InputError("A page is drawn from a timeline, as in run.page(run.predict(log)).")
-        return render_days(self.result, timeline, timeline[:0])
+        sure, answers = timeline[timeline["confidence"] == 1], self._answers
+        given = timeline[:0] if answers is None else answers[answers["activity"] != ""]
+        starts = instants(sure["start"])[:, None]
+        is_answer = ((instants(given["start"]) <= starts) & (starts < instants(given["end"]))).any(axis=1)
+        return render_days(self.result, timeline, sure[is_answer])
 
     def _require_home(self, wish: str) -> None:
         if self.result["kind"] != "homes":

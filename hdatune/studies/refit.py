@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from hdatune.config import SearchOptions
 from hdatune.errors import SearchError
 from hdatune.evaluation.finalists import SAMPLE_ROWS, Finalist, Finalists
+from hdatune.evaluation.learnt import describe_learnt
 from hdatune.evaluation.predictions import Predictions
 from hdatune.kinds import Kind
 from hdatune.models.average import Average
@@ -85,6 +86,7 @@ def describe_refit(
         "per_class": [scored.get(name, {"label": name, **unscored}) for name in sorted({*model.classes, *scored})],
         "borrowed": sorted(set(model.classes) - set(task.splits[-1].problem.labels.classes)),
         "sources": list(final.winning_model.sources),
+        "learnt_from": describe_learnt(task),
         "label_next": label_next,
         "notes": [*task.notes, *final.remarks, *kind.notes(task, final), f"{caveat} {advice}"],
         "update": update | {"classes": model.classes.tolist(), "summary": summary},

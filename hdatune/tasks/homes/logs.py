@@ -1,7 +1,7 @@
 """The homes of a task, read: the target, and each source with what ties it to the target."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,7 @@ from hdatune.tasks.homes.opening import open_home
 from hdatune.tasks.homes.roles import Survey
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.homes.sensor_names import role_similarity, sensor_similarity
+from hdatune.tasks.homes.silences import Silences
 from hdatune.tasks.task import Labels
 from hdatune.utils.options import as_list
 from hdatune.webdistance.encoder import Encoder
@@ -93,6 +94,7 @@ def log_of(home: Home, file: File, options: SearchOptions, is_target: bool = Tru
     remedy = "Leave some out with --ignore, and check that the column of sensors is the right one."
     limits.check(file, len(schema.sensors), limits.SENSORS, "sensors that may tell of people", remedy)
     minutes = schema.rows(home)
+    schema = replace(schema, silence_limit=Silences(minutes, schema.sensors).usual_limit())
     found = minutes.slices.activities(home).remove_unused_categories()
     found = found.reorder_categories(sorted(found.categories))
     labels = Labels(found.categories.to_numpy(dtype=object), found.codes.astype(np.int32))

@@ -15,7 +15,7 @@ from casas.simulation import Role
 from hdatune.config import FileOptions
 from hdatune.errors import InputError, listing
 from hdatune.tasks.homes.minutes import Minutes
-from hdatune.tasks.homes.opening import check_is_log, open_home
+from hdatune.tasks.homes.opening import as_log, open_home
 from hdatune.tasks.homes.selection import Selection, reason_of_kind
 from hdatune.tasks.homes.successors import with_successors
 
@@ -48,6 +48,8 @@ class HomeSchema:
     reading: int = FIRST_READING
     left_out: dict[str, str] = field(default_factory=dict)
     successors: dict[str, str] = field(default_factory=dict)
+    # The hours beyond which a silence of the whole home is without evidence.
+    silence_limit: float | None = None
 
     @classmethod
     def of(cls, home: Home, selection: Selection, timezone: str | None, options: FileOptions) -> "HomeSchema":
@@ -76,7 +78,7 @@ class HomeSchema:
         return Minutes(replace(with_successors(home, self.successors), sensors=sensors).with_meanings(meanings))
 
     def read(self, data: Any, options: FileOptions) -> Minutes:
-        check_is_log(data)
+        data = as_log(data)
         if options.id_column:
             raise InputError("--id-column goes with tables, not with homes. Leave it out.")
         given = {name: value for name in ("dates", "decimal", "encoding") if (value := getattr(options, name))}

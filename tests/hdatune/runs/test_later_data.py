@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
-from hdatune import NO_EVIDENCE, InputError, load_run, search
+from hdatune import NO_EVIDENCE, InputError, load_run, search, update
 from hdatune.evaluation.learnt import describe_learnt, was_learnt
 from hdatune.tasks.tables.schema import TableRows
 from hdatune.tasks.tables.splits import table_split
@@ -99,6 +99,17 @@ def test_an_outage_is_told_in_the_timeline_the_summary_and_the_page(cli):
     done = cli("summary", "run", "outage.csv", "--out", "days.csv")
     assert all(words in done.out for words in ("No evidence for 18 h", "Slept 6 h", "no medical or emergency device"))
     assert (pd.read_csv("days.csv")["no_evidence_hours"] > 0).tolist() == [False, False, True, True, False]
+
+
+def test_an_answer_is_seen_in_the_timeline_and_the_page_and_is_not_scored():
+    before, events = load_run("run").score("whole"), pd.read_csv("home/events.csv")
+    answer = [pd.Timestamp("2020-03-05 03:00"), pd.Timestamp("2020-03-05 03:04"), "Cook"]
+    run = update("run", pd.DataFrame([answer], columns=["start", "end", "activity"]))
+    timeline = run.predict(events)
+    assert [*answer, 1] in timeline.to_numpy().tolist()
+    assert run.score(events, activities=["whole/activities.csv"])["left_out"] == before["left_out"] + 4
+    for page in (run.page(timeline), Path("run/report.html").read_text(encoding="utf-8")):
+        assert 'title="Cook, 03:00–03:04"' in page.partition('aria-label="answered">')[2].partition("</span>")[0]
 
 
 @pytest.mark.filterwarnings("ignore:No sensor gave")
