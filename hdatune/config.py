@@ -224,11 +224,14 @@ class SearchOptions(
             self.refuse("provider", "endpoint", "counting", goes_with="counts, not with --similarity")
         if self.task is not None:
             own_data = ("source", "target", "answers", "test_fraction", "id_column", "category", "unlabelled")
+            self.refuse("recognise", "habits", "people", goes_with="your own home, not with --task")
             self.refuse(*own_data, goes_with="your own data, not with --task")
         elif self.target is None:
             raise InputError("Name a task, as in --task zer-fac, or give your own data with --target and --source.")
         else:
             self.refuse("data_dir", "labelled_days", goes_with="--task")
+        if self.no_simulation:
+            self.refuse("habits", "people", goes_with="simulated residents, not with --no-simulation")
 
     @classmethod
     def in_settings(cls, settings: dict[str, Any]) -> dict[str, Any]:

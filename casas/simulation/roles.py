@@ -26,6 +26,8 @@ WAYS = (
     *("motion", "presence", "contact", "pressure", "vibration", "button"),
     *("power", "switch", "flow", "humidity", "level", "location"),
 )
+# These are set off by someone nearby, who need touch nothing.
+SEEING = ("motion", "presence", "level")
 # What the name of an activity may speak of.
 ACTIVITY_CONCEPTS = (
     *("sleep", "nap", "away", "leave", "enter", "toilet", "wash", "teeth", "shower", "dress"),
@@ -43,3 +45,8 @@ class Role:
     object: str = ""
     way: str = ""
     evidence: str = ""
+
+
+def room_of(role: Role) -> str:
+    """Return its room, or else that in which its object usually stands."""
+    return role.room or OBJECTS.get(role.object, "") or "kitchen" * (role.object == "cupboard")

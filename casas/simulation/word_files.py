@@ -1,16 +1,15 @@
 """The files of words: one for each language in words/, and any that a user adds."""
 
 import re
-import tomllib
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 from casas.cleaning.words import plain_words
 from casas.errors import LogError
 from casas.simulation.roles import ACTIVITY_CONCEPTS, OBJECTS, ROOMS, WAYS
+from casas.simulation.toml_files import read_toml
 
 FORMAT_VERSION = 1
 KEYS = {
@@ -85,17 +84,7 @@ def _spellings(phrase: str, links: frozenset[str]) -> set[str]:
 
 
 def _read_tables(path: Path) -> dict[str, dict[str, list[str]]]:
-    try:
-        # TOML is always UTF-8, whatever the encoding of the user's logs.
-        tables: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise LogError(f"Cannot read the words in {path}: {error.strerror}.") from None
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise LogError(f"{path} is not valid TOML in UTF-8: {error}.") from None
-    if (version := tables.pop("format_version", None)) is None:
-        raise LogError(f"{path} lacks its version. Start it with the line 'format_version = {FORMAT_VERSION}'.")
-    if version != FORMAT_VERSION:
-        raise LogError(f"{path} has the format_version {version!r}, and only {FORMAT_VERSION} is known here.")
+    tables = read_toml(path, "words", FORMAT_VERSION)
     for table, entries in tables.items():
         if table not in KEYS or not isinstance(entries, dict):
             raise LogError(f"{path} has '{table}', which is none of the tables: {', '.join(KEYS)}.")

@@ -3,21 +3,64 @@
 import numpy as np
 import pandas as pd
 
+from hdatune.days.timeline import Told
 from hdatune.methods.domain import UNLABELLED
+from hdatune.methods.matrices import softmax
+from hdatune.models.home.episodes import bounds_of, with_neighbours
 from hdatune.models.predictor import Model
 from hdatune.tasks.homes.answers import answered
+from hdatune.tasks.homes.minutes import DAY_MINUTES, MINUTE
+from hdatune.tasks.homes.schema import HomeSchema
+from hdatune.tasks.homes.silences import NO_EVIDENCE
 from hdatune.tasks.task import Task
+
+# People remember recent days best, so a day's chance halves with every so many, and the oldest are not asked about.
+HALF_LIFE_DAYS, LATEST_DAYS = 7, 28
+# Lower than a timeline's: an episode gets one answer, so it should rather be a part of one activity than span two.
+SWITCH_COST = 0.15
+LEAST_DOUBT, TEMPERATURE = 0.15, 0.5
+# A question lies this many minutes from any other, where the log allows, so that each is an occasion of its own.
+APART = 15
 
 
 def choose_episodes(task: Task, model: Model, asked: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
-    """Return start, end and guess, best first: predicted episodes of each activity in turn, the most doubted first."""
+    """Return start, end and guess of predicted episodes, best first.
+
+    The activities take turns, and one of which the model is less sure has more. For an activity, an episode is drawn
+    by how many of that activity's minutes it is expected to hold, whatever it is called now. So the questions also
+    find what the model has missed.
+    """
+    assert isinstance(task.schema, HomeSchema)
     problem, minutes = task.splits[-1].problem, task.splits[-1].problem.features
     is_closed = (problem.labels.codes != UNLABELLED) | pd.notna(answered(asked.assign(activity="asked"), minutes))
     for split in task.splits:
         is_closed[split.held_out.rows if split.held_out else []] = True
-    guess, confidence = model.predict(minutes, np.arange(len(minutes)))
-    episodes = minutes.present(np.where(is_closed, "", guess), confidence).query("activity != ''")
-    doubt = (1 - episodes["confidence"]) * np.log1p((episodes["end"] - episodes["start"]).dt.total_seconds() / 60)
-    episodes = episodes.loc[doubt.sort_values(ascending=False, kind="stable").index]
-    chosen = episodes.iloc[episodes.groupby("activity").cumcount().to_numpy().argsort(kind="stable")[:count]]
-    return chosen.rename(columns={"activity": "guess"})[["start", "end", "guess"]].reset_index(drop=True)
+    last = np.flatnonzero(~is_closed)[-1] if not is_closed.all() else 0
+    rows = np.arange(max(last + 1 - LATEST_DAYS * DAY_MINUTES, 0), last + 1)
+    told, scores = Told.by(model, task.schema, minutes, rows), model.own_scores(minutes, rows)
+    guess = with_neighbours(scores, SWITCH_COST, look_ahead=True).argmax(axis=1)
+    guess[is_closed[rows] | (told.names == NO_EVIDENCE)] = -1
+    firsts, stops = bounds_of(guess + len(model.classes) * 2 * (minutes.slices.numbers[rows] - rows))
+    expected = np.add.reduceat(softmax(scores / TEMPERATURE), firsts)
+    sureness = np.add.reduceat(softmax(scores), firsts)[np.arange(len(firsts)), guess[firsts]] / (stops - firsts)
+    chances = (guess[firsts] >= 0) * 0.5 ** ((len(rows) - stops) / DAY_MINUTES / HALF_LIFE_DAYS)
+
+    by_class = pd.Series(sureness).groupby(guess[firsts]).mean().reindex(range(len(model.classes)), fill_value=0)
+    doubt, turns = LEAST_DOUBT + 1 - by_class.to_numpy(), _turns_taken(asked, model.classes)
+    random, chosen = np.random.default_rng([seed, len(asked)]), list[int]()
+    while len(chosen) < count and chances.any():
+        column = np.argmin((turns + 0.1 * random.random(len(turns))) / doubt)
+        weights = (expected[:, column] + 1e-12) * chances
+        chosen.append(episode := random.choice(len(weights), p=weights / weights.sum()))
+        turns[column] += 1
+        chances[(stops > firsts[episode] - APART) & (firsts < stops[episode] + APART)] *= 0.2
+        chances[episode] = 0
+    starts, firsts, stops = minutes.slices.starts[rows], firsts[chosen], stops[chosen]
+    return pd.DataFrame(
+        {"start": starts[firsts], "end": starts[stops - 1] + MINUTE, "guess": model.classes[guess[firsts]]}
+    )
+
+
+def _turns_taken(asked: pd.DataFrame, classes: np.ndarray) -> np.ndarray:
+    """An activity that the answers have not yet found is still looked for."""
+    return asked["activity"].value_counts().reindex(classes, fill_value=0).to_numpy(dtype=float, copy=True)

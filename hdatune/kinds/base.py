@@ -82,7 +82,7 @@ class Kind(ABC):
     def notes(self, task: Task, finalists: Finalists) -> list[str]:
         """Say which of the sources' classes the model can and cannot predict."""
 
-    def describe(self, task: Task) -> dict[str, Any]:
+    def describe(self, task: Task, model: Model) -> dict[str, Any]:
         """Return the fields of result.json that only this kind has."""
         return {}
 

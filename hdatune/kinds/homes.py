@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 
 from casas import Home
 from casas.readers import is_stored_home
+from casas.simulation import Role
 from hdatune.config import SearchOptions
 from hdatune.errors import listing
 from hdatune.evaluation.finalists import Finalists
@@ -129,9 +131,15 @@ class Homes(Kind):
 
     def notes(self, task: Task, finalists: Finalists) -> list[str]:
         model, notes = finalists.winning_model, []
-        if task.sources and not isinstance(model, HomePredictor):
-            return ["Only the method home borrows activities: this model predicts those that the target has shown."]
-        if borrowed := [name for name in model.classes if name not in task.splits[-1].problem.labels.classes]:
+        if task.simulation and task.sources and task.is_validated:
+            notes.append("The verdict is on all sources together. With --no-simulation it is on yours alone.")
+        if (task.sources or task.simulation) and not isinstance(model, HomePredictor):
+            return [
+                *notes,
+                "Only the method home borrows activities: this model predicts those that the target has shown.",
+            ]
+        borrowed = [name for name in model.classes if name not in task.splits[-1].problem.labels.classes]
+        if borrowed and task.is_labelled:
             notes.append(f"Borrowed from a source, since the target's labels never show them: {listing(borrowed, 20)}.")
         for source in model.sources:
             if not source["weight"]:
@@ -143,9 +151,15 @@ class Homes(Kind):
                 )
         return notes
 
-    def describe(self, task: Task) -> dict[str, Any]:
+    def describe(self, task: Task, model: Model) -> dict[str, Any]:
         assert isinstance(task.schema, HomeSchema)
-        return {"left_out_sensors": describe_left_out(task.schema.left_out)}
+        roles = zip(task.schema.sensors, task.schema.roles, strict=True)
+        return {
+            "left_out_sensors": describe_left_out(task.schema.left_out),
+            "sensor_roles": [{"sensor": each["name"], **asdict(role)} for each, role in roles if role != Role()],
+            **{"ties": [], "alike": [], "next_sensor": None},
+            **getattr(model, "findings", {}),
+        }
 
     def preview(self, task: Task, model: Model, judged: Predictions, seed: int) -> tuple[list[Any], list[Any]]:
         days = suggest_days(task, model)[0]

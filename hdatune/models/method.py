@@ -13,6 +13,7 @@ from hdatune.methods.constraints import COUNT, FLAG, NON_NEGATIVE, POSITIVE, Con
 from hdatune.models import costs
 from hdatune.models.scaling import SCALINGS
 from hdatune.models.self_training import PRIORS
+from hdatune.tasks.task import Task
 from searchspaces import MethodSpace
 
 Cost: TypeAlias = Callable[[costs.Size], float]
@@ -80,6 +81,9 @@ class Method:
     def needs_target_labels(self) -> bool:
         return True
 
+    def has_source(self, task: Task) -> bool:
+        return self.transfers and bool(task.sources)
+
     @property
     def parameters(self) -> dict[str, Constraint]:
         source = {"source": COUNT} if self.transfers else {}
@@ -113,6 +117,9 @@ class HomeMethod(Method):
     @property
     def needs_target_labels(self) -> bool:
         return not self.transfers
+
+    def has_source(self, task: Task) -> bool:
+        return self.transfers and bool(task.sources or task.simulation)
 
     @property
     def parameters(self) -> dict[str, Constraint]:

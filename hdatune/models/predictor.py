@@ -31,6 +31,10 @@ class Model(ABC):
     def scores(self, rows: Any, which: np.ndarray) -> np.ndarray:
         """Return a score for each class, for the ``rows`` with the numbers ``which``."""
 
+    def own_scores(self, rows: Any, which: np.ndarray) -> np.ndarray:
+        """Return the scores before neighbouring rows are joined into episodes."""
+        return self.scores(rows, which)
+
     def predict(self, rows: Rows, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the labels and confidences. Only one part's scores are in memory at a time."""
         parts = (self.scores(rows, part) for part in ([which] if self.reads_neighbours else chunks(which)))

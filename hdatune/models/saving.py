@@ -12,6 +12,7 @@ from hdatune.models.average import Average
 from hdatune.models.heads import HEADS, Head
 from hdatune.models.heads.forest import Forest
 from hdatune.models.home.predictor import HomePredictor, Member
+from hdatune.models.home.role_features import RoleFeatures
 from hdatune.models.predictor import Model, Predictor
 from hdatune.models.scaling import Scaler
 from hdatune.models.seal import is_sealed, sealed, verified
@@ -29,6 +30,7 @@ LAST_UNSEALED_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "model.npz"
 SCHEMAS: dict[str, Any] = {"table": TableSchema, "home": HomeSchema, "reviews": ReviewSchema}
 HOME_HEAD, AVERAGE_HEAD = "home", "average"
+MIXING = ("source_share", "smoothing", "switch_cost")
 REMEDY = "`hdatune resume` refits it from the run's recorded candidates."
 
 
@@ -65,8 +67,10 @@ def _flatten_home(model: HomePredictor) -> tuple[dict[str, Any], Arrays]:
     for name, member in members.items():
         arrays |= _arrays(name, member.forest)
         described[name] = {"sensors": member.sensors, "columns": member.columns, "weight": member.weight}
-    mixing = {"source_share": model.source_share, "smoothing": model.smoothing}
-    return {"head": HOME_HEAD, "members": described, **mixing}, arrays
+        described[name] |= {"by_role": True} if member.by_role else {}
+    mixing = {name: getattr(model, name) for name in MIXING}
+    roles = model.role_features and asdict(model.role_features)
+    return {"head": HOME_HEAD, "members": described, **mixing, "role_features": roles}, arrays
 
 
 def _restore(description: dict[str, Any], arrays: Arrays) -> Model:
@@ -84,7 +88,9 @@ def _restore_one(description: dict[str, Any], arrays: Arrays) -> Model:
         head = HEADS[description["head"]](**_parts("head", arrays))
         return Predictor(scaler, head, arrays["offsets"], feature_set=feature_set, **common)
     members = {name: Member(Forest(**_parts(name, arrays)), **each) for name, each in description["members"].items()}
-    own, mixing = members.pop("own", None), {name: description[name] for name in ("source_share", "smoothing")}
+    own, mixing = members.pop("own", None), {name: description[name] for name in MIXING if name in description}
+    if roles := description.get("role_features"):
+        mixing["role_features"] = RoleFeatures(**roles)
     return HomePredictor(feature_set, own=own, joint=list(members.values()), bias=arrays["bias"], **mixing, **common)
 
 

@@ -80,7 +80,7 @@ def build_result(
             for split, part, outcome in tested
         ],
         **_class_results(task, finalists[-1], judged),
-        **kind.describe(task),
+        **kind.describe(task, finalists[-1].winning_model),
         "learnt_from": describe_learnt(task),
         "candidates": {role: leaderboards[-1].roles[role] for role in ROLES if leaderboards[-1].roles[role]},
         "notes": [

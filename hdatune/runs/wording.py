@@ -18,28 +18,37 @@ def verdict_sentence(task: Task, gains: dict[str, Gain]) -> str:
     measured = (
         f"on {rows}, transfer's {METRIC_NAMES[task.metric]} is {points(alone)} against the best target-only model"
     )
-    outcome = verdict(alone, shuffled)
+    outcome, source = verdict(alone, shuffled), _sources(task).replace("the", "The", 1)
     if outcome == "helped":
-        return f"The source helped: {measured}, and {points(shuffled)} against a source with shuffled labels."
+        return f"{source} helped: {measured}, and {points(shuffled)} against a source with shuffled labels."
     if outcome == "hurt":
         return f"Transfer hurt: {measured}."
     if alone.low > 0:
         return (
-            f"The source made no measurable difference: {measured}, but only {points(shuffled)} against a source "
+            f"{source} made no measurable difference: {measured}, but only {points(shuffled)} against a source "
             "with shuffled labels, so the gain may be the method's own."
         )
-    return f"The source made no measurable difference: {measured}."
+    return f"{source} made no measurable difference: {measured}."
+
+
+def _sources(task: Task) -> str:
+    return " and ".join(["the source"] * bool(task.sources) + ["the simulated residents"] * bool(task.simulation))
 
 
 def why_unknown(task: Task, leaderboard: Leaderboard) -> str:
-    if not task.sources:
+    if not (task.sources or task.simulation):
         return "No source was given, so this is a target-only model and there is no verdict on transfer."
     if not leaderboard.roles[TRANSFER]:
         return "No transfer method was searched, so whether the source helps is unknown."
     if not task.is_labelled:
         return (
-            "The target has no labels to learn from or to check against, so the model rests on the mappings alone, "
-            "and how well it works is unknown. Label a day to find out."
+            f"The target has no labels to learn from or to check against, so the model rests on {_sources(task)} "
+            "alone, and how well it works is unknown. Label a day to find out."
+        )
+    if not task.is_validated and len(task.splits[-1].problem.answered):
+        return (
+            f"Answers teach the model but are no fair test of it, so whether {_sources(task)} helped is unknown. "
+            "Label a whole day to find out."
         )
     if task.basis == "none" or not task.is_validated:
         return "Too few target rows are labelled to choose and compare models, so whether the source helped is unknown."

@@ -14,6 +14,7 @@ from hdatune.evaluation.finalists import choose
 from hdatune.evaluation.leaderboard import Leaderboard
 from hdatune.evaluation.predictions import Predictions
 from hdatune.executors.base import Executor, Notice, Ready, Results, Workload
+from hdatune.executors.inline import InlineExecutor
 from hdatune.models.candidate import OK
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.outputs import write_inputs, write_outputs
@@ -83,6 +84,8 @@ def _search(study: Study, folder: RunFolder, executor: Executor, reporter: Progr
     if not workload.n_remaining:
         reporter.ready()
         return
+    if not any(workload.folds) and not executor.options.address:  # nothing is fitted, so Ray is not worth its start
+        executor = InlineExecutor(executor.options)
     before = max((trial.elapsed_seconds for split in known for trial in split.values()), default=0)
     began = time.monotonic()
     with closing(executor.run(workload)) as events:

@@ -33,7 +33,7 @@ def refit(run: Path, result: dict[str, Any], old: Model, kind: Kind, task: Task,
     is_needed = any(t.role == TRANSFER and (kind.matches_labels or METHODS[t.method].compares_labels) for t in trials)
     matrices, notes = _similarities(run, task, options) if is_needed else ({}, [])
     problems = [split.problem for split in task.splits]
-    fitter = kind.fitter(problems, task.sources, task.metric, options.seed, matrices)
+    fitter = kind.fitter(problems, task.sources, task.metric, options.seed, matrices, task.simulation)
     try:
         # One thread, as in the search: the order of a sum must not depend on the machine's size.
         with threadpool_limits(1):
@@ -81,7 +81,7 @@ def describe_refit(
     scored = {each["label"]: each for each in result["per_class"] if each["rows"]}
     unscored = {"precision": None, "recall": None, "f1": None, "rows": 0}
     advice = "`hdatune score` measures the updated model on labels that it has not seen."
-    return result | kind.describe(task) | {
+    return result | kind.describe(task, final.winning_model) | {
         "summary": f"{caveat} {summary}",
         "per_class": [scored.get(name, {"label": name, **unscored}) for name in sorted({*model.classes, *scored})],
         "borrowed": sorted(set(model.classes) - set(task.splits[-1].problem.labels.classes)),

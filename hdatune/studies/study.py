@@ -49,14 +49,15 @@ class Study:
     def fitter(self) -> Fitter:
         task, matrices = self.task, self.similarity.matrices if self.similarity else {}
         problems = [split.problem for split in task.splits]
-        return self.kind.fitter(problems, task.sources, task.metric, self.options.seed, matrices)
+        return self.kind.fitter(problems, task.sources, task.metric, self.options.seed, matrices, task.simulation)
 
     @property
     def notes(self) -> list[str]:
         """Those that are known before the search."""
         left_out = self.provenance["left_out"]
         dear = [f"Left out, as too dear for this data or this budget: {listing(left_out)}."] if left_out else []
-        return self.task.notes + (self.similarity.notes if self.similarity else []) + dear
+        simulated = self.task.simulation.notes() if self.task.simulation else []
+        return self.task.notes + simulated + (self.similarity.notes if self.similarity else []) + dear
 
     @property
     def n_candidates(self) -> int:
@@ -89,6 +90,8 @@ def create_study(options: SearchOptions, space: SearchSpace | None = None) -> St
     task = loaded.task
     provenance = describe_data(options, kind, task) | describe_origin(options, comparer.counter.provider)
     space = space.adapted(kind, task, options.causal)
+    if "home" not in space.methods:
+        task = replace(task, simulation=None)
     if not space.compares(task):
         task = _without_outer_folds(task)
     plan = make_plan(space, kind, task, options.candidates)
@@ -146,6 +149,8 @@ def load_study(folder: RunFolder, resumed: ResumeOptions, with_parts: bool = Fal
         )
     if others := [f"{name} {old}" for name, old in old_versions.items() if provenance["versions"].get(name) != old]:
         warnings.warn(f"The search began under {listing(others)}, so later scores may differ slightly.", stacklevel=2)
+    if all(budget.method != "home" for budget in plan):
+        task = replace(task, simulation=None)
     if settings["splits"] < len(task.splits):
         task = _without_outer_folds(task)
     if resumed.candidates:

@@ -92,12 +92,16 @@ class Fold:
 
 @dataclass(frozen=True)
 class Problem:
-    """All that one search may see of the target. Rows index ``features``: a matrix, or a home's Minutes."""
+    """All that one search may see of the target. Rows index ``features``: a matrix, or a home's Minutes.
+
+    The ``answered`` minutes of a home have labels, but lie outside its labelled days.
+    """
 
     features: Any
     labels: Labels
     training: np.ndarray
     folds: list[Fold]
+    answered: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
 
     def training_rows(self, fold: int | None) -> np.ndarray:
         """Return those of a fold, or all of them for None."""
@@ -126,6 +130,7 @@ class Task:
 
     ``basis`` says what the held-out rows are: ``test`` if they are a test part, ``outer_split`` if the last split
     trains on them too, ``none`` if there are none. They index ``rows``. ``sources`` are Domains or SourceHomes.
+    A home may also have a ``simulation``, which serves the method home as one more source.
 
     Where validation is mostly noise, a candidate must lead by a ``margin`` to displace a proven default, and a
     search spends only the share ``effort`` of its usual budget.
@@ -141,6 +146,7 @@ class Task:
     notes: list[str]
     margin: float = 0.0
     effort: float = 1.0
+    simulation: Any = None
 
     @property
     def is_labelled(self) -> bool:

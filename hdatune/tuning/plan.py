@@ -147,7 +147,7 @@ def _budget(
     spaces: Space, task: Task, size: Size, least: int, name: str, limits: tuple[float, int, int], eligible: bool
 ) -> Budget:
     method, space = METHODS[name], spaces.methods[name]
-    role = TRANSFER if method.transfers and task.sources else TARGET_ONLY
+    role = TRANSFER if method.has_source(task) else TARGET_ONLY
     if role == TRANSFER and "source" in method.parameters:
         space = _with_sources(name, space, len(task.sources))
     seconds = method.seconds(size) + self_training_rounds(space) * self_training(method.seconds, size, method.transfers)

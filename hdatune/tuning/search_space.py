@@ -45,7 +45,7 @@ class SearchSpace:
 
     def compares(self, task: Task) -> bool:
         """Whether the search has a transfer method and a source for it."""
-        return bool(task.sources) and any(METHODS[name].transfers for name in self.methods)
+        return any(METHODS[name].has_source(task) for name in self.methods)
 
     def adapted(self, kind: "Kind", task: Task, causal: bool) -> "SearchSpace":
         """Keep the methods that can work on the task, with a space for each of those, the controls included."""
@@ -54,6 +54,9 @@ class SearchSpace:
         methods = [name for name in self.methods if not obstacles[name] and (name in usual or not self.is_open)]
         if not methods or (self.named and methods != self.methods):
             raise InputError(next(filter(None, map(obstacles.get, self.methods))))
+        if not self.named and any(METHODS[name].has_source(task) for name in methods):
+            # Simulated residents are a source for the method home alone.
+            methods = [name for name in methods if METHODS[name].has_source(task) or not METHODS[name].transfers]
         size = kind.size(task)
         # The controls make the same use of unlabelled rows as the searched methods.
         self_trains = self.self_trains and kind.is_competitive and size.unlabelled_rows >= size.classes
@@ -69,6 +72,9 @@ class SearchSpace:
                 dimensions |= taught[name].dimensions
             if name in for_text and (not is_given or self.built_in == "plain"):
                 dimensions |= for_text[name].dimensions
+            if self.is_open and "switch_cost" in METHODS[name].parameters:
+                # The control tells whole episodes too, so that it differs from home by the source alone.
+                dimensions["switch_cost"] = load_space("default").methods["home"].dimensions["switch_cost"]
             if causal:
                 dimensions["look_ahead"] = Dimension(Choice((False,), False, is_grid=True))
             spaces[name] = MethodSpace(dimensions)
@@ -82,7 +88,7 @@ class SearchSpace:
             for name, method in METHODS.items()
             if name in wanted
             and name not in planned
-            and (not method.transfers or (task.sources and name in self.methods))
+            and (not method.transfers or (method.has_source(task) and name in self.methods))
         ]
 
 

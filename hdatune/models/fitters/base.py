@@ -17,7 +17,7 @@ class Fitter(ABC):
     """It is all that a worker is sent, and holds no held-out label, so none can steer a search.
 
     A ``split`` numbers one of the ``problems``, and a ``fold`` one of that problem's folds, or is None for all its
-    training rows. ``sources`` are a Task's, and ``similarities`` has a matrix of the labels for each conversion.
+    training rows. ``sources`` and ``simulation`` are a Task's, and ``similarities`` has a matrix of the labels for each conversion.
     A subclass caches what its candidates share.
     """
 
@@ -26,6 +26,7 @@ class Fitter(ABC):
     metric: str
     seed: int
     similarities: dict[str, pd.DataFrame]
+    simulation: Any = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The caches stay behind."""

@@ -12,9 +12,11 @@ from hdatune.models.fitters.base import Fitter
 from hdatune.models.fitters.estimator import ScaledDomain, fit_estimator
 from hdatune.models.home.alignment import Alignment, guess_labels
 from hdatune.models.home.forests import ForestSettings
-from hdatune.models.home.model import own_member
+from hdatune.models.home.model import borrowed, own_member, used_sources
 from hdatune.models.home.predictor import Member
 from hdatune.models.home.sample import TABLE_ROWS, UNLABELLED_ROWS, Sample, draw
+from hdatune.models.home.simulated import SimulatedForest
+from hdatune.models.home.with_simulation import Simulated
 from hdatune.models.method import HomeMethod
 from hdatune.models.predictor import Model, Predictor
 from hdatune.models.registry import METHODS
@@ -30,11 +32,13 @@ class HomeFitter(Fitter):
         self._source = lru_cache(None)(self._sample_source)
         self._alignment = lru_cache(64)(self._align)
         self._own = lru_cache(8)(self._grow_own)
+        self._grown = lru_cache(4)(partial(SimulatedForest.grow, self.simulation))
+        self._simulated = lru_cache(8)(self._simulate)
         self._table = lru_cache(32)(self._prepare)
 
     def _sample_target(self, split: int, fold: int | None) -> Sample:
         problem = self.problems[split]
-        return Sample(problem.features, problem.labels, problem.training_rows(fold))
+        return Sample(problem.features, problem.labels, problem.training_rows(fold), problem.answered)
 
     def _sample_source(self, number: int, shuffle: bool) -> Sample:
         home = self.sources[number]
@@ -50,6 +54,12 @@ class HomeFitter(Fitter):
 
     def _grow_own(self, split: int, fold: int | None, settings: ForestSettings) -> Member | None:
         return own_member(self._target(split, fold), settings, self.seed)
+
+    def _simulate(
+        self, split: int, fold: int | None, look_ahead: bool, shuffle: bool, borrowed: tuple[str, ...], leaf: int
+    ) -> Simulated:
+        is_final = (split, fold, shuffle) == (len(self.problems) - 1, None, False)
+        return Simulated.of(self._grown(look_ahead, shuffle), self._target(split, fold), [*borrowed], leaf, is_final)
 
     def _prepare(self, sample: Sample, feature_set: FeatureSet, scaling: str) -> ScaledDomain:
         random, labels = np.random.default_rng(self.seed), sample.labels
@@ -70,8 +80,12 @@ class HomeFitter(Fitter):
             return self._fit_on_table(candidate, split, fold, feature_set, alignment)
         model = method.build(self.seed, **method.own(params))
         settings = model.forest_settings(feature_set, is_checked=fold is None)
-        own = self._own(split, fold, settings)
-        return model.fit(self._target(split, fold), own, [*map(aligned, numbers)], settings, self.seed)
+        target, alignments = self._target(split, fold), [*map(aligned, numbers)]
+        if self.simulation is None or candidate.role == TARGET_ONLY:
+            return model.fit(target, self._own(split, fold, settings), alignments, settings, self.seed)
+        names = tuple(borrowed(target, used_sources(alignments)))
+        simulated = self._simulated(split, fold, feature_set.look_ahead, shuffle, names, model.min_samples_leaf)
+        return model.fit_with(simulated, target, alignments, settings, self.seed)
 
     def _fit_on_table(
         self, candidate: Candidate, split: int, fold: int | None, feature_set: FeatureSet, alignment: Alignment | None

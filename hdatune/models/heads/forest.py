@@ -1,5 +1,6 @@
 """The saved form of a forest."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,13 +43,17 @@ class Forest:
         return np.concatenate([self._vote(dense(X[start : start + step])) for start in range(0, X.shape[0], step)])
 
     def _vote(self, X: np.ndarray) -> np.ndarray:
-        # The trees were grown on values of single precision, with thresholds of double.
-        X = np.ascontiguousarray(X, dtype=np.float32)
-        total, step = np.zeros((len(X), self.votes.shape[1])), max(1, WALKS_AT_ONCE // len(X))
-        for first in range(0, len(self.roots), step):
-            for leaves in self._leaves(X, self.roots[first : first + step]):
-                total += self.votes.take(leaves, axis=0)
+        total = np.zeros((len(X), self.votes.shape[1]))
+        for leaves in self.leaves(X):
+            total += self.votes.take(leaves, axis=0)
         return total / len(self.roots)
+
+    def leaves(self, X: np.ndarray) -> Iterator[np.ndarray]:
+        """Yield, for each tree, the row of ``votes`` at which each row of ``X`` ends."""
+        # The trees were grown on values of single precision, with thresholds of double.
+        X, step = np.ascontiguousarray(X, dtype=np.float32), max(1, WALKS_AT_ONCE // len(X))
+        for first in range(0, len(self.roots), step):
+            yield from self._leaves(X, self.roots[first : first + step])
 
     def _leaves(self, X: np.ndarray, roots: np.ndarray) -> np.ndarray:
         """Walk every row down every tree, a level at a time. Return the rows of ``votes`` as (trees, rows)."""

@@ -1,5 +1,6 @@
 """How one source lines up with the target: its matched sensors and activities, and how well it fits."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -27,6 +28,13 @@ def guess_labels(target: Sample, seed: int) -> np.ndarray:
     for code, rows in enumerate(target.by_class.values()):
         codes[np.isin(target.profiled, rows)] = code
     return np.eye(len(target.classes), dtype=np.float32)[codes]
+
+
+def fit_of(target: Sample, guess: Callable[[np.ndarray], np.ndarray], random: np.random.Generator) -> float:
+    """Return the macro-F1 on equally many minutes of each of the target's L activities, rescaled so that 1 / L is 0."""
+    rows = np.concatenate([draw(own, random, JUDGED_ROWS, JUDGED_ROWS) for own in target.by_class.values()])
+    chance = 1 / len(target.classes)
+    return max(0.0, (score("macro_f1", target.labels.names(rows), guess(rows)) - chance) / (1 - chance))
 
 
 @dataclass(frozen=True)
@@ -74,25 +82,23 @@ class Alignment:
     def fit(self) -> float:
         """How well the source alone explains the target, from 0 to 1.
 
-        It is the macro-F1, on equally many labelled minutes of each of the target's L activities, of a forest that
-        knows only the source, rescaled so that chance (1 / L) is 0. Without labels it is the matched sensors' total
+        It is `fit_of` a forest that knows only the source. Without labelled days it is the matched sensors' total
         strength over the larger home's number of sensors, so that a home gains nothing by having many.
         """
         theirs, ours = self.columns()
         if not ours or len(self.by_class) < 2:
             return 0.0
-        if len(self.target.classes) < 2:
+        if not self.target.has_whole_days:
             return float(self.sensors.strength[theirs, ours].clip(max=1).sum() / max(self.sensors.strength.shape))
         known = {name: rows for name, rows in self.by_class.items() if name in self.target.by_class}
         if len(known) < 2:
             return 0.0
         random = np.random.default_rng(self.seed)
         forest = QUICK_FOREST.grow([TrainingSet(self.source.minutes, known, theirs)], random)
-        rows = np.concatenate([draw(own, random, JUDGED_ROWS, JUDGED_ROWS) for own in self.target.by_class.values()])
-        codes = forest.predict(self.target.minutes.features(rows, replace(QUICK_FOREST.feature_set, sensors=ours)))
-        found = score("macro_f1", self.target.labels.names(rows), np.array(list(known), dtype=object)[codes])
-        chance = 1 / len(self.target.classes)
-        return max(0.0, (found - chance) / (1 - chance))
+        names, feature_set = np.array(list(known), dtype=object), replace(QUICK_FOREST.feature_set, sensors=ours)
+        return fit_of(
+            self.target, lambda rows: names[forest.predict(self.target.minutes.features(rows, feature_set))], random
+        )
 
     def describe(self) -> dict[str, Any]:
         activities = self.activities.describe(self.source.classes, self.target.classes)

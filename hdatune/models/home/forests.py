@@ -50,10 +50,22 @@ class ForestSettings:
             for name, rows in drawn.items():
                 codes += [code_of[name]] * len(rows)
                 weights += [home.weight / totals[name] / len(rows)] * len(rows)
-        seed = int(random.integers(2**31))
-        forest = ExtraTreesClassifier(self.trees, min_samples_leaf=self.min_samples_leaf, random_state=seed)
-        with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
-            forest.fit(X := np.vstack(features), codes, np.array(weights) * len(weights))
-        if self.is_checked:
-            check_head(extract_head(forest), forest, X)
-        return forest
+        X, y, trees, leaf = np.vstack(features), np.array(codes), self.trees, self.min_samples_leaf
+        return extra_trees(X, y, np.array(weights) * len(weights), trees, leaf, random, self.is_checked)
+
+
+def extra_trees(
+    X: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray | None,
+    trees: int,
+    leaf: int,
+    random: np.random.Generator,
+    is_checked: bool = False,
+) -> ExtraTreesClassifier:
+    forest = ExtraTreesClassifier(trees, min_samples_leaf=leaf, random_state=int(random.integers(2**31)))
+    with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
+        forest.fit(X, y, weights)
+    if is_checked:
+        check_head(extract_head(forest), forest, X)
+    return forest

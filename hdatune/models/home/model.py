@@ -1,7 +1,7 @@
 """Fitting the home model."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from hdatune.models.home.forests import ForestSettings, TrainingSet
 from hdatune.models.home.predictor import HomePredictor, Member
 from hdatune.models.home.profiles import by_hour
 from hdatune.models.home.sample import Sample
+from hdatune.models.home.with_simulation import Simulated
 from hdatune.tasks.homes.minutes import FeatureSet
 
 FORESTS = 6
@@ -20,7 +21,9 @@ MATCH_NOISE = 0.05
 # A source that fits less well than this is trusted in proportion.
 FULL_TRUST_FIT = 0.1
 SOURCE_SHARE_OF_HOURS = 0.6
-TEMPERATURE = 0.55
+TEMPERATURE, SIMULATED_TEMPERATURE = 0.55, 0.8
+# The simulated forest has the target's labels in its leaves, so the target's own forest needs less of the vote.
+OWN_SHARE_BESIDE_SIMULATION = 0.8
 
 
 def own_member(target: Sample, settings: ForestSettings, seed: int) -> Member | None:
@@ -42,12 +45,14 @@ class HomeModel:
     hour_weight: float = 0.2
     source_share: float = 0.5
     target_weight: float = 0.3
+    switch_cost: float = 0.0
 
     alone_constraints: ClassVar[dict[str, Constraint]] = {
         "trees": COUNT,
         "min_samples_leaf": COUNT,
         "smoothing": NON_NEGATIVE,
         "hour_weight": NON_NEGATIVE,
+        "switch_cost": NON_NEGATIVE,
     }
     constraints: ClassVar[dict[str, Constraint]] = {
         **alone_constraints,
@@ -61,21 +66,44 @@ class HomeModel:
     def fit(
         self, target: Sample, own: Member | None, alignments: list[Alignment], settings: ForestSettings, seed: int
     ) -> HomePredictor:
-        counts = _forests_for(weigh(alignments))
-        used = [alignment for alignment, count in zip(alignments, counts, strict=True) for _ in range(count)]
+        used = used_sources(alignments)
         if own is None and not used:
             raise ValueError("the target has no labels, and no sensor of a source matches one of its own")
         trust = 1.0 if own is None else min(1, max((alignment.fit for alignment in used), default=0) / FULL_TRUST_FIT)
-        classes = [*target.classes, *sorted({name for each in used for name in each.by_class} - set(target.classes))]
+        classes = [*target.classes, *borrowed(target, used)]
         random = np.random.default_rng([seed, 1])
         joint = [self._joint_member(alignment, settings, classes, trust / len(used), random) for alignment in used]
         bias = self.hour_weight * _log_hours(target, used, classes, trust)
-        described = [
-            {**alignment.describe(), "weight": round(trust * count / max(len(used), 1), 3)}
-            for alignment, count in zip(alignments, counts, strict=True)
-        ]
         names, mixing = np.array(classes, dtype=object), (self.source_share, bias, self.smoothing, TEMPERATURE)
-        return HomePredictor(settings.feature_set, names, own, joint, *mixing, described)
+        described = _describe(alignments, used, trust)
+        return HomePredictor(settings.feature_set, names, own, joint, *mixing, described, self.switch_cost)
+
+    def fit_with(
+        self, simulated: Simulated, target: Sample, alignments: list[Alignment], settings: ForestSettings, seed: int
+    ) -> HomePredictor:
+        """The simulated residents know the hours of each activity, so ``hour_weight`` counts for real sources alone."""
+        used, random, classes = used_sources(alignments), np.random.default_rng([seed, 1]), simulated.classes
+        share = simulated.share(max(alignment.fit for alignment in used)) if used else 1.0
+        real = [self._joint_member(alignment, settings, classes, (1 - share) / len(used), random) for alignment in used]
+        bias, known = np.zeros((24, len(classes))), [*target.classes, *borrowed(target, used)]
+        if used:
+            hours = _log_hours(target, used, known, 1)
+            bias[:, : len(known)] = (1 - share) * self.hour_weight * (hours - np.log(1 / 24 + 0.01))
+        described = [*_describe(alignments, used, 1 - share), simulated.describe(share)]
+        return HomePredictor(
+            settings.feature_set,
+            np.array(classes, dtype=object),
+            simulated.own,
+            simulated.beside(real, share),
+            source_share=1 - (1 - self.source_share) * OWN_SHARE_BESIDE_SIMULATION,
+            bias=bias,
+            smoothing=self.smoothing,
+            temperature=SIMULATED_TEMPERATURE,
+            sources=described,
+            switch_cost=self.switch_cost,
+            role_features=simulated.grown.features,
+            findings=simulated.findings,
+        )
 
     def _joint_member(
         self,
@@ -91,6 +119,23 @@ class HomeModel:
             homes.append(TrainingSet(alignment.target.minutes, alignment.target.by_class, ours, self.target_weight))
         columns = [classes.index(name) for name in sorted({*alignment.by_class, *alignment.target.classes})]
         return Member(join_forests([settings.grow(homes, random)]), ours, columns, weight)
+
+
+def used_sources(alignments: list[Alignment]) -> list[Alignment]:
+    """Return the source of each joint forest."""
+    counts = _forests_for(weigh(alignments))
+    return [alignment for alignment, count in zip(alignments, counts, strict=True) for _ in range(count)]
+
+
+def borrowed(target: Sample, used: list[Alignment]) -> list[str]:
+    return sorted({name for each in used for name in each.by_class} - set(target.classes))
+
+
+def _describe(alignments: list[Alignment], used: list[Alignment], total: float) -> list[dict[str, Any]]:
+    shares = [sum(each is alignment for each in used) / max(len(used), 1) for alignment in alignments]
+    return [
+        {**each.describe(), "weight": round(total * share, 3)} for each, share in zip(alignments, shares, strict=True)
+    ]
 
 
 def _forests_for(weights: np.ndarray) -> list[int]:

@@ -1,13 +1,17 @@
 """The fitted home model: minutes in, an activity and a confidence out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from hdatune.models.heads.forest import VOTE_FLOOR, Forest
+from hdatune.models.home.episodes import EPISODE_FLOOR, with_neighbours
+from hdatune.models.home.role_features import RoleFeatures
 from hdatune.models.predictor import Model
 from hdatune.tasks.homes.minutes import FeatureSet, Minutes
 from hdatune.tasks.task import chunks
@@ -15,12 +19,16 @@ from hdatune.tasks.task import chunks
 
 @dataclass(frozen=True)
 class Member:
-    """A forest that reads the target's ``sensors`` (None for all), and votes for the classes ``columns``."""
+    """A forest that reads the target's ``sensors`` (None for all), and votes for the classes ``columns``.
+
+    One that goes ``by_role`` reads the predictor's `RoleFeatures`.
+    """
 
     forest: Forest
     sensors: tuple[int, ...] | None
     columns: list[int]
     weight: float
+    by_role: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,7 @@ class HomePredictor(Model):
 
     With s the ``source_share`` and Q the sum of q over the activities that the target has shown, one of those gets
     s q + (1 − s) Q p, and a borrowed one gets q. That is mixed with p as the members' weights fall short of 1.
-    The score is its logarithm plus ``bias[hour]``.
+    A minute's score is its logarithm plus ``bias[hour]``, and each change of activity costs ``switch_cost``.
     """
 
     feature_set: FeatureSet
@@ -41,24 +49,45 @@ class HomePredictor(Model):
     smoothing: float
     temperature: float
     sources: Sequence[dict[str, Any]] = ()
+    switch_cost: float = 0.0
+    role_features: RoleFeatures | None = None
+    # What the simulation showed of the activities and the sensors, for the result.
+    findings: Mapping[str, Any] = field(default_factory=dict)
 
     # The temperature is fixed, as a day's folds are too few to fit one.
     is_calibrated, reads_neighbours = False, True
 
     def scores(self, minutes: Any, which: np.ndarray) -> np.ndarray:
-        shares = np.concatenate([self._shares(minutes, chunk) for chunk in chunks(which)])
+        scores = self.own_scores(minutes, which)
+        if not self.switch_cost:
+            return scores
+        runs = _unbroken(scores, minutes, which)
+        return np.concatenate([with_neighbours(run, self.switch_cost, self.feature_set.look_ahead) for run in runs])
+
+    def own_scores(self, minutes: Any, which: np.ndarray) -> np.ndarray:
+        # After a search the same minutes are predicted for the days, the questions and the advice.
+        if minutes not in self._remembered:
+            self._remembered[minutes] = np.zeros(len(minutes), bool), np.zeros((len(minutes), len(self.classes)), "f4")
+        is_known, known = self._remembered[minutes]
+        for chunk in chunks(which[~is_known[which]]):
+            known[chunk], is_known[chunk] = self._shares(minutes, chunk), True
+        shares = known[which]
         if self.smoothing:
-            runs = np.split(shares, np.flatnonzero(np.diff(minutes.slices.numbers[which]) != 1) + 1)
-            shares = np.concatenate([self._smooth(run) for run in runs])
-        return np.log(shares + VOTE_FLOOR) + self.bias[minutes.slices.hours[which].astype(int)]
+            shares = np.concatenate([self._smooth(run) for run in _unbroken(shares, minutes, which)])
+        floor = EPISODE_FLOOR if self.switch_cost else VOTE_FLOOR
+        return np.log(shares + floor) + self.bias[minutes.slices.hours[which].astype(int)]
+
+    @cached_property
+    def _remembered(self) -> WeakKeyDictionary[Minutes, tuple[np.ndarray, np.ndarray]]:
+        return WeakKeyDictionary()
 
     def _shares(self, minutes: Minutes, rows: np.ndarray) -> np.ndarray:
         signals = minutes.slices.signals(rows, not self.feature_set.look_ahead)
+        by_role = self.role_features and self.role_features.matrix(minutes.slices, rows, signals=signals)
 
         def votes(member: Member) -> np.ndarray:
-            return member.weight * member.forest.shares(
-                replace(self.feature_set, sensors=member.sensors).matrix(signals)
-            )
+            X = by_role if member.by_role else replace(self.feature_set, sensors=member.sensors).matrix(signals)
+            return member.weight * member.forest.shares(X)
 
         shares = np.zeros((len(rows), len(self.classes)), dtype=np.float32)
         for member in self.joint:
@@ -74,3 +103,7 @@ class HomePredictor(Model):
         steps = (1, -1) if self.feature_set.look_ahead else (1,)
         alpha = 1 - np.exp(-1 / self.smoothing)
         return np.mean([pd.DataFrame(shares[::step]).ewm(alpha=alpha).mean()[::step] for step in steps], axis=0)
+
+
+def _unbroken(values: np.ndarray, minutes: Minutes, which: np.ndarray) -> list[np.ndarray]:
+    return np.split(values, np.flatnonzero(np.diff(minutes.slices.numbers[which]) != 1) + 1)

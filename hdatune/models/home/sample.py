@@ -1,6 +1,6 @@
 """The minutes of one home that a fit may read."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,11 +20,17 @@ UNLABELLED_ROWS = 1000
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Labels outside ``rows`` are never read."""
+    """Labels outside ``rows`` are never read. Those of the ``answered`` minutes are not of whole labelled days."""
 
     minutes: Minutes
     labels: Labels
     rows: np.ndarray
+    answered: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
+
+    @cached_property
+    def has_whole_days(self) -> bool:
+        codes = self.labels.codes[np.setdiff1d(self.rows, self.answered, assume_unique=True)]
+        return len(np.unique(codes[codes >= 0])) > 1
 
     @cached_property
     def by_class(self) -> dict[str, np.ndarray]:

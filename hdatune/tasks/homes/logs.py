@@ -94,7 +94,6 @@ def log_of(home: Home, file: File, options: SearchOptions, is_target: bool = Tru
     remedy = "Leave some out with --ignore, and check that the column of sensors is the right one."
     limits.check(file, len(schema.sensors), limits.SENSORS, "sensors that may tell of people", remedy)
     minutes = schema.rows(home)
-    schema = replace(schema, silence_limit=Silences(minutes, schema.sensors).usual_limit())
     found = minutes.slices.activities(home).remove_unused_categories()
     found = found.reorder_categories(sorted(found.categories))
     labels = Labels(found.categories.to_numpy(dtype=object), found.codes.astype(np.int32))
@@ -113,6 +112,7 @@ def log_of(home: Home, file: File, options: SearchOptions, is_target: bool = Tru
         f"{file.name}: {each}." for each in selection.notes + [selection.summary() + advice] * bool(schema.left_out)
     ]
     schema = schema.with_roles(survey.roles(minutes.slices, options), survey.corrections.latest())
+    schema = replace(schema, silence_limit=Silences(minutes, schema.sensors).usual_limit())
     return Log(home_name(file), str(file), schema, minutes, labels, notes, schema.roles)
 
 

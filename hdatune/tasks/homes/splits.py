@@ -5,16 +5,20 @@ Neighbouring minutes have nearly the same features, so splits and folds follow t
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from casas.fileio import File
 from hdatune.config import SearchOptions
 from hdatune.errors import InputError
+from hdatune.tasks.homes.answers import answered, read_answers
 from hdatune.tasks.homes.logs import Log, SourceHome, read_homes
 from hdatune.tasks.homes.minutes import DAY_MINUTES
-from hdatune.tasks.task import Fold, HeldOut, Problem, Split, Task
+from hdatune.tasks.homes.simulation import Names, Simulation, habits_of
+from hdatune.tasks.task import Fold, HeldOut, Labels, Problem, Split, Task
 
 TEST_FOLDS = 4
 FOLDS = 3
@@ -26,6 +30,7 @@ DAYS_AS_UNITS = 16
 AMPLE_DAYS = 12
 # By how much another candidate must beat the home model's defaults on one labelled day. It falls as 1/√days.
 MARGIN = 0.15
+NO_ROWS = np.empty(0, dtype=int)
 
 
 class Part(NamedTuple):
@@ -86,19 +91,32 @@ def _labelled_rows(log: Log, latest_first: np.ndarray, count: int) -> np.ndarray
 def home_task(name: str, source_files: Sequence[File], target: File, options: SearchOptions) -> Task:
     """Test on the last annotated minutes if asked to. Otherwise train on every label, and judge by outer folds."""
     sources, log, notes = read_homes(source_files, target, options)
-    annotated, test_fraction = log.annotated, options.test_fraction
-    if len(log.labels.classes) < 2 and (not sources or test_fraction is not None):
+    annotated, test_fraction, has_days = log.annotated, options.test_fraction, len(log.labels.classes) > 1
+    known = [*log.labels.classes, *(each.name for each in habits_of(options).activities.values() if not has_days)]
+    answers = answered(read_answers(options.answers, log.minutes, options, known), log.minutes)
+    simulation = None
+    if options.recognise or not options.no_simulation:
+        names = Names.of(log, sources, set(answers) - {None}, options)
+        sources = [names.renamed(source) for source in sources]
+        simulation = (
+            None if options.no_simulation else Simulation(log.minutes, log.roles, names, options.people, options.seed)
+        )
+    log = replace(log, labels=Labels.of(np.where(pd.isna(answers), log.labels.names(np.arange(len(answers))), answers)))
+    if not has_days and (test_fraction is not None or not (sources or simulation or len(log.labels.classes) > 1)):
         found = "only one activity" if len(annotated) else "no labels"
-        other_way = "leave out --test-fraction" if sources else "give a labelled home as --source"
+        other_way = "leave out --test-fraction" if test_fraction else "leave out --no-simulation"
         raise InputError(f"{log.path} has {found}. Label a day of it (see --activities), or {other_way}.")
+    make = partial(
+        _task, name, sources, log, notes=notes, answered=np.setdiff1d(log.annotated, annotated), simulation=simulation
+    )
     if test_fraction is not None:
         labelled, test = np.split(annotated, [min(round((1 - test_fraction) * len(annotated)), len(annotated) - 1)])
         labelled = clear_of(labelled, test)
         log.labels.only(labelled).check(f"The part of {log.path} before its test part")
-        return _task(name, sources, log, [Part(labelled, test)], "test", notes)
+        return make([Part(labelled, test)], "test")
     tuned = len(annotated) >= AMPLE_DAYS * DAY_MINUTES
     outer = [Part(fold.training, fold.validation, tuned) for fold in _folds(log, annotated)]
-    return _task(name, sources, log, [*outer, Part(annotated)], "outer_split" if outer else "none", notes)
+    return make([*outer, Part(annotated)], "outer_split" if outer else "none")
 
 
 def _has_two_classes(log: Log, rows: np.ndarray) -> bool:
@@ -109,23 +127,38 @@ def _folds(log: Log, labelled: np.ndarray) -> list[Fold]:
     return [fold for fold in time_folds(labelled, log.days, FOLDS) if _has_two_classes(log, fold.training)]
 
 
-def _task(name: str, sources: list[SourceHome], log: Log, parts: list[Part], basis: str, notes: list[str]) -> Task:
+def _task(
+    name: str,
+    sources: list[SourceHome],
+    log: Log,
+    parts: list[Part],
+    basis: str,
+    notes: list[str],
+    answered: np.ndarray = NO_ROWS,
+    simulation: Simulation | None = None,
+) -> Task:
     tested_days = {day for part in parts if part.test is not None for day in np.unique(log.days[part.test])}
-    splits = [split_of(log, part, by_day=len(tested_days) >= DAYS_AS_UNITS) for part in parts]
+    splits = [split_of(log, part, len(tested_days) >= DAYS_AS_UNITS, answered) for part in parts]
     days = max(len(parts[-1].labelled) / DAY_MINUTES, 1)
-    task = Task(name, "macro_f1", basis, sources, splits, log.minutes, log.schema, notes)
+    task = Task(name, "macro_f1", basis, sources, splits, log.minutes, log.schema, notes, simulation=simulation)
     return replace(task, margin=MARGIN / days**0.5, effort=min(max(days / AMPLE_DAYS, 0.2), 1))
 
 
-def split_of(log: Log, part: Part, by_day: bool = False) -> Split:
+def split_of(log: Log, part: Part, by_day: bool = False, answered: np.ndarray = NO_ROWS) -> Split:
+    """The ``answered`` minutes always train and are never scored: they were chosen for being in doubt."""
     labelled, test = part.labelled, part.test
+    answered = answered if test is None else clear_of(answered, test)
     others = np.flatnonzero(~np.isin(log.days, np.unique(log.days[labelled])))
     unlabelled = some_days(others if test is None else clear_of(others, test), log.days, UNLABELLED_DAYS)
     folds = [
-        Fold(np.union1d(fold.training, unlabelled), some_days(fold.validation, log.days, VALIDATION_DAYS))
+        Fold(
+            np.union1d(fold.training, np.union1d(unlabelled, answered)),
+            some_days(fold.validation, log.days, VALIDATION_DAYS),
+        )
         for fold in (_folds(log, labelled) if part.tuned else [])
     ]
-    problem = Problem(log.minutes, log.labels.only(labelled), np.union1d(labelled, unlabelled), folds)
+    shown = np.union1d(labelled, answered)
+    problem = Problem(log.minutes, log.labels.only(shown), np.union1d(shown, unlabelled), folds, answered)
     if test is None:
         return Split(problem)
     units = log.days[test].astype(int) if by_day else blocks(test)

@@ -1,0 +1,90 @@
+"""A forest that knows simulated residents. It is grown once, and then takes each fold's names and labels in its leaves."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from casas import OTHER_ACTIVITY
+from hdatune.models.heads.forest import Forest, join_forests
+from hdatune.models.home.episodes import bounds_of, nearness_to_change
+from hdatune.models.home.forests import extra_trees
+from hdatune.models.home.role_features import RoleFeatures
+from hdatune.models.home.sample import Sample
+from hdatune.tasks.homes.simulation import Simulation
+from hdatune.tasks.task import chunks
+
+FORESTS, TREES, ROWS, LEAF = 3, 24, 10_000, 10
+# The last households are kept back, to measure what the sensors can tell.
+KEPT_BACK = 0.12
+HOUR_NOISE = 0.3
+# A simulated activity's rows, and a class's weight, go with these powers of its minutes near a change.
+ROWS_POWER, WEIGHT_POWER = 0.4, 0.15
+# Other_Activity is many things, so it weighs as much as this many classes.
+OTHER_WEIGHT = 2.0
+# A leaf's simulated votes count as so many real minutes, and an episode as at most so many.
+LEAF_PRIOR, EPISODE_MINUTES = 1.5, 5
+MOST_TAUGHT = 20_000
+
+
+def class_weights(names: np.ndarray, sizes: np.ndarray, power: float = WEIGHT_POWER) -> np.ndarray:
+    return sizes**power * np.where(names == OTHER_ACTIVITY, OTHER_WEIGHT, 1)
+
+
+@dataclass(frozen=True)
+class SimulatedForest:
+    """It votes for the simulated ``activities``, of which it drew ``counts`` rows out of minutes that weigh ``sizes``."""
+
+    simulation: Simulation
+    features: RoleFeatures
+    forest: Forest
+    activities: np.ndarray
+    sizes: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def grow(cls, simulation: Simulation, look_ahead: bool, shuffle: bool) -> "SimulatedForest":
+        (slices, labels), random = simulation.days, np.random.default_rng([simulation.seed, 2])
+        codes = labels.codes[: round((1 - KEPT_BACK) * len(slices))]
+        weights, (present, codes) = nearness_to_change(codes), np.unique(codes, return_inverse=True)
+        sizes = np.bincount(codes, weights)
+        counts = np.ceil(ROWS * sizes**ROWS_POWER / (sizes**ROWS_POWER).sum()).astype(int)
+        features, forests = RoleFeatures.of(simulation.roles, look_ahead), []
+        by_activity = [np.flatnonzero(codes == code) for code in range(len(sizes))]
+        for _ in range(1 if shuffle else FORESTS):
+            drawn = zip(by_activity, counts, sizes, strict=True)
+            rows = np.sort(np.concatenate([random.choice(own, n, p=weights[own] / size) for own, n, size in drawn]))
+            X = features.matrix(slices, rows, random.normal(0, HOUR_NOISE, len(rows)))
+            y = random.permutation(codes[rows]) if shuffle else codes[rows]
+            forests.append(extra_trees(X, y, None, TREES, LEAF, random, is_checked=not forests))
+        return cls(simulation, features, join_forests(forests), labels.classes[present], sizes, counts)
+
+    def named(self, ties: dict[str, str], classes: list[str]) -> Forest:
+        """Let it vote for the ``classes``. Each then weighs as `class_weights` says, however many rows were drawn."""
+        columns = np.array([classes.index(ties.get(key, OTHER_ACTIVITY)) for key in self.activities])
+        sizes = np.bincount(columns, self.sizes, len(classes))
+        weights = class_weights(np.array(classes), sizes)[columns] * self.sizes / sizes[columns] / self.counts
+        votes = self.forest.votes @ (np.eye(len(classes))[columns] * weights[:, None])
+        return replace(self.forest, votes=(votes / votes.sum(axis=1, keepdims=True)).astype(np.float32))
+
+    def taught(self, forest: Forest, target: Sample, classes: list[str]) -> Forest:
+        """Add the target's labelled minutes to the leaves in which they fall: (κ v + n) / (κ + Σ n), for votes v.
+
+        The splits stay those of the simulation, so a label spreads to minutes that are alike in what matters.
+        """
+        if not target.classes:
+            return forest
+        rows = np.sort(np.concatenate(list(target.by_class.values())))[-MOST_TAUGHT:]
+        names = target.labels.names(rows)
+        columns = np.array([classes.index(name) for name in target.classes])[np.searchsorted(target.classes, names)]
+        weights, counts = np.minimum(EPISODE_MINUTES / episode_lengths(rows, columns), 1), np.zeros(forest.votes.size)
+        for part in chunks(np.arange(len(rows))):
+            for leaves in forest.leaves(self.features.matrix(target.minutes.slices, rows[part])):
+                np.add.at(counts, leaves * len(classes) + columns[part], weights[part])
+        votes = LEAF_PRIOR * forest.votes + counts.reshape(forest.votes.shape)
+        return replace(forest, votes=(votes / votes.sum(axis=1, keepdims=True)).astype(np.float32))
+
+
+def episode_lengths(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return, for each of the ascending rows, the number of rows in its unbroken stretch of one code."""
+    firsts, stops = bounds_of((rows - np.arange(len(rows))) * (codes.max() + 1) + codes)
+    return (stops - firsts).repeat(stops - firsts)

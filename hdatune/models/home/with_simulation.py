@@ -1,0 +1,75 @@
+"""Adding simulated residents to the home model, alone or beside real sources."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from casas import OTHER_ACTIVITY
+from hdatune.models.home import own
+from hdatune.models.home.alignment import fit_of
+from hdatune.models.home.blind_spots import blind_spots
+from hdatune.models.home.predictor import Member
+from hdatune.models.home.sample import Sample
+from hdatune.models.home.simulated import SimulatedForest
+from hdatune.tasks.homes.simulation import NAME
+
+# The simulation's share beside real sources is the logistic function of its lead in fit over this scale.
+LEAD_SCALE = 0.15
+
+
+@dataclass(frozen=True)
+class Simulated:
+    """What the simulation brings to one fold: the ``classes``, its own ``member``, and one of the target's minutes."""
+
+    grown: SimulatedForest
+    classes: list[str]
+    member: Member
+    own: Member | None
+    fit: float | None
+    findings: dict[str, Any]
+
+    @classmethod
+    def of(cls, grown: SimulatedForest, target: Sample, borrowed: list[str], leaf: int, is_final: bool) -> "Simulated":
+        """``borrowed`` are the activities that only real sources show."""
+        simulation, given = grown.simulation, [*target.classes, *borrowed]
+        ties, seed = simulation.names.ties(given), simulation.seed
+        classes = list(dict.fromkeys([*given, *sorted({*ties.values(), OTHER_ACTIVITY})]))
+        forest = grown.named(ties, classes)
+
+        def guess(rows: np.ndarray) -> np.ndarray:
+            shares = forest.shares(grown.features.matrix(target.minutes.slices, rows))
+            return np.array(classes, dtype=object)[shares.argmax(axis=1)]
+
+        # Answers are to the questions on which the model was in doubt, so they are no fair measure.
+        fit = fit_of(target, guess, np.random.default_rng(seed)) if target.has_whole_days else None
+        taught, mine = grown.taught(forest, target, classes), None
+        if target.has_whole_days:
+            mine = own.from_whole_days(target, grown.features, classes, leaf, seed)
+        elif target.classes:
+            mine = own.from_answers(target, grown.features, taught, classes, seed)
+        findings = (
+            {"ties": simulation.names.describe(ties, classes), **blind_spots(grown, forest, ties, classes)}
+            if is_final
+            else {}
+        )
+        member = Member(taught, None, list(range(len(classes))), 1.0, by_role=True)
+        return cls(grown, classes, member, mine, fit, findings)
+
+    def describe(self, weight: float) -> dict[str, Any]:
+        measures = {"fit": self.fit and round(self.fit, 3), "weight": round(weight, 3)}
+        return {"source": NAME, "simulated": True, **measures, "sensors": [], "activities": []}
+
+    def share(self, best_real_fit: float) -> float:
+        """Without labels to judge by, it rests on how many of the sensors have a role."""
+        if self.fit is None:
+            return 0.3 + 0.4 * float(np.mean([bool(each.room or each.object) for each in self.grown.simulation.roles]))
+        return float(1 / (1 + np.exp((best_real_fit - self.fit) / LEAD_SCALE)))
+
+    def beside(self, real: list[Member], share: float) -> list[Member]:
+        """Return all the joint members. An activity that no real source knows has the simulation's vote in full."""
+        knowing = np.zeros(len(self.classes), dtype=np.float32)
+        for member in real:
+            knowing[member.columns] += member.weight
+        forest = replace(self.member.forest, votes=self.member.forest.votes * (1 - knowing) / np.float32(share))
+        return [*real, replace(self.member, forest=forest, weight=share)]
