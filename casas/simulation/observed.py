@@ -24,8 +24,8 @@ class Manner:
     """How a real sensor behaves.
 
     ``on`` has the minutes for which it stayed on each time. It fires in the share ``when_up`` of the minutes in which
-    someone seems to be up, if that is known, and by itself in the share ``at_night`` of the small hours. After a minute in which it
-    fires, it does so again with the chance ``going_on``.
+    someone seems to be up, if that is known, and by itself in the share ``at_night`` of the small hours.
+    After a minute in which it fires, it does so again with the chance ``going_on``.
     """
 
     on: np.ndarray

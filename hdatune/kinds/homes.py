@@ -157,7 +157,7 @@ class Homes(Kind):
         return {
             "left_out_sensors": describe_left_out(task.schema.left_out),
             "sensor_roles": [{"sensor": each["name"], **asdict(role)} for each, role in roles if role != Role()],
-            **{"ties": [], "alike": [], "next_sensor": None},
+            **{"ties": [], "untold": [], "alike": [], "next_sensor": None},
             **getattr(model, "findings", {}),
         }
 

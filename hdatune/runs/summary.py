@@ -116,6 +116,11 @@ def _roles(roles: list[dict[str, Any]]) -> Table:
 def _blind_spots(result: dict[str, Any]) -> list[str]:
     pairs = "; ".join(" and ".join(each["activities"]) for each in result.get("alike") or [])
     said = [f"This home's sensors can hardly tell these apart: {pairs}."] * bool(pairs)
+    if untold := result.get("untold"):
+        said.append(
+            f"The sensors show too little of these, so they are left out: {listing(untold, 20)}. "
+            "To have one guessed all the same, list your activities with --recognise."
+        )
     if wanted := result.get("next_sensor"):
         helps = f", for {listing(wanted['helps'])}" * bool(wanted["helps"])
         said.append(f"The one further sensor that would help most is {wanted['sensor']}{helps}.")

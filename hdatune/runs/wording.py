@@ -58,7 +58,7 @@ def why_unknown(task: Task, leaderboard: Leaderboard) -> str:
 def fold_notes(task: Task, finalists: Finalists) -> list[str]:
     notes = list(finalists.remarks)
     problem = task.splits[-1].problem
-    if not problem.folds:
+    if not problem.folds and task.is_labelled:
         notes.append("The labels allow no validation fold, so the model has its default parameters.")
     untuned = [number for number, split in enumerate(task.splits[:-1], 1) if not split.problem.folds]
     if untuned and task.basis == "outer_split" and len(untuned) == len(task.splits) - 1:

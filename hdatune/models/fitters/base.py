@@ -17,8 +17,8 @@ class Fitter(ABC):
     """It is all that a worker is sent, and holds no held-out label, so none can steer a search.
 
     A ``split`` numbers one of the ``problems``, and a ``fold`` one of that problem's folds, or is None for all its
-    training rows. ``sources`` and ``simulation`` are a Task's, and ``similarities`` has a matrix of the labels for each conversion.
-    A subclass caches what its candidates share.
+    training rows. ``sources`` and ``simulation`` are a Task's, and ``similarities`` has a matrix of the labels for each
+    conversion. A subclass caches what its candidates share.
     """
 
     problems: list[Problem]

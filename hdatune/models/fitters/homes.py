@@ -11,6 +11,7 @@ from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, Candidate
 from hdatune.models.fitters.base import Fitter
 from hdatune.models.fitters.estimator import ScaledDomain, fit_estimator
 from hdatune.models.home.alignment import Alignment, guess_labels
+from hdatune.models.home.blind_spots import Rehearsal
 from hdatune.models.home.forests import ForestSettings
 from hdatune.models.home.model import borrowed, own_member, used_sources
 from hdatune.models.home.predictor import Member
@@ -32,7 +33,7 @@ class HomeFitter(Fitter):
         self._source = lru_cache(None)(self._sample_source)
         self._alignment = lru_cache(64)(self._align)
         self._own = lru_cache(8)(self._grow_own)
-        self._grown = lru_cache(4)(partial(SimulatedForest.grow, self.simulation))
+        self._grown = lru_cache(4)(lambda *settings: Rehearsal(SimulatedForest.grow(self.simulation, *settings)))
         self._simulated = lru_cache(8)(self._simulate)
         self._table = lru_cache(32)(self._prepare)
 

@@ -1,4 +1,4 @@
-"""A forest that knows simulated residents. It is grown once, and then takes each fold's names and labels in its leaves."""
+"""A forest on simulated residents. It is grown once, and then takes each fold's names and labels in its leaves."""
 
 from dataclasses import dataclass, replace
 
@@ -13,7 +13,7 @@ from hdatune.models.home.sample import Sample
 from hdatune.tasks.homes.simulation import Simulation
 from hdatune.tasks.task import chunks
 
-FORESTS, TREES, ROWS, LEAF = 3, 24, 10_000, 10
+FORESTS, TREES, ROWS_A_HOUSEHOLD, LEAF = 3, 24, 230, 10
 # The last households are kept back, to measure what the sensors can tell.
 KEPT_BACK = 0.12
 HOUR_NOISE = 0.3
@@ -32,7 +32,7 @@ def class_weights(names: np.ndarray, sizes: np.ndarray, power: float = WEIGHT_PO
 
 @dataclass(frozen=True)
 class SimulatedForest:
-    """It votes for the simulated ``activities``, of which it drew ``counts`` rows out of minutes that weigh ``sizes``."""
+    """It votes for simulated ``activities``, and drew ``counts`` rows from their minutes, which weigh ``sizes``."""
 
     simulation: Simulation
     features: RoleFeatures
@@ -47,7 +47,9 @@ class SimulatedForest:
         codes = labels.codes[: round((1 - KEPT_BACK) * len(slices))]
         weights, (present, codes) = nearness_to_change(codes), np.unique(codes, return_inverse=True)
         sizes = np.bincount(codes, weights)
-        counts = np.ceil(ROWS * sizes**ROWS_POWER / (sizes**ROWS_POWER).sum()).astype(int)
+        counts = np.ceil(
+            ROWS_A_HOUSEHOLD * simulation.households * sizes**ROWS_POWER / (sizes**ROWS_POWER).sum()
+        ).astype(int)
         features, forests = RoleFeatures.of(simulation.roles, look_ahead), []
         by_activity = [np.flatnonzero(codes == code) for code in range(len(sizes))]
         for _ in range(1 if shuffle else FORESTS):

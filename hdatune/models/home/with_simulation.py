@@ -8,7 +8,7 @@ import numpy as np
 from casas import OTHER_ACTIVITY
 from hdatune.models.home import own
 from hdatune.models.home.alignment import fit_of
-from hdatune.models.home.blind_spots import blind_spots
+from hdatune.models.home.blind_spots import Rehearsal
 from hdatune.models.home.predictor import Member
 from hdatune.models.home.sample import Sample
 from hdatune.models.home.simulated import SimulatedForest
@@ -30,11 +30,12 @@ class Simulated:
     findings: dict[str, Any]
 
     @classmethod
-    def of(cls, grown: SimulatedForest, target: Sample, borrowed: list[str], leaf: int, is_final: bool) -> "Simulated":
+    def of(cls, rehearsal: Rehearsal, target: Sample, borrowed: list[str], leaf: int, is_final: bool) -> "Simulated":
         """``borrowed`` are the activities that only real sources show."""
-        simulation, given = grown.simulation, [*target.classes, *borrowed]
-        ties, seed = simulation.names.ties(given), simulation.seed
-        classes = list(dict.fromkeys([*given, *sorted({*ties.values(), OTHER_ACTIVITY})]))
+        grown, given = rehearsal.grown, [*target.classes, *borrowed]
+        names, seed, untold = grown.simulation.names, grown.simulation.seed, rehearsal.untold(given)
+        ties = names.ties(given, untold)
+        classes = _classes(given, ties)
         forest = grown.named(ties, classes)
 
         def guess(rows: np.ndarray) -> np.ndarray:
@@ -43,16 +44,19 @@ class Simulated:
 
         # Answers are to the questions on which the model was in doubt, so they are no fair measure.
         fit = fit_of(target, guess, np.random.default_rng(seed)) if target.has_whole_days else None
-        taught, mine = grown.taught(forest, target, classes), None
+        taught, mine, findings = grown.taught(forest, target, classes), None, {}
         if target.has_whole_days:
             mine = own.from_whole_days(target, grown.features, classes, leaf, seed)
         elif target.classes:
             mine = own.from_answers(target, grown.features, taught, classes, seed)
-        findings = (
-            {"ties": simulation.names.describe(ties, classes), **blind_spots(grown, forest, ties, classes)}
-            if is_final
-            else {}
-        )
+        if is_final:
+            all_ties = names.ties(given)
+            findings = {
+                "ties": names.describe(ties, classes),
+                "untold": sorted(untold),
+                "alike": rehearsal.alike(ties, classes),
+                "next_sensor": rehearsal.next_sensor(all_ties, _classes(given, all_ties)),
+            }
         member = Member(taught, None, list(range(len(classes))), 1.0, by_role=True)
         return cls(grown, classes, member, mine, fit, findings)
 
@@ -73,3 +77,7 @@ class Simulated:
             knowing[member.columns] += member.weight
         forest = replace(self.member.forest, votes=self.member.forest.votes * (1 - knowing) / np.float32(share))
         return [*real, replace(self.member, forest=forest, weight=share)]
+
+
+def _classes(given: list[str], ties: dict[str, str]) -> list[str]:
+    return list(dict.fromkeys([*given, *sorted({*ties.values(), OTHER_ACTIVITY})]))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,7 @@ from hdatune.utils.options import as_list
 NAME = "simulated residents"
 HOUSEHOLDS, DAYS = 44, 3
 # An answer's own name takes an activity from a plain name only if it fits this well.
-TAKES_OVER = 0.9
+TAKES_OVER, NEARLY_FITS = 0.9, 0.7
 
 
 @input_errors()
@@ -53,27 +53,28 @@ class Names:
         concepts = activity_concepts(sorted({*given, *answered} - {OTHER_ACTIVITY}), options)
         return cls([name for name in wanted if name != OTHER_ACTIVITY], not given, concepts, habits_of(options))
 
-    def ties(self, others: Collection[str]) -> dict[str, str]:
-        """Take simulated activities to the wanted names and the ``others``. One that is left out is Other_Activity."""
-        plain = {key: each.name for key, each in self.habits.activities.items() if each.name and self.is_plain}
+    def ties(self, others: Collection[str], untold: Collection[str] = ()) -> dict[str, str]:
+        """Take simulated activities to the wanted names and the ``others``. One that is left out is Other_Activity.
+
+        The plain names that are ``untold`` are not used, and their activities go to another that nearly fits.
+        """
+        activities = self.habits.activities
+        plain = {key: each.name for key, each in activities.items() if self.is_plain and each.name not in ("", *untold)}
+        nearly = tie({name: self._meaning(name) for name in plain.values()}, self.habits, NEARLY_FITS) if untold else {}
         names = [name for name in dict.fromkeys([*self.wanted, *others]) if name not in plain.values()]
         concepts = {name: self.concepts.get(name, {}) for name in names if name != OTHER_ACTIVITY}
-        return plain | tie(concepts, self.habits, TAKES_OVER * self.is_plain)
+        return nearly | plain | tie(concepts, self.habits, TAKES_OVER * self.is_plain)
+
+    def _meaning(self, name: str) -> dict[str, float]:
+        """A plain name means what its first activity is."""
+        if own := next((each for each in self.habits.activities.values() if self.is_plain and each.name == name), None):
+            return dict(list(own.means.items())[:1])
+        return self.concepts.get(name, {})
 
     def describe(self, ties: dict[str, str], classes: list[str]) -> list[dict[str, Any]]:
-        def concepts(name: str, keys: list[str]) -> dict[str, float]:
-            if name in self.concepts:
-                return self.concepts[name]
-            return {
-                concept: 1.0
-                for key in keys
-                for concept, weight in self.habits.activities[key].means.items()
-                if weight == 1
-            }
-
-        keys = {name: [key for key in ties if ties[key] == name] for name in [*classes, *self.wanted]}
+        keys = {name: [key.replace("_", " ") for key in ties if ties[key] == name] for name in [*classes, *self.wanted]}
         return [
-            {"activity": name, "simulated": [key.replace("_", " ") for key in own], "concepts": concepts(name, own)}
+            {"activity": name, "simulated": own, "concepts": self._meaning(name)}
             for name, own in sorted(keys.items())
             if name != OTHER_ACTIVITY
         ]
@@ -110,9 +111,10 @@ class Simulation:
     names: Names
     people: int | None
     seed: int
+    households: int = field(default_factory=lambda: HOUSEHOLDS)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.target, self.roles, self.names, self.people, self.seed)
+        return type(self), tuple(getattr(self, each.name) for each in fields(self))
 
     @cached_property
     def observed(self) -> Observed:
@@ -120,7 +122,7 @@ class Simulation:
 
     @cached_property
     def lives(self) -> Lives:
-        return Lives(self.observed, self.names.habits, self.people, HOUSEHOLDS, DAYS, self.seed)
+        return Lives(self.observed, self.names.habits, self.people, self.households, DAYS, self.seed)
 
     @cached_property
     def days(self) -> tuple[TimeSlices, Labels]:
