@@ -1,0 +1,123 @@
+"""Measure the model of simulated residents on labelled homes, whose labels it gets only as answers.
+
+    python -m scripts.benchmark_first_day answers HOME ...    the score against the number of answers
+    python -m scripts.benchmark_first_day days HOME ...       errors of sleep and meals, and calibration, with no labels
+
+Each HOME is a folder with events.csv and activities.csv. The model is told the names of its activities.
+"""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from casas import OTHER_ACTIVITY, read_home
+from hdatune.config import SearchOptions
+from hdatune.days.summary import summarise_days
+from hdatune.days.topics import topics_of
+from hdatune.evaluation.questions import choose_episodes
+from hdatune.kinds import load_task
+from hdatune.metrics import score
+from hdatune.models.candidate import TRANSFER, Candidate
+from hdatune.models.home.episodes import bounds_of
+from hdatune.models.predictor import Model
+from hdatune.tasks.homes.answers import answered, no_answers
+from hdatune.tasks.homes.minutes import MINUTE
+from hdatune.tasks.homes.splits import NO_ROWS
+from hdatune.tasks.task import Labels, Split
+from scripts.measuring import calibration
+
+HOME = Candidate(0, TRANSFER, "home", {"switch_cost": 0.5})
+SHOWN, ROUND, SEEDS = (0, 10, 20, 40, 80), 10, 2
+WAYS = {"chosen": (False, 0.0), "random": (True, 0.0), "one in ten wrong": (False, 0.1)}
+
+
+class Trial:
+    """A model sees the events of one ``half`` of a home and is scored on the other, or else sees all of it."""
+
+    def __init__(self, path: Path, half: int | None, seed: int) -> None:
+        home, self.seed = read_home(path), seed
+        events = home.events[["timestamp", "sensor", "value"]]
+        middle = events["timestamp"].iloc[len(events) // 2].normalize()
+        shown = events if half is None else events[(events["timestamp"] >= middle) == half]
+        options = SearchOptions(target=shown, recognise=sorted(home.spans["activity"].unique()), seed=seed)
+        kind, self.task = load_task(options)
+        self.fitter = kind.fitter([], [], self.task.metric, seed, {}, self.task.simulation)
+        self.whole = self.task.schema.rows(home)
+        slices = self.whole.slices
+        self.truth = pd.Series(slices.activities(home), slices.starts).astype(object).fillna(OTHER_ACTIVITY)
+        # A day with few activities was hardly annotated.
+        variety = self.truth.groupby(slices.days).transform("nunique").to_numpy()
+        is_whole = self.truth.groupby(slices.days).transform("size").to_numpy() == 1440
+        self.test = np.flatnonzero((variety >= 4) & is_whole & ((slices.starts >= middle) != half))
+
+    def fit(self, answers: pd.DataFrame | None = None) -> Model:
+        problem = self.task.splits[-1].problem
+        names = np.full(len(problem.features), None) if answers is None else answered(answers, problem.features)
+        rows = np.flatnonzero(pd.notna(names)) if answers is not None else NO_ROWS
+        problem = replace(problem, labels=Labels.of(names), training=np.union1d(problem.training, rows), answered=rows)
+        self.task = replace(self.task, splits=[Split(problem)])
+        self.fitter.problems.append(problem)
+        return self.fitter.fit(HOME, len(self.fitter.problems) - 1)
+
+    def score(self, model: Model) -> float:
+        return 100 * score("macro_f1", self.truth.to_numpy()[self.test], model.predict(self.whole, self.test)[0])
+
+    def curve(self, at_random: bool, wrong: float, shown: tuple[int, ...] = SHOWN) -> Iterator[float]:
+        """Each question is answered with the activity that fills most of its minutes."""
+        random, minutes = np.random.default_rng(self.seed), self.task.rows
+        answers, model = no_answers(minutes.slices.starts), self.fit()
+        for count in range(0, shown[-1] + 1, ROUND):
+            if count:
+                if at_random:
+                    asked = self._any_episodes(model, answers, random)
+                else:
+                    asked = choose_episodes(self.task, model, answers, ROUND, self.seed)[["start", "end"]]
+                names = [self.truth[start : end - MINUTE].mode()[0] for start, end in asked.to_numpy()]
+                names = [random.choice(model.classes) if random.random() < wrong else name for name in names]
+                model = self.fit(answers := pd.concat([answers, asked.assign(activity=names)], ignore_index=True))
+            if count in shown:
+                yield self.score(model)
+
+    def _any_episodes(self, model: Model, answers: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
+        minutes = self.task.rows
+        is_open = pd.isna(answered(answers, minutes))
+        firsts, stops = bounds_of(np.where(is_open, model.predict(minutes, np.arange(len(minutes)))[0], ""))
+        chosen, starts = random.permutation(np.flatnonzero(is_open[firsts]))[:ROUND], minutes.slices.starts
+        return pd.DataFrame({"start": starts[firsts[chosen]], "end": starts[stops[chosen] - 1] + MINUTE})
+
+
+def answers(homes: list[Path]) -> None:
+    rows: list[list[Any]] = []
+    for home, half, seed in ((home, half, seed) for home in homes for half in (0, 1) for seed in range(SEEDS)):
+        trial = Trial(home, half, seed)
+        rows += [[way, home.name, *trial.curve(*settings)] for way, settings in WAYS.items()]
+    table = pd.DataFrame(rows, columns=["questions", "home", *SHOWN]).groupby(["questions", "home"]).mean()
+    print(table.round(1).to_string(), table.groupby("questions").mean().round(1).to_string(), sep="\n\n")
+
+
+def days(homes: list[Path]) -> None:
+    outcomes = []
+    for home in homes:
+        trial = Trial(home, None, 0)
+        minutes, truth = trial.whole, trial.truth.to_numpy()
+        guess, confidence = trial.fit().predict(minutes, np.arange(len(minutes)))
+        outcomes.append(pd.DataFrame({"right": guess == truth, "confidence": confidence}).iloc[trial.test])
+        topics = topics_of(trial.task.simulation.names.concepts)
+        told, real = (summarise_days(minutes.present(each, confidence), topics).days for each in (guess, truth))
+        kept = real["day"].isin(minutes.slices.days[trial.test].astype(str))
+        for measure in ("sleep_hours", "meals"):
+            ours, theirs = (each.loc[kept, measure].astype(float).fillna(0) for each in (told, real))
+            errors = f"mean error {(ours - theirs).abs().mean():.1f}, median {(ours - theirs).abs().median():.1f}"
+            print(f"{home.name} {measure}: true {theirs.mean():.1f}, told {ours.mean():.1f}, {errors}")
+        print(f"{home.name}: {outcomes[-1].mean().round(3).to_dict()}")
+    pooled = pd.concat(outcomes)
+    print(calibration(pooled["right"], pooled["confidence"]))
+
+
+if __name__ == "__main__":
+    {"answers": answers, "days": days}[sys.argv[1]]([Path(each) for each in sys.argv[2:]])
