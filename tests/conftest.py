@@ -68,6 +68,14 @@ def one_thread():
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def few_households():
+    """The number travels to workers, but a command in a process of its own simulates them all."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hdatune.tasks.homes.simulation.HOUSEHOLDS", 10)
+        yield
+
+
 @pytest.fixture
 def outside_data():
     """Find a file of real data that may not be redistributed."""
