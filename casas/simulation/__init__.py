@@ -1,5 +1,6 @@
 """What each sensor watches, and simulated residents who set it off."""
 
+from casas.simulation.example import EXAMPLE_SENSORS, EXAMPLE_ZONE, example_home
 from casas.simulation.habits import Habits, read_habits
 from casas.simulation.households import simulate
 from casas.simulation.lives import Lives
@@ -13,6 +14,8 @@ from casas.simulation.wishes import WISHES, minutes_active
 __all__ = [
     "ACTIVITY_CONCEPTS",
     "ACTIVITY_TABLES",
+    "EXAMPLE_SENSORS",
+    "EXAMPLE_ZONE",
     "OBJECTS",
     "ROOMS",
     "SENSOR_TABLES",
@@ -27,6 +30,7 @@ __all__ = [
     "Vocabulary",
     "Word",
     "concepts_of_words",
+    "example_home",
     "minutes_active",
     "read_habits",
     "role_of_words",

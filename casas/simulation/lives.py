@@ -1,10 +1,13 @@
 """The episodes of many simulated households, one household after the other, as arrays. Times are in minutes."""
 
+from typing import Protocol
+
 import numpy as np
 
 from casas.simulation.habits import AWAY, Activity, Habits
-from casas.simulation.observed import Observed
+from casas.simulation.observed import Rhythm
 from casas.simulation.residents import DAY, WALKING, Resident
+from casas.simulation.roles import Role
 
 # An activity with less movement than this is sleep, or an absence.
 STILL = 0.1
@@ -12,11 +15,23 @@ STILL = 0.1
 DOUBTED = 0.1
 
 
+class Setting(Protocol):
+    """What is known of the home in which they live, as `Observed` finds it."""
+
+    @property
+    def roles(self) -> list[Role]: ...
+
+    @property
+    def people(self) -> int: ...
+
+    def rhythm(self, habits: Habits) -> Rhythm: ...
+
+
 class Lives:
     """``person`` numbers the residents within each ``household``. ``people`` is None if it is to be guessed."""
 
     def __init__(
-        self, observed: Observed, habits: Habits, people: int | None, households: int, days: int, seed: int
+        self, observed: Setting, habits: Habits, people: int | None, households: int, days: int, seed: int
     ) -> None:
         random, rhythm = np.random.default_rng([seed, 0]), observed.rhythm(habits)
         rooms, rows = {role.room for role in observed.roles}, []

@@ -34,6 +34,10 @@ class Manner:
     going_on: float
     holds: bool
 
+    @classmethod
+    def flawless(cls, role: Role) -> "Manner":
+        return cls(np.array([0.5]), None, 0, 0, holds=role.way not in ("contact", "vibration", "motion"))
+
 
 @dataclass(frozen=True)
 class Rhythm:
@@ -42,6 +46,13 @@ class Rhythm:
     risings: np.ndarray
     bedtimes: np.ndarray
     routines: dict[str, np.ndarray]
+
+
+def usual_rhythm(habits: Habits) -> Rhythm:
+    timed = {name: each for name, each in habits.routines.items() if each.hour is not None}
+    bells = {name: _bell(QUARTERS - (each.hour or 0), each.spread / 2) for name, each in timed.items()}
+    chances = {name: bell / bell.sum() for name, bell in bells.items()}
+    return Rhythm(np.array([habits.rising]), np.array([habits.bedtime]), chances)
 
 
 class Observed:

@@ -31,8 +31,7 @@ WISHES = {
 
 def minutes_active(lives: Lives, role: Role, random: np.random.Generator) -> np.ndarray:
     """Return the minutes of the lives in which a flawless sensor of that role would be on."""
-    holds = role.way not in ("contact", "vibration", "motion")
-    starts, ends = Sensor(lives, role, Manner(np.array([0.5]), None, 0, 0, holds), random).intervals()
+    starts, ends = Sensor(lives, role, Manner.flawless(role), random).intervals()
     edges = np.zeros(lives.days * 1440 + 1)
     np.add.at(edges, starts.astype(int).clip(0, len(edges) - 1), 1)
     np.add.at(edges, (ends.astype(int) + 1).clip(0, len(edges) - 1), -1)

@@ -16,6 +16,7 @@ from hdatune.cli import (
     benchmark,
     counts,
     data,
+    homes_demo,
     homes_inspect,
     homes_map,
     homes_sensors,
@@ -58,6 +59,7 @@ homes = typer.Typer(
 homes.command(cls=with_options("SearchOptions", *homes_inspect.OPTIONS))(homes_inspect.inspect)
 homes.command("map", cls=with_options("SearchOptions", *homes_map.OPTIONS))(homes_map.map_)
 homes.command(cls=with_options("SearchOptions", *homes_sensors.OPTIONS))(homes_sensors.sensors)
+homes.command()(homes_demo.demo)
 app.add_typer(homes, name="homes")
 
 

@@ -15,7 +15,7 @@ from hdatune.tasks.homes.silences import NO_EVIDENCE
 from hdatune.tasks.task import Task
 
 # People remember recent days best, so a day's chance halves with every so many, and the oldest are not asked about.
-HALF_LIFE_DAYS, LATEST_DAYS = 7, 28
+HALF_LIFE_DAYS, LATEST_DAYS = 28, 28
 # Lower than a timeline's: an episode gets one answer, so it should rather be a part of one activity than span two.
 SWITCH_COST = 0.15
 LEAST_DOUBT, TEMPERATURE = 0.15, 0.5

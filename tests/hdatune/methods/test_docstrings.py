@@ -14,7 +14,8 @@ from hdatune.methods.transfer.guided_lda import GuidedLDA
 
 def documented():
     public = [getattr(hdatune, name) for name in hdatune.__all__]
-    things = [each for each in public if each.__module__.startswith(("hdatune.methods", "hdatune.webdistance"))]
+    packages = ("hdatune.methods", "hdatune.webdistance")
+    things = [each for each in public if getattr(each, "__module__", "").startswith(packages)]
     things += [GuidedLDA, KernelRidge, ShrinkageLDA]
     methods = [
         method
