@@ -1,0 +1,1 @@
+"""The current activity, from events as they come."""
