@@ -21,6 +21,8 @@ _MODULES = {
     "LabelledKFold": "methods.folds",
     "MMDT": "methods.transfer.mmdt",
     "NO_EVIDENCE": "tasks.homes.silences",
+    "Now": "live.now.state",
+    "Recogniser": "live.now.recogniser",
     "Run": "runs.run",
     "SCP": "methods.transfer.scp",
     "SHDARF": "methods.transfer.shda_rf",
@@ -47,6 +49,8 @@ if TYPE_CHECKING:
     from hdatune.days.summary import DailySummary as DailySummary
     from hdatune.errors import InputError as InputError
     from hdatune.errors import SearchError as SearchError
+    from hdatune.live.now.recogniser import Recogniser as Recogniser
+    from hdatune.live.now.state import Now as Now
     from hdatune.methods.baselines.brf import BRF as BRF
     from hdatune.methods.baselines.svm_ecoc import SVMECOC as SVMECOC
     from hdatune.methods.baselines.tb import TB as TB

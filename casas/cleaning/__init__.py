@@ -5,6 +5,6 @@ and gives each event its activity from labels or spans. What it changes or skips
 """
 
 from casas.cleaning.meanings import Meaning
-from casas.cleaning.timezones import instants, local_days
+from casas.cleaning.timezones import find_zone, instants, local_days
 
-__all__ = ["Meaning", "instants", "local_days"]
+__all__ = ["Meaning", "find_zone", "instants", "local_days"]

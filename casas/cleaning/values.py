@@ -58,6 +58,12 @@ def read_values(events: pd.DataFrame, file: File, decimal: str | None, faults: F
     )
 
 
+def read_value(written: str) -> str:
+    """Repair one value, as `read_values` does. A comma in it is taken for a decimal mark."""
+    text = _repair(written.strip())
+    return _plain(text, float(text.replace(",", ".")) if NUMBER.fullmatch(text) else math.nan)
+
+
 def with_words_in_context(rows: pd.DataFrame, numeric: np.ndarray) -> pd.DataFrame:
     """Among readings, "restarting" is no reading of 1. Among states such as "presence", "none" is no outage."""
     sensors, levels = rows["sensor"].cat.codes.to_numpy(), rows["level"].to_numpy()

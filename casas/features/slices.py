@@ -118,6 +118,14 @@ class TimeSlices:
             differs = meaning and (meaning.rule in ("cycle", "total") or np.isnan(reports.levels).any())
             self._causal_tracks.append(track_of(reports, meaning, causal=True) if meaning and differs else track)
 
+    @classmethod
+    def _of_tracks(cls, tracks: dict[str, Track], numbers: np.ndarray, zone: tzinfo | None) -> "TimeSlices":
+        slices = cls.__new__(cls)
+        slices.sensors, slices.seconds, slices._step = list(tracks), 60, np.timedelta64(60 * 10**6, "us")
+        slices._tracks = slices._causal_tracks = list(tracks.values())
+        slices._lay_out(numbers, zone)
+        return slices
+
     def __setstate__(self, state: dict[str, object]) -> None:
         """The first release pickled one set of tracks, which was causal."""
         vars(self).update({"_causal_tracks": state["_tracks"]} | state)

@@ -78,7 +78,11 @@ def _off_in_outages(track: Track, reports: Reports, causal: bool) -> Track:
     starts, ends = _spans(reports.positions, np.isnan(reports.levels))
     grace = RESTART_SECONDS / reports.step
     is_long = ends - starts > grace
-    edges = np.column_stack([starts[is_long] + grace * causal, ends[is_long]]).ravel()
+    return off_between(track, np.column_stack([starts[is_long] + grace * causal, ends[is_long]]).ravel())
+
+
+def off_between(track: Track, edges: np.ndarray) -> Track:
+    """``edges`` are the starts and the ends of some periods, in turn."""
     changes = np.sort(np.append(track.changes, np.setdiff1d(edges[np.isfinite(edges)], track.changes)))
     on = track.on[track.changes.searchsorted(changes, side="right")] & (
         edges.searchsorted(changes, side="right") % 2 == 0

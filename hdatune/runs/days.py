@@ -1,5 +1,6 @@
 """The days of a run's home, from what its files hold."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -12,14 +13,18 @@ from hdatune.tasks.homes.silences import NO_EVIDENCE
 
 def topics_in(result: dict[str, Any], timeline: pd.DataFrame) -> dict[str, str]:
     """An activity that the model knows counts even if the timeline never shows it."""
+    return topics_of(concepts_in(result, {*timeline["activity"], *(each["label"] for each in result["per_class"])}))
+
+
+def concepts_in(result: dict[str, Any], names: Iterable[str]) -> dict[str, dict[str, float]]:
+    """Return what the run's activities speak of, and those ``names`` too."""
     concepts = {each["activity"]: each["concepts"] for each in result.get("ties") or []}
-    names = {*timeline["activity"], *(each["label"] for each in result["per_class"])}
-    if untied := sorted(names - {*concepts, OTHER_ACTIVITY, NO_EVIDENCE}):
+    if untied := sorted({*names} - {*concepts, OTHER_ACTIVITY, NO_EVIDENCE}):
         from hdatune.config import SearchOptions
         from hdatune.tasks.homes.roles import activity_concepts  # late, as it reads the lists of words
 
         concepts |= activity_concepts(untied, SearchOptions(target=result["task"]))
-    return topics_of(concepts)
+    return concepts
 
 
 def stored_timeline(days: list[dict[str, Any]]) -> pd.DataFrame:

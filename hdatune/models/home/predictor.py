@@ -70,18 +70,21 @@ class HomePredictor(Model):
             self._remembered[minutes] = np.zeros(len(minutes), bool), np.zeros((len(minutes), len(self.classes)), "f4")
         is_known, known = self._remembered[minutes]
         for chunk in chunks(which[~is_known[which]]):
-            known[chunk], is_known[chunk] = self._shares(minutes, chunk), True
+            known[chunk], is_known[chunk] = self.shares(minutes, chunk), True
         shares = known[which]
         if self.smoothing:
-            shares = np.concatenate([self._smooth(run) for run in _unbroken(shares, minutes, which)])
+            shares = np.concatenate([self.smoothed(run) for run in _unbroken(shares, minutes, which)])
+        return self.scored(shares, minutes.slices.hours[which])
+
+    def scored(self, shares: np.ndarray, hours: np.ndarray) -> np.ndarray:
         floor = EPISODE_FLOOR if self.switch_cost else VOTE_FLOOR
-        return np.log(shares + floor) + self.bias[minutes.slices.hours[which].astype(int)]
+        return np.log(shares + floor) + self.bias[hours.astype(int)]
 
     @cached_property
     def _remembered(self) -> WeakKeyDictionary[Minutes, tuple[np.ndarray, np.ndarray]]:
         return WeakKeyDictionary()
 
-    def _shares(self, minutes: Minutes, rows: np.ndarray) -> np.ndarray:
+    def shares(self, minutes: Minutes, rows: np.ndarray) -> np.ndarray:
         signals = minutes.slices.signals(rows, not self.feature_set.look_ahead)
         by_role = self.role_features and self.role_features.matrix(minutes.slices, rows, signals=signals)
 
@@ -98,7 +101,7 @@ class HomePredictor(Model):
             shares[:, self.own.columns] = self.source_share * shown + own_share * votes(self.own)
         return shares
 
-    def _smooth(self, shares: np.ndarray) -> np.ndarray:
+    def smoothed(self, shares: np.ndarray) -> np.ndarray:
         """Average with weights exp(−minutes away / smoothing), over the past, and the future if it may look ahead."""
         steps = (1, -1) if self.feature_set.look_ahead else (1,)
         alpha = 1 - np.exp(-1 / self.smoothing)

@@ -31,7 +31,7 @@ class Silences:
         self._minutes, self._sensors, self._causal = minutes, sensors, causal
         self._firings = dict(zip(minutes.sensors, minutes.slices.firings(repeats=False, causal=causal), strict=True))
         first, stop = minutes.slices.numbers[0], minutes.slices.numbers[-1] + 1
-        moments = np.concatenate([[first, stop], *(self._firings[name] for name in _witnesses(sensors))])
+        moments = np.concatenate([[first, stop], *(self._firings[name] for name in witnesses(sensors))])
         evidence = np.vstack([np.column_stack([moments, moments]), self._tracked_away()]).clip(first, stop)
         evidence = evidence[evidence[:, 0].argsort()]
         starts, ends = np.maximum.accumulate(evidence[:-1, 1]), evidence[1:, 0]
@@ -76,13 +76,12 @@ class Silences:
 
     def _at_exit(self, start: float, end: float | None = None) -> bool:
         """Whether a way out was used just before ``start``, and one just after ``end`` if that is given."""
-        exits = [each["name"] for each in self._sensors if _role(each, "object") in EXITS]
         windows = [(start - DOOR_MINUTES, start), *([] if end is None else [(end, end + DOOR_MINUTES)])]
-        return all(any(self._fires(name, *window) for name in exits) for window in windows)
+        return all(any(self._fires(name, *window) for name in exits(self._sensors)) for window in windows)
 
     def _is_absence(self, start: float, end: float) -> bool:
         """If no way out is known, any sensor that may be one serves. It must fire at both ends, and not be stuck on."""
-        if any(_role(each, "object") in EXITS for each in self._sensors):
+        if exits(self._sensors):
             return self._at_exit(start, end)
         slices = self._minutes.slices
         is_on = slices.signals(slices.numbers.searchsorted([start]).clip(max=len(slices) - 1)).active[0]
@@ -100,7 +99,7 @@ class Silences:
 
     def _tracked_away(self) -> np.ndarray:
         """Return the periods in which a tracker says away and none says home. One that is unavailable says neither."""
-        trackers = [each["name"] for each in self._sensors if _is_tracker(each)]
+        trackers = [each["name"] for each in self._sensors if is_tracker(each)]
         if not trackers or (reports := self._minutes.home.of_sensors(trackers).reports()).empty:
             return np.empty((0, 2))
         times = (instants(reports["timestamp"]) - np.datetime64(0, "us")) / MINUTE
@@ -113,13 +112,17 @@ def _role(sensor: dict[str, Any], part: str) -> str:
     return sensor.get("role", {}).get(part, "")
 
 
-def _is_tracker(sensor: dict[str, Any]) -> bool:
+def exits(sensors: list[dict[str, Any]]) -> list[str]:
+    return [each["name"] for each in sensors if _role(each, "object") in EXITS]
+
+
+def is_tracker(sensor: dict[str, Any]) -> bool:
     return sensor.get("meaning", {}).get("rule") == "presence"
 
 
-def _witnesses(sensors: list[dict[str, Any]]) -> list[str]:
+def witnesses(sensors: list[dict[str, Any]]) -> list[str]:
     """Switches of unknown kind count unless most are known to sense people. A home without either has only the rest."""
-    switches = [each for each in sensors if not each["numeric"] and not _is_tracker(each)]
+    switches = [each for each in sensors if not each["numeric"] and not is_tracker(each)]
     known = [each for each in switches if each["kind"].lower() in SENSING_KINDS or _role(each, "way") in SENSING_WAYS]
     unknown = [
         each

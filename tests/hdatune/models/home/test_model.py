@@ -184,7 +184,7 @@ def test_smoothing_weighs_minutes_by_their_distance(look_ahead, expected):
     model = HomePredictor(
         FeatureSet(look_ahead=look_ahead), np.array(["a"]), None, [], 0.5, np.zeros(24), 1 / np.log(2), 1
     )
-    np.testing.assert_allclose(model._smooth(np.array([[1.0], [0], [0]]))[:, 0], expected)
+    np.testing.assert_allclose(model.smoothed(np.array([[1.0], [0], [0]]))[:, 0], expected)
 
 
 @pytest.mark.parametrize(
