@@ -58,7 +58,7 @@ def read_home(
         A log, which may be compressed or a workbook, or a folder. A folder has the log as ``events.csv``, and may have
         ``activities.csv`` and ``sensors.csv`` beside it. One sheet of a workbook is named as in ``"book.xlsx/Sheet1"``.
         A data frame has the columns of a log, and the zone of its times is the default ``timezone``. A folder that
-        `Home.save` wrote is read too.
+        `Home.save` or ``hdatune homes fetch`` wrote is read too.
     activities : str, path-like, zipfile.Path, pandas.DataFrame or a list of them, optional
         A list of activities: a table with the header ``start,end,activity``, or a diary that has a date and then lines
         such as ``7:00-7:30 Breakfast``. It replaces any labels that the home has of its own. Several are joined.
@@ -155,7 +155,7 @@ def _read_home(files: HomeFiles, timezone: str | None, notation: Notation) -> Ho
     _check_size(rows, files.events)
     lists = {file: read_activities(file, rows, notation, faults_of(file)) for file in files.activities}
     offsets = {file: each["offset"].to_numpy() for file, each in ({files.events: rows} | lists).items()}
-    if zone is None and (timezone := zone_from_offsets(offsets, faults)):
+    if zone is None and (timezone := reader.timezone or zone_from_offsets(offsets, faults)):
         zone = find_zone(timezone)
 
     rows = in_zone(rows, zone, faults)

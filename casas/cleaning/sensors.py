@@ -55,6 +55,8 @@ def describe_sensors(events: pd.DataFrame, listed: pd.DataFrame | None, reading:
         rows = zip(names, sensors["kind"], sensors["numeric"], has_said_kind, strict=True)
         fixed = set(listed["sensor"][listed["kind"] != ""]) if listed is not None and "kind" in listed else set()
         sensors["kind"] = [row[1] if row[0] in fixed else _refined_kind(*row) for row in rows]
+    if "title" in events:
+        sensors["title"] = events.drop_duplicates("sensor").set_index("sensor")["title"].astype("str")
     return sensors
 
 

@@ -14,6 +14,17 @@ the meaning of values are dealt with for every reader.
 from casas.readers.answers import read_answer_spans
 from casas.readers.folders import belongs_to_home, sensor_lists
 from casas.readers.frames import FrameFile
+from casas.readers.home_assistant.archive import ARCHIVE_ID, ARCHIVE_NAME, ARCHIVE_VERSION, check_archive
 from casas.readers.stored import is_stored_home
 
-__all__ = ["FrameFile", "belongs_to_home", "is_stored_home", "read_answer_spans", "sensor_lists"]
+__all__ = [
+    "ARCHIVE_ID",
+    "ARCHIVE_NAME",
+    "ARCHIVE_VERSION",
+    "FrameFile",
+    "belongs_to_home",
+    "check_archive",
+    "is_stored_home",
+    "read_answer_spans",
+    "sensor_lists",
+]

@@ -38,12 +38,15 @@ class LogReader(ABC):
         Whether hourly means may stand before a sensor's readings.
     has_lines
         Whether the file is made of lines, to which the limits on their number and length apply.
+    timezone
+        The name of the home's time zone, which `read` sets if the file has it.
     """
 
     columns: ClassVar[Sequence[Sequence[str]]] = ()
     headings: ClassVar[Mapping[str, Sequence[str]]] = HEADINGS
     gives_intervals = keeps_states = has_statistics = False
     since, has_lines = FIRST_READING, True
+    timezone: str | None = None
 
     def __init__(self, opening: Sequence[str]) -> None:
         self.opening = opening
@@ -67,8 +70,8 @@ class LogReader(ABC):
         """Return a row for each event, and note in ``faults`` what was skipped.
 
         The columns are line, timestamp (as on the clock, or NaT), offset (minutes from UTC, or NaN), and the
-        categoricals sensor and value, with those of label, room and kind that the form has. ``is_restated`` may mark
-        rows that tell a state which has not changed.
+        categoricals sensor and value, with those of label, room, kind and title that the form has. ``is_restated``
+        may mark rows that tell a state which has not changed.
         """
 
     def read_columns(self, file: File, faults: Faults) -> pd.DataFrame:

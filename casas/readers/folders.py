@@ -12,10 +12,13 @@ from casas.fileio.columns import read_columns
 from casas.fileio.files import PACKED, File, scan_file
 from casas.fileio.headers import HEADINGS, find_header
 from casas.fileio.workbooks import SUFFIXES
+from casas.readers.home_assistant.archive import ARCHIVE_NAME
 from casas.readers.stored import FILES, is_stored_home
 
 TABLE = rf"(?:\.[ct]sv{PACKED}|{'|'.join(map(re.escape, SUFFIXES))})"
-EVENTS_NAME = re.compile(rf"events{TABLE}|[^.].*(?:_sensors|sensedata)\.txt{PACKED}", re.IGNORECASE)
+EVENTS_NAME = re.compile(
+    rf"events{TABLE}|[^.].*(?:_sensors|sensedata)\.txt{PACKED}|{re.escape(ARCHIVE_NAME)}", re.IGNORECASE
+)
 ACTIVITIES_NAME = re.compile(rf"activities(?:{TABLE}|\.txt)|[^.].*(?:_adls|actdata)\.txt{PACKED}", re.IGNORECASE)
 SENSORS_NAME = re.compile(rf"sensors{TABLE}", re.IGNORECASE)
 # The last four are those of `hdatune homes sensors`, which hdatune reads itself.

@@ -29,6 +29,7 @@ from casas.readers.evidence import why_senseless
 from casas.readers.folders import EVENTS_NAME, members
 from casas.readers.frames import FrameFile, Readable, file_of
 from casas.readers.home_assistant.api_reply import ApiReplyReader
+from casas.readers.home_assistant.archive import ArchiveReader
 from casas.readers.home_assistant.download import HistoryDownloadReader
 from casas.readers.home_assistant.recorder import RecorderReader
 from casas.readers.influxdb import InfluxReader
@@ -39,6 +40,7 @@ from casas.readers.two_residents import TwoResidentsReader
 
 # The first reader that recognises a file reads it, so one that asks for less evidence comes later.
 READERS: list[type[LogReader]] = [
+    ArchiveReader,
     RecorderReader,
     ApiReplyReader,
     InfluxReader,

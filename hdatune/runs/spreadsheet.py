@@ -11,7 +11,7 @@ from hdatune.errors import InputError
 NUMBER = re.compile(r"[-+]\d*\.?\d+([eE][-+]?\d+)?")
 
 
-def _as_text(value: Any) -> Any:
+def as_text(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     is_formula = isinstance(value, str) and value.lstrip().startswith(tuple("=+-@＝＋－＠")) and len(value) > 1
     return f"'{value}" if is_formula and not NUMBER.fullmatch(value) else value
@@ -23,8 +23,8 @@ def _safe(table: pd.DataFrame) -> pd.DataFrame:
         if pd.api.types.is_datetime64_any_dtype(column):
             safe[name] = column.map(pd.Timestamp.isoformat, na_action="ignore")
         elif not pd.api.types.is_numeric_dtype(column):
-            safe[name] = column.map({value: _as_text(value) for value in column.unique()})
-    return safe.set_axis([_as_text(name) for name in safe], axis=1)
+            safe[name] = column.map({value: as_text(value) for value in column.unique()})
+    return safe.set_axis([as_text(name) for name in safe], axis=1)
 
 
 def csv_text(table: pd.DataFrame) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -15,14 +14,12 @@ from casas.arrays import map_distinct
 from casas.errors import Faults, LogError
 from casas.fileio import limits
 from casas.fileio.dates import DateReader
-from casas.fileio.files import UNPACKERS, File
+from casas.fileio.files import File
 from casas.fileio.names import tidy_name
-from casas.fileio.streams import is_pipe
 from casas.readers.base import LogReader
+from casas.readers.home_assistant.databases import TEXT, database_path, is_database, read_frame
 from casas.readers.home_assistant.entities import ACTIONS, with_actions, with_kinds
 
-BATCH_ROWS = 50_000
-TEXT = pa.dictionary(pa.int32(), pa.string())
 SCHEMA = pa.schema(
     {
         "line": pa.int64(),
@@ -41,17 +38,13 @@ class RecorderReader(LogReader):
     since, keeps_states, has_lines = 2, True, False
 
     def recognises(self) -> bool:
-        return "".join(self.opening[:1]).startswith("SQLite format 3\0")
+        return is_database(self.opening)
 
     def is_log(self, has_label_column: bool) -> bool:
         return True
 
     def read(self, file: File, dates: DateReader, faults: Faults) -> pd.DataFrame:
-        if not isinstance(file, Path) or is_pipe(file) or file.suffix.lower() in UNPACKERS:
-            raise LogError(
-                f"{file} is a database, which is read only as a plain file. Unpack or save it, and name that."
-            )
-        path = file.resolve()
+        path = database_path(file)
         # The latest rows of a database in use are in this file. Without one, SQLite need not make one to read.
         is_in_use = Path(f"{path}-wal").exists()
         try:
@@ -121,16 +114,10 @@ def _read_states(database: sqlite3.Connection, file: File) -> tuple[pd.DataFrame
         f"CAST(coalesce(CASE {actions} END, '') AS TEXT) FROM {tables} "
         f"WHERE {entity} IS NOT NULL ORDER BY 4, 1"
     )
-    rows = pa.concat_tables(_batches(cursor)).to_pandas()
+    rows = read_frame(cursor, SCHEMA)
     latest = {}
     for name, row in rows.groupby("sensor", observed=True)["line"].max().items():
         (text,) = database.execute(f"SELECT {attributes} FROM {tables} WHERE states.rowid = ?", [int(row)]).fetchone()
         with suppress(TypeError, ValueError):
             latest[name] = dict(json.loads(text))
     return rows, latest
-
-
-def _batches(cursor: sqlite3.Cursor) -> Iterator[pa.Table]:
-    yield SCHEMA.empty_table()
-    while batch := cursor.fetchmany(BATCH_ROWS):
-        yield pa.table(list(zip(*batch, strict=True)), schema=SCHEMA)

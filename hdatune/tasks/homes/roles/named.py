@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from casas import Home
+from casas.fileio import fold_name
 from casas.simulation import OBJECTS, SENSOR_TABLES, Role, Word, role_of_words, split_entity
 from hdatune.tasks.homes.roles.guesses import Guesser
 from hdatune.tasks.homes.roles.words import is_guessable, terms_of, vocabulary_of
@@ -48,7 +49,8 @@ TERMS = terms_of(
 def named_roles(home: Home, guessed: list[str], options: Any) -> dict[str, Role]:
     """Read every sensor's name. The unknown words of those among ``guessed`` are also guessed at."""
     described, sensors, meanings = home.sensors, home.sensors.index, home.meanings or {}
-    entities = {name: split_entity(name) for name in sensors}
+    titles = described.get("title", {})
+    entities = {name: _domain_and_text(name, titles.get(name, "")) for name in sensors}
     texts = [*(text for _, text in entities.values()), *described["room"]]
     vocabulary = vocabulary_of(texts, SENSOR_TABLES, options)
     words = {
@@ -78,6 +80,12 @@ def named_roles(home: Home, guessed: list[str], options: Any) -> dict[str, Role]
                 remark = f"{guess.means} puts '{word}' nearest to {guess.key}"
                 roles[name] = replace(role, evidence="; ".join(filter(None, [before.evidence, remark])))
     return roles
+
+
+def _domain_and_text(name: str, title: str) -> tuple[str, str]:
+    """A friendly name comes first, since it is kept up to date when a device is moved, and an id seldom is."""
+    domain, text = split_entity(name)
+    return domain, text if fold_name(title) in ("", fold_name(text)) else f"{title}, {text}"
 
 
 def _spaced(domain: str) -> str:
