@@ -17,6 +17,7 @@ from hdatune.cli import (
     counts,
     data,
     homes_demo,
+    homes_fetch,
     homes_inspect,
     homes_map,
     homes_sensors,
@@ -59,6 +60,7 @@ homes = typer.Typer(
 homes.command(cls=with_options("SearchOptions", *homes_inspect.OPTIONS))(homes_inspect.inspect)
 homes.command("map", cls=with_options("SearchOptions", *homes_map.OPTIONS))(homes_map.map_)
 homes.command(cls=with_options("SearchOptions", *homes_sensors.OPTIONS))(homes_sensors.sensors)
+homes.command()(homes_fetch.fetch)
 homes.command()(homes_demo.demo)
 app.add_typer(homes, name="homes")
 
