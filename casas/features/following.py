@@ -34,7 +34,7 @@ class Follower:
     """One sensor's recent track. A span whose end is foreseen has it already, until a later report moves it.
 
     ``signs`` are the firings that do not repeat a state. ``value`` is the last that was known, ``heard`` its position,
-    and ``events`` counts those that were events. While it is unavailable, ``level`` is NaN and ``lost`` says since when.
+    and ``events`` counts those that were events. ``level`` is NaN while it is unavailable, which it is from ``lost`` on.
     """
 
     def __init__(self, meaning: Meaning | None, numeric: bool) -> None:

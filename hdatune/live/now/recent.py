@@ -1,9 +1,8 @@
 """The last two days, minute by minute, with the user's answers above them. Minutes are counted from 1970."""
 
-import math
 from collections import deque
 from collections.abc import Mapping
-from itertools import groupby, islice
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -52,14 +51,11 @@ class Recent:
             given[max(each.first - first, 0) : each.stop - first] = each.activity
         return given
 
-    def since(self, minute: float) -> list[Minute]:
-        count = int(min(self.minutes[-1].number + 1 - minute, KEPT_MINUTES)) if self.minutes else 0
-        return list(islice(reversed(self.minutes), max(count, 0)))[::-1]
-
-    def told(self, present: Minute) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    def told(self, present: Minute | None, with_answers: bool) -> tuple[np.ndarray, ...]:
         """Return the minutes' numbers, activities and confidences, and whether each was given by the user."""
-        numbers, names, confidence, _ = map(np.array, zip(*self.minutes, present, strict=True))
-        given = self._given(numbers[0], len(numbers))
+        rows = [*self.minutes, *filter(None, [present])]
+        numbers, names, confidence = (np.array([row[at] for row in rows], kind) for at, kind in enumerate("qOd"))
+        given = self._given(numbers[0], len(rows)) if with_answers else np.full(len(rows), None)
         is_given = pd.notna(given)
         return numbers, np.where(is_given, given, names), np.where(is_given, 1, confidence), is_given
 

@@ -1,7 +1,6 @@
 """The model's sensors as their reports come in, and the latest minutes as the model reads them."""
 
 import math
-from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import cached_property
 from typing import Any
@@ -18,17 +17,9 @@ from hdatune.tasks.homes.schema import LEAST_SILENT_HOURS, SILENCE_FACTOR, HomeS
 
 # The features count firings over so many minutes. Of the time before, they need only the last.
 REACH = 2 * max(COUNTED_MINUTES) + 1
-UNAVAILABLE_MINUTES, MOST_NEW = 60, 1000
+UNAVAILABLE_MINUTES = 60
 
 Event = tuple[int, str, str]
-
-
-@dataclass(frozen=True)
-class SensorChanges:
-    """``new`` sensors count from the next refit. ``dead`` ones are unavailable, or silent while the others are not."""
-
-    new: list[str] = field(default_factory=list)
-    dead: list[str] = field(default_factory=list)
 
 
 class Sensors:
@@ -42,15 +33,13 @@ class Sensors:
         }
         self.names = {name: name for name in self.followers}
         self.names |= {old: new for old, new in schema.successors.items() if new in self.followers}
-        self._left_out, self._window = schema.left_out, window
+        self._window = window
         self._devices, self._events = dict[str, list[str]](), list[Event]()
-        self.new, self.dead = dict[str, None](), set[str]()
+        self.dead = set[str]()
 
     def add(self, time: int, device: str, value: str, is_event: bool) -> str | None:
         """Return the model's name for the sensor, if what the model reads has changed."""
         if (name := self.names.get(device)) is None:
-            if device not in self._left_out and len(self.new) < MOST_NEW:
-                self.new[device] = None
             return None
         # A device counts until its successor is first heard, though it may go on to report that it is unavailable.
         follower, devices = self.followers[name], self._devices.setdefault(name, [device])

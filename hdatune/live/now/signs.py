@@ -19,19 +19,19 @@ from hdatune.tasks.homes.silences import DOOR_MINUTES, LEAST_EARLY_LIMIT, MOST_L
 # A silence is compared with those within two hours of the same time of day, on each of the last 7 to 14 days.
 FEWEST_DAYS, MOST_DAYS, NEARBY = 7, 14, 120
 QUIET_FACTOR, QUIET_MARGIN, LEAST_NOTED = 1.5, 120, 20
-# These ways of sensing are on only while someone is there.
-OCCUPYING = ("pressure", "presence")
 # A sensor next door may still notice whoever has just sat down.
 SETTLING = 0.5
 
 
 class Evidence(NamedTuple):
-    """At one ``time``. ``telling`` is the telling sensor that speaks for the present, and ``onset`` when it came on."""
+    """At one ``time``. ``telling`` is the telling sensor that speaks for the present, and ``onset`` when it came on.
+
+    ``has_left`` is None in a home where no way out is watched, and nobody is tracked.
+    """
 
     time: float
     last_sign: float
     has_left: bool | None
-    is_occupied: bool
     is_silent: bool
     is_unusually_quiet: bool
     telling: str | None
@@ -41,7 +41,9 @@ class Evidence(NamedTuple):
 class Signs:
     """Goes through the followers' tracks once, in order of time. It keeps to `Silences`, from the past alone."""
 
-    def __init__(self, schema: HomeSchema, followers: Mapping[str, Follower], telling: Sequence[str], dead: set[str]):
+    def __init__(
+        self, schema: HomeSchema, followers: Mapping[str, Follower], telling: Sequence[str], dead: set[str]
+    ) -> None:
         self._followers, self._dead, self._limit = followers, dead, 60 * (schema.silence_limit or LEAST_EARLY_LIMIT)
         self._roles = dict(zip(followers, schema.roles, strict=True))
         self.witnesses, self._exits, self._telling = witnesses(schema.sensors), exits(schema.sensors), telling
@@ -50,7 +52,7 @@ class Signs:
         self._silences = deque[tuple[float, float]]()
         self._on, self._entered = dict[str, float](), dict[str, float]()
         self._until = self._exit_used = self._first = self._resumed = self._last = -math.inf
-        self._is_tracked_away = self._is_at_exit = self._is_quiet = False
+        self._is_tracked_away = self._is_at_exit = self._is_quiet = self._has_heard = False
 
     @property
     def lived_in(self) -> tuple[float, float]:
@@ -126,7 +128,7 @@ class Signs:
             self._silences.append((self._last, time))
             while self._silences[0][1] < time - (MOST_DAYS + 1) * DAY_MINUTES:
                 self._silences.popleft()
-        self._last, self._is_quiet = max(time, self._last), False
+        self._last, self._is_quiet, self._has_heard = max(time, self._last), False, True
         self._is_at_exit = time - self._exit_used <= DOOR_MINUTES
 
     def _evidence(self, time: float) -> Evidence:
@@ -136,12 +138,12 @@ class Signs:
         is_silent = not is_away and time // 1 > (self._last + limit) // 1
         self._is_quiet = self._is_quiet or is_silent or (not has_left and self._is_unusual(time))
         on = [name for name in self._on if name not in self._dead]
-        occupied = [name for name in on if self._roles[name].way in OCCUPYING]
         telling = max(filter(self._is_latest, on), key=self._on.__getitem__, default=None)
         is_watched = bool(set(self._exits) - self._dead) or max(self._trackers.values(), default=-1) >= 0
         onset = self._on[telling] if telling else -math.inf
         left = has_left if is_watched else None
-        return Evidence(time, self._last, left, bool(occupied), is_silent, self._is_quiet, telling, onset)
+        last = self._last if self._has_heard else -math.inf
+        return Evidence(time, last, left, is_silent, self._is_quiet, telling, onset)
 
     def _is_latest(self, name: str) -> bool:
         """Whether nobody has been noticed in another room since it came on."""

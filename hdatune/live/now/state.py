@@ -1,6 +1,6 @@
 """What is told of the present moment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -24,11 +24,11 @@ class Now:
     activity : str or None
         The current activity. It is None while the model is unsure, or the sensors give no evidence.
     confidence : float
-        The model's belief in that activity, from 0 to 1, in steps of 0.05. It is 1 for an answer, and 0 without one.
+        The belief in it, from 0 to 1, in steps of 0.05. It is 1 for an answer, and 0 for no activity.
     since : datetime or None
         When the activity began.
     because : tuple of str
-        Up to three sensors that speak for the activity, with the strongest first.
+        Up to three sensors: the one that tells of the activity, if any, and those that noticed someone last.
     asleep, away : bool or None
         Whether the household sleeps, or is out. Each is None if no activity's name is known to mean that.
     last_night : Night or None
@@ -55,6 +55,14 @@ class Now:
             The attributes by name, with times in ISO 8601.
         """
         return _plain(self)
+
+
+@dataclass(frozen=True)
+class SensorChanges:
+    """``new`` sensors count from the next refit. ``dead`` ones are unavailable, or silent while the others are not."""
+
+    new: list[str] = field(default_factory=list)
+    dead: list[str] = field(default_factory=list)
 
 
 def _plain(value: Any) -> Any:

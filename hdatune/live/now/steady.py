@@ -7,7 +7,7 @@ import numpy as np
 
 from casas.simulation import Role
 from hdatune.days.topics import AWAY, SLEEP
-from hdatune.live.now.signs import OCCUPYING, Evidence
+from hdatune.live.now.signs import Evidence
 
 # What someone who uses an object is doing: the first of these groups of concepts for which the model has an activity.
 TELLS = {
@@ -21,19 +21,21 @@ TELLS = {
     "stove": [("cook",), ("meal", "breakfast", "lunch", "dinner")],
     "toothbrush": [("teeth",), ("wash",)],
 }
-# A contact or a button does not stay on while its object is in use.
-MOMENTARY = ("contact", "button", "level")
-# A telling sensor's activities get this share of the belief, and the model's own probabilities the rest.
-TOLD_SHARE = 0.65
-# An appliance may be left on, so it tells only for so long.
-TOLD_MINUTES = 20
-# Being away is so much less likely if a bed or a seat is taken, or nobody has used a way out.
+# A contact or a button does not stay on while its object is in use, and motion may be of someone who passes by.
+UNTELLING = ("contact", "button", "level", "motion")
+# The likeliest of a telling sensor's activities gets this share of the belief. The current one counts so many times.
+TOLD_SHARE, LOYALTY = 0.6, 2
+# An appliance may be left on, so it tells only for so long. These ways are on only while someone is there.
+TOLD_MINUTES, OCCUPYING = 20, ("pressure", "presence")
+# Being away is so much less likely while a sensor tells of someone, or if nobody has used a way out.
 STAYED = 0.02
 # An activity is taken up at the first belief, and kept down to the second unless another leads by the third.
-SURE, DOUBTFUL, LEAD = 0.4, 0.2, 0.15
-# How long a change must stand: if a telling sensor speaks for it, if only the model does, and if it is to unknown.
-TOLD_WAIT, WAIT, UNSURE_WAIT = 0.25, 1.0, 3.0
-SHORTEST, STIRRING = 1.5, 2.0
+SURE, DOUBTFUL, LEAD = 0.45, 0.3, 0.15
+# How long a change must stand: if it is told or the belief is strong, if it is neither, and if it is to unknown.
+SHORT_WAIT, WAIT, UNSURE_WAIT, STRONG = 0.25, 1.0, 2.0, 0.6
+SHORTEST, STILL = 1.5, 2.0
+# While all is still, these hold once they have lasted so long. Some mean by "leaving" the moment, not the absence.
+HELD_AFTER = {SLEEP: 0, AWAY: 15}
 
 
 def told_activities(
@@ -45,7 +47,7 @@ def told_activities(
     """Mark, for each telling sensor, the classes of which it tells."""
     found = {}
     for sensor, role in roles.items():
-        if role.way in MOMENTARY or (role.way == "motion" and role.object != "shower"):
+        if role.way in UNTELLING and (role.object, role.way) != ("shower", "motion"):
             continue
         for group in TELLS.get(role.object, []):
             marks = [any(concepts.get(name, {}).get(each, 0) >= 0.5 for each in group) for name in classes]
@@ -60,71 +62,71 @@ def told_activities(
 
 
 class Steady:
-    """``activity`` is the number of a class, or None. ``doubted`` are the topics that an unsure model has considered."""
+    """``activity`` is the number of a class, or None. ``doubted`` are the topics that an unsure model has weighed."""
 
-    def __init__(self, topics: list[str | None], told: Mapping[str, np.ndarray], roles: Mapping[str, Role]) -> None:
+    def __init__(self, topics: list[str], told: Mapping[str, np.ndarray], roles: Mapping[str, Role]) -> None:
         self._topics, self._told, self._roles = topics, told, roles
-        self._is_away = np.array([topic == AWAY for topic in topics])
+        self._is_away = np.array(topics) == AWAY
         self.activity: int | None = None
         self.confidence, self.since, self.doubted = 0.0, -math.inf, {SLEEP, AWAY}
         self.teller: str | None = None
-        self._shown, self._challenged = -math.inf, math.inf
-        self._rival: int | None = None
+        # When the activity was taken up, when the last update was, and when it was challenged.
+        self._shown, self._updated, self._challenged = -math.inf, -math.inf, math.inf
 
     def update(self, probabilities: np.ndarray, evidence: Evidence) -> None:
-        time, now = evidence.time, self.activity
-        telling = evidence.telling
+        time, telling = evidence.time, evidence.telling
         if telling and self._roles[telling].way not in OCCUPYING and time - evidence.onset > TOLD_MINUTES:
             telling = None
         belief = self._belief(probabilities, evidence, telling)
-        best = int(belief.argmax())
-        if evidence.is_silent:
+        if evidence.is_silent or (evidence.last_sign == -math.inf and not telling):
             self._take(None, time, time)
             self.doubted = {SLEEP, AWAY}
-        elif now is not None and self._holds(now, evidence):
-            self._challenged = math.inf
-            self.confidence = max(self.confidence, belief[now]) if best != now else belief[now]
-        else:
-            own = 0 if now is None else belief[now]
-            rival = best if belief[best] >= max(SURE, own + LEAD) else now if own >= DOUBTFUL else None
-            is_told = rival is not None and telling is not None and bool(self._told[telling][rival])
-            self._challenge(rival, time, evidence.onset if is_told else None)
-            self.confidence = 0 if self.activity is None else belief[self.activity]
-            if self.activity is None:
-                doubts = {topic for topic, share in zip(self._topics, belief, strict=True) if share >= DOUBTFUL}
-                self.doubted |= {topic for topic in doubts if topic}
-        self.teller = telling if telling and self.activity is not None and self._told[telling][self.activity] else None
+        elif not self._holds(evidence):
+            self._weigh(belief, evidence, telling)
+        self._updated, self.teller = time, None
+        if self.activity is None:
+            self.doubted |= {topic for topic, share in zip(self._topics, belief, strict=True) if share >= DOUBTFUL}
+            return
+        # A model that drifts while the activity holds has learnt nothing new.
+        if belief.argmax() == self.activity or not self._holds(evidence):
+            self.confidence = float(belief[self.activity])
+        self.teller = telling if telling and self._told[telling][self.activity] else None
 
     def _belief(self, probabilities: np.ndarray, evidence: Evidence, telling: str | None) -> np.ndarray:
-        has_stayed = evidence.has_left is False or (evidence.is_occupied and not evidence.has_left) or bool(telling)
+        has_stayed = evidence.has_left is False or bool(telling)
         belief = probabilities * np.where(self._is_away & has_stayed, STAYED, 1) + 1e-9
         belief /= belief.sum()
         if telling:
-            told = belief * self._told[telling]
-            belief = (1 - TOLD_SHARE) * belief + TOLD_SHARE * told / told.sum()
+            told = belief * self._told[telling] * np.where(np.arange(len(belief)) == self.activity, LOYALTY, 1)
+            belief *= 1 - TOLD_SHARE
+            belief[told.argmax()] += TOLD_SHARE
         return belief
 
-    def _holds(self, activity: int, evidence: Evidence) -> bool:
+    def _holds(self, evidence: Evidence) -> bool:
         """Nobody wakes up, or comes home, without a sensor noticing."""
-        is_still = evidence.time - max(evidence.last_sign, evidence.onset) > STIRRING
-        return is_still and self._topics[activity] in (SLEEP, AWAY) and self._challenged == math.inf
+        if self.activity is None or self._challenged < math.inf:
+            return False
+        is_still = evidence.time - max(evidence.last_sign, evidence.onset) > STILL
+        return is_still and evidence.time - self.since >= HELD_AFTER.get(self._topics[self.activity], math.inf)
 
-    def _challenge(self, rival: int | None, time: float, onset: float | None) -> None:
+    def _weigh(self, belief: np.ndarray, evidence: Evidence, telling: str | None) -> None:
+        time, best, own = evidence.time, int(belief.argmax()), 0 if self.activity is None else belief[self.activity]
+        rival = best if belief[best] >= max(SURE, own + LEAD) else self.activity if own >= DOUBTFUL else None
         if rival == self.activity:
             self._challenged = math.inf
             return
-        if self._challenged == math.inf or (rival != self._rival and self.activity is None):
-            self._challenged = time
-        self._rival = rival
-        if onset is not None and onset > self._shown - SHORTEST:
-            is_due, began = time - onset >= TOLD_WAIT, onset
-        else:
-            is_due, began = time - self._challenged >= (UNSURE_WAIT if rival is None else WAIT), self._challenged
-        is_first = self.since == -math.inf
-        if is_first or (is_due and (self.activity is None or time - self._shown >= SHORTEST)):
-            self._take(rival, time, max(began, self.since))
+        if self._challenged == math.inf:
+            cause = max(evidence.last_sign, evidence.onset)
+            self._challenged = cause if cause > self._updated else time
+        is_asleep = self.activity is not None and self._topics[self.activity] == SLEEP
+        is_clear = telling is not None or (belief[best] >= STRONG and not is_asleep)
+        wait = UNSURE_WAIT if rival is None else SHORT_WAIT if is_clear else WAIT
+        if self.since == -math.inf or (time - self._challenged >= wait and time - self._shown >= SHORTEST):
+            self._take(rival, time, self._challenged)
 
     def _take(self, activity: int | None, time: float, since: float) -> None:
         if activity != self.activity:
-            self.activity, self._shown, self.since, self.confidence, self.doubted = activity, time, since, 0, set()
+            # A first guess, made on no past, need not last.
+            self._shown = time if self.since > -math.inf else -math.inf
+            self.activity, self.since, self.doubted = activity, since, set()
         self._challenged = math.inf
