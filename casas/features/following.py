@@ -34,7 +34,7 @@ class Follower:
     """One sensor's recent track. A span whose end is foreseen has it already, until a later report moves it.
 
     ``signs`` are the firings that do not repeat a state. ``value`` is the last that was known, ``heard`` its position,
-    and ``events`` counts those that were events. ``level`` is NaN while it is unavailable, which it is from ``lost`` on.
+    and ``events`` counts those that were events. From the position ``lost`` on it is unavailable, and ``level`` NaN.
     """
 
     def __init__(self, meaning: Meaning | None, numeric: bool) -> None:

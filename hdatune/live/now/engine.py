@@ -1,6 +1,6 @@
 """Events in, the current activity out. A moment is in microseconds since 1970.
 
-Finished minutes are predicted once, as `predict` would. The open minute is predicted again whenever a sensor changes it.
+A finished minute is predicted once, as `predict` would. The open one is predicted again whenever a sensor changes it.
 """
 
 from dataclasses import replace
@@ -12,7 +12,7 @@ from casas.cleaning import find_zone
 from hdatune.days.topics import AWAY, SLEEP, topics_of
 from hdatune.errors import InputError
 from hdatune.live.messages import MINUTE
-from hdatune.live.now.clock import Clock
+from hdatune.live.now.clock import Clock, Time
 from hdatune.live.now.recent import KEPT_MINUTES, Answered, Minute, Recent
 from hdatune.live.now.scores import RunningScores, members_of
 from hdatune.live.now.sensors import Sensors
@@ -101,9 +101,12 @@ class Engine:
 
     def correct(self, answers: pd.DataFrame) -> None:
         rows = answers.loc[answers["activity"].fillna("") != "", ["start", "end", "activity"]].to_numpy(dtype=object)
-        found = [Answered(*(-(-self.clock.read(each) // MINUTE) for each in row[:2]), str(row[2])) for row in rows]
+        found = [Answered(self._minute_from(start), self._minute_from(end), str(name)) for start, end, name in rows]
         self._learn([each.activity for each in found])
         self._recent.answers, self._night = found, (None, None)
+
+    def _minute_from(self, time: Time) -> int:
+        return -(-self.clock.read(time) // MINUTE)
 
     def now(self, moment: int) -> Now:
         if self.time is None:

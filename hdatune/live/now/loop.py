@@ -117,7 +117,7 @@ class Loop:
         """Swap the model, and wait until that is done. If this raises, the old one stays. None forgets everything."""
         run = run if run is None or isinstance(run, Run) else Run(run)
         # This unpacks the model, and refuses a wrong one, in the caller's thread.
-        engine, swapped = run and self._engine_of(run), Future[None]()
+        engine, swapped = self._engine_of(run) if run else None, Future[None]()
         self._call(partial(self._swap, run, engine, swapped))
         self._wait(swapped)
 
@@ -163,14 +163,14 @@ class Loop:
 
     def _work(self) -> None:
         while not self._is_stopping:
-            is_rung = self._bell.wait(0 if self._next else TICK)
+            self._bell.wait(STRETCH / 3 if self._next else TICK)
             self._bell.clear()
             try:
                 for _ in range(len(self._inbox)):
                     self._inbox.popleft()()
-                if self._next and not is_rung:
-                    self._catch_up(self._next)
                 self._tell()
+                if self._next:
+                    self._catch_up(self._next)
             except Exception as error:  # were the thread to end, the entities would go on showing an old state
                 self._engine = None
                 self._fail(error)
@@ -227,25 +227,23 @@ class Loop:
         names, end = [*engine.sensors.names], self._clock()
         since, span, read = end - (MOST_DAYS + 1) * DAY, HOUR, dict[str, int]()
         engine.expect(end)
-        changes = [each._replace(time=since, is_restated=True) for each in self._archive.states_at(since, names)]
-        while True:
-            for change in changes:
-                engine.add(*change)
-                read[change.sensor] = change.time
-                yield None
-            # The archive is read up to the very present, so that no stretch is too long for the latest changes to fill.
-            if since >= end:
-                break
-            end = self._clock()
+        for change in self._archive.states_at(since, names):
+            engine.add(since, change.sensor, change.state, is_restated=True)
+            read[change.sensor] = change.time
+        while since < end:
+            # Home Assistant's clock may be a little ahead of what is known of it.
+            end = self._clock() + LATEST // 2
             until = min(since + span, end)
             changes, since = self._archive.changes(since, until, names), until
             span = min(max(span * ROWS // max(len(changes), ROWS // 2), SECOND), DAY)
             yield None
+            for change in changes:
+                engine.add(*change)
+                read[change.sensor] = change.time
+                yield None
+        end = self._clock() + LATEST // 2
         for change in self._unsaved:
-            if (
-                change.sensor in engine.sensors.names
-                and read.get(change.sensor, 0) < change.time <= self._clock() + LATEST
-            ):
+            if change.sensor in engine.sensors.names and read.get(change.sensor, 0) < change.time < end:
                 engine.add(*change)
         if self._answers is not None:
             engine.correct(self._answers)

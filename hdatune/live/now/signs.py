@@ -24,7 +24,7 @@ SETTLING = 0.5
 
 
 class Evidence(NamedTuple):
-    """At one ``time``. ``telling`` is the telling sensor that speaks for the present, and ``onset`` when it came on.
+    """At one ``time``. Of the telling sensors that are ``on``, one may be ``telling``, since its ``onset``.
 
     ``has_left`` is None in a home where no way out is watched, and nobody is tracked.
     """
@@ -34,6 +34,7 @@ class Evidence(NamedTuple):
     has_left: bool | None
     is_silent: bool
     is_unusually_quiet: bool
+    on: list[str]
     telling: str | None
     onset: float
 
@@ -143,7 +144,7 @@ class Signs:
         onset = self._on[telling] if telling else -math.inf
         left = has_left if is_watched else None
         last = self._last if self._has_heard else -math.inf
-        return Evidence(time, last, left, is_silent, self._is_quiet, telling, onset)
+        return Evidence(time, last, left, is_silent, self._is_quiet, on, telling, onset)
 
     def _is_latest(self, name: str) -> bool:
         """Whether nobody has been noticed in another room since it came on."""

@@ -10,7 +10,7 @@ from hdatune.days.topics import AWAY, SLEEP
 from hdatune.live.now.signs import Evidence
 
 # What someone who uses an object is doing: the first of these groups of concepts for which the model has an activity.
-TELLS = {
+TELLS: dict[str, list[tuple[str, ...]]] = {
     "bed": [("sleep", "nap")],
     "shower": [("shower",), ("wash",)],
     "seat": [("rest", "tv", "read")],
@@ -31,8 +31,8 @@ TOLD_MINUTES, OCCUPYING = 20, ("pressure", "presence")
 STAYED = 0.02
 # An activity is taken up at the first belief, and kept down to the second unless another leads by the third.
 SURE, DOUBTFUL, LEAD = 0.45, 0.3, 0.15
-# How long a change must stand: if it is told or the belief is strong, if it is neither, and if it is to unknown.
-SHORT_WAIT, WAIT, UNSURE_WAIT, STRONG = 0.25, 1.0, 2.0, 0.6
+# A change must stand briefly if it is told or the belief is strong, and long if it is to unknown or the bed is taken.
+SHORT_WAIT, WAIT, LONG_WAIT, STRONG = 0.25, 1.0, 3.0, 0.6
 SHORTEST, STILL = 1.5, 2.0
 # While all is still, these hold once they have lasted so long. Some mean by "leaving" the moment, not the absence.
 HELD_AFTER = {SLEEP: 0, AWAY: 15}
@@ -117,10 +117,14 @@ class Steady:
             return
         if self._challenged == math.inf:
             cause = max(evidence.last_sign, evidence.onset)
-            self._challenged = cause if cause > self._updated else time
+            self._challenged = cause if cause >= self._updated else time
         is_asleep = self.activity is not None and self._topics[self.activity] == SLEEP
-        is_clear = telling is not None or (belief[best] >= STRONG and not is_asleep)
-        wait = UNSURE_WAIT if rival is None else SHORT_WAIT if is_clear else WAIT
+        if telling or (belief[best] >= STRONG and not is_asleep):
+            wait = SHORT_WAIT
+        elif rival is None or (is_asleep and any(self._told[name][self.activity] for name in evidence.on)):
+            wait = LONG_WAIT
+        else:
+            wait = WAIT
         if self.since == -math.inf or (time - self._challenged >= wait and time - self._shown >= SHORTEST):
             self._take(rival, time, self._challenged)
 
