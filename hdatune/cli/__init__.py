@@ -29,6 +29,7 @@ from hdatune.cli import (
     resume,
     score,
     search,
+    serve,
     submit,
     summary,
     update,
@@ -45,6 +46,7 @@ app.command()(ask.ask)
 app.command(cls=with_options("SearchOptions", *update.OPTIONS))(update.update)
 app.command(cls=with_options("SearchOptions", *score.OPTIONS))(score.score)
 app.command(cls=with_options("SearchOptions", *summary.OPTIONS))(summary.summary)
+app.command()(serve.serve)
 app.command()(report.report)
 app.command()(submit.submit)
 app.add_typer(job.app, name="job")

@@ -17,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 
 from hdatune.errors import InputError
-from hdatune.runs.layout import COMMITTED, DATA, OUTPUTS
+from hdatune.runs.layout import COMMITTED, DATA, LIVE, OUTPUTS, live_folder
 from hdatune.runs.spreadsheet import csv_text
 from hdatune.tasks.answers import lacking
 from hdatune.tasks.parts import Part
@@ -108,7 +108,17 @@ def keep(run: Path, parts: Mapping[str, Sequence[Part]], answers: pd.DataFrame |
         _make_private(folder)
         for file in rescued:
             (run / DATA / file.name).unlink()
+        _put_in_place(folder, run)
+
+
+def _put_in_place(folder: Path, run: Path) -> None:
+    """The live folder may be in use, so it never moves. Beside it, the list of contents says that the rest is whole."""
+    if not live_folder(run).is_dir():
         folder.rename(run / DATA)
+        return
+    for path in sorted(folder.iterdir(), key=lambda path: path.name == CONTENTS):
+        shutil.rmtree(run / DATA / path.name, ignore_errors=True)  # what a killed process left
+        path.replace(run / DATA / path.name)
 
 
 def _rescued(run: Path) -> list[Path]:
@@ -116,7 +126,8 @@ def _rescued(run: Path) -> list[Path]:
 
 
 def check_place(run: Path) -> None:
-    if (run / DATA).exists() and not (run / DATA / CONTENTS).is_file() and {*(run / DATA).iterdir()} - {*_rescued(run)}:
+    is_ours = (run / DATA / CONTENTS).is_file() or live_folder(run).is_dir()
+    if (run / DATA).exists() and not is_ours and {*(run / DATA).iterdir()} - {*_rescued(run)}:
         raise InputError(f"{run / DATA} is not hdatune's, and the run would keep its data there. Move it elsewhere.")
 
 
@@ -164,7 +175,12 @@ def settle(run: Path) -> None:
 
 def discard(run: Path) -> None:
     """It is renamed first, so that no part of it can pass for the whole."""
-    if (run / DATA / CONTENTS).is_file() or _rescued(run):
+    if live_folder(run).is_dir():
+        with _private_folder(run / PARTIAL) as folder:
+            for path in sorted((run / DATA).iterdir(), key=lambda path: path.name != CONTENTS):
+                if path.name != LIVE:
+                    path.rename(folder / path.name)
+    elif (run / DATA / CONTENTS).is_file() or _rescued(run):
         check_place(run)
         (run / DATA).rename(run / PARTIAL)
         shutil.rmtree(run / PARTIAL)
@@ -189,4 +205,4 @@ def replace_data(run: Path, new_run: Path) -> None:
     if saved.exists():
         with _private_folder(run / PARTIAL) as folder:
             _make_private(shutil.copytree(saved, folder, dirs_exist_ok=True))
-            folder.rename(run / DATA)
+            _put_in_place(folder, run)

@@ -15,6 +15,8 @@ DETAILS, CHECKSUMS = "details.json", "checksums.json"
 LOCK, REPLACEMENT, STAGE = ".hdatune.lock", "replacement.partial", ".stage.partial"
 # What a refit needs, and in it an update that has taken effect, while its files go to their places.
 DATA, COMMITTED = "data", ".update"
+# What `serve` keeps there. It may be older than the run, and outlives it.
+LIVE = "live"
 # Written before the search, and after it. Each ends with the file that says that its group is whole.
 INPUTS = (SIMILARITY_MATRIX, SIMILARITY_ORIGIN, SETTINGS)
 OUTPUTS = (BEST, DETAILS, REPORT, saving.DESCRIPTION, saving.ARRAYS, CHECKSUMS, RESULT)
@@ -32,6 +34,10 @@ def read_output(path: Path) -> dict[str, Any]:
 def outputs_folder(run: Path) -> Path:
     """Return where the model and the result stand together: in the run, unless an update is putting them there."""
     return run / DATA / COMMITTED if (run / DATA / COMMITTED).is_dir() else run
+
+
+def live_folder(run: Path) -> Path:
+    return run / DATA / LIVE
 
 
 def own_files(run: Path) -> list[Path]:

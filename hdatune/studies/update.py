@@ -56,9 +56,17 @@ def update_run(folder: RunFolder, given: dict[str, Any]) -> None:
     check_updatable(folder)
     if not any(as_list(given[name]) for name in ("answers", "events", "sensors", "recognise")):
         raise InputError("Give something to add: --answers, --events, --sensors or --recognise.")
-    if Contents.of(folder.path) is None:
-        folder.keep((study := original_study(folder, given["source"], given["target"])).parts, study.answers)
+    kept_contents(folder, given["source"], given["target"])
     _revise(folder, {name: value for name, value in given.items() if as_list(value)})
+
+
+def kept_contents(folder: RunFolder, source: Any = None, target: Any = None) -> Contents:
+    """A run that keeps no data takes the search's in first."""
+    if Contents.of(folder.path) is None:
+        folder.keep((study := original_study(folder, source, target)).parts, study.answers)
+    contents = Contents.of(folder.path)
+    assert contents is not None
+    return contents
 
 
 def catch_up(folder: RunFolder) -> None:
@@ -105,9 +113,15 @@ def _revise(folder: RunFolder, given: dict[str, Any]) -> None:
     run, result, before = folder.path, Run(folder.path).result, Contents.of(folder.path)
     assert before is not None
     kind, old_model, options = KINDS[result["kind"]], SavedModel(run).load()[0], latest_options(folder, before)
-    parts, lasting, answers = _read_additions(given, kind, options, old_model.classes.tolist())
-    if not (parts or lasting or answers is not options.answers or _is_behind(folder, before)):
-        return
+    additions = _read_additions(given, kind, options, old_model.classes.tolist())
+    if additions.parts or additions.options or additions.answers is not options.answers or _is_behind(folder, before):
+        refit_with(folder, before, additions)
+
+
+def refit_with(folder: RunFolder, before: Contents, additions: Additions) -> None:
+    """Put the ``additions`` in the place of what the run has, and fit its model again."""
+    run, result, (parts, lasting, answers) = folder.path, Run(folder.path).result, additions
+    kind, old_model, options = KINDS[result["kind"]], SavedModel(run).load()[0], latest_options(folder, before)
     with folder.updating() as stage:
         written = kept.write_parts(stage / DATA, kept.UPDATED, parts)
         contents = replace(

@@ -11,7 +11,7 @@ from hdatune.days.wording import activity_rows, cover_in_words, night_in_words
 from hdatune.runs.days import stored_timeline, topics_in
 from hdatune.tasks.homes.silences import NO_EVIDENCE
 
-# days.css has so many of each. The numbers share no factor, so 72 activities differ in at least one of them.
+# looks.css has so many of each. The numbers share no factor, so 72 activities differ in at least one of them.
 COLOURS, PATTERNS = 9, 8
 LOOKS = {OTHER_ACTIVITY: "other", NO_EVIDENCE: "silent"}
 HEADINGS = {"sleep_hours": "Sleep", "bedtime": "To bed", "rising": "Up", "interruptions": "Breaks in sleep"}
@@ -20,7 +20,7 @@ HEADINGS |= {"meals": "Meals", "away_hours": "Away"}
 
 
 class Span(NamedTuple):
-    """``start`` is a minute of the clock, and ``look`` has the classes of days.css."""
+    """``start`` is a minute of the clock, and ``look`` has the classes of looks.css."""
 
     start: int
     length: int
