@@ -31,8 +31,8 @@ TOLD_MINUTES, OCCUPYING = 20, ("pressure", "presence")
 STAYED = 0.02
 # An activity is taken up at the first belief, and kept down to the second unless another leads by the third.
 SURE, DOUBTFUL, LEAD = 0.45, 0.3, 0.15
-# A change must stand briefly if it is told or the belief is strong, and long if it is to unknown or the bed is taken.
-SHORT_WAIT, WAIT, LONG_WAIT, STRONG = 0.25, 1.0, 3.0, 0.6
+# How long a change must stand: if it is told or the belief is strong, if it is neither, and if it is to unknown.
+SHORT_WAIT, WAIT, UNSURE_WAIT, STRONG = 0.25, 1.0, 2.0, 0.6
 SHORTEST, STILL = 1.5, 2.0
 # While all is still, these hold once they have lasted so long. Some mean by "leaving" the moment, not the absence.
 HELD_AFTER = {SLEEP: 0, AWAY: 15}
@@ -119,12 +119,13 @@ class Steady:
             cause = max(evidence.last_sign, evidence.onset)
             self._challenged = cause if cause >= self._updated else time
         is_asleep = self.activity is not None and self._topics[self.activity] == SLEEP
-        if telling or (belief[best] >= STRONG and not is_asleep):
-            wait = SHORT_WAIT
-        elif rival is None or (is_asleep and any(self._told[name][self.activity] for name in evidence.on)):
-            wait = LONG_WAIT
-        else:
-            wait = WAIT
+        is_clear = telling is not None or (belief[best] >= STRONG and not is_asleep)
+        wait = UNSURE_WAIT if rival is None else SHORT_WAIT if is_clear else WAIT
+        # While the bed is taken, it takes signs that go on to end the sleep.
+        is_in_bed = is_asleep and not telling and any(self._told[name][self.activity] for name in evidence.on)
+        if is_in_bed and evidence.last_sign - self._challenged < WAIT:
+            self._challenged = math.inf if time - evidence.last_sign > STILL else self._challenged
+            return
         if self.since == -math.inf or (time - self._challenged >= wait and time - self._shown >= SHORTEST):
             self._take(rival, time, self._challenged)
 
