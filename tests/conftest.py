@@ -25,6 +25,7 @@ from tests import executors, simulated
 from tests.count_server import CountServer
 from tests.job_server import TOKEN, JobServer
 
+pytest_plugins = ["tests.link_fixtures"]
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)
 )

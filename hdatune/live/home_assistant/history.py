@@ -58,7 +58,7 @@ def _beginning(link: Link, names: Mapping[str, str], since: int, now: int) -> in
     """Find the hour in which the recorder's rows begin. Only after it do the entities have a state to open with."""
     hours = range(since, now, HOUR)
     first = bisect_left(hours, True, key=lambda hour: bool(_ask(link, names, hour, hour + 1, with_states=True)))
-    return hours[max(first - 1, 0)]
+    return hours[max(first - 1, 0)] - SECOND
 
 
 def _walk(
