@@ -100,6 +100,9 @@ class Observed:
         manners = []
         seconds_on = self._slices.seconds_on(self._rows)
         for role, room, fired, seconds in zip(self.roles, self._rooms, self._fired.T, seconds_on, strict=True):
+            if not fired.any():
+                manners.append(Manner.flawless(role))
+                continue
             on = seconds / 60 if len(seconds) else np.array([0.05])
             at_night = (fired & alone[room]).sum() / (is_night.sum() + 1)
             going_on = (fired[1:] & fired[:-1]).sum() / (fired.sum() + 1)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from hdatune.errors import InputError
+from hdatune.errors import listing
 from hdatune.live import messages
 from hdatune.live.archive import Archive
 from hdatune.live.home_assistant import Follower, Server
@@ -19,9 +19,10 @@ from hdatune.live.learning.files import model_stamp, twin_folder
 from hdatune.live.learning.learner import Learner
 from hdatune.live.now.engine import looks_ahead
 from hdatune.live.now.loop import Loop
-from hdatune.live.problems import Problems
+from hdatune.live.problems import Problems, reason_of
 from hdatune.live.publishers import open_publisher
 from hdatune.runs.run import Run
+from hdatune.utils.printable import printable
 
 # The seconds after the turn of a minute at which it is added to the days.
 LAG = 4
@@ -38,6 +39,7 @@ class Connection:
         self._sharing = threading.Lock()
         self._inbox = SimpleQueue[messages.Message | None]()
         self.loop = Loop(archive, self._inbox.put)
+        self._changes = self.loop.sensor_changes
 
     @contextmanager
     def open(self, server: Server, mqtt: str | None) -> Iterator[None]:
@@ -50,11 +52,9 @@ class Connection:
             (clerk := threading.Thread(target=self._attend, name="clerk", daemon=True)).start()
             stack.callback(clerk.join)
             stack.callback(self._inbox.put, None)
-            if has_served:
-                with self._reported("model"):
-                    self.use_model()
-            else:
-                log.info("Fetching the history.")
+            with self._reported("model"):
+                self.use_model()
+            log.info("Fetching the history.")
             (follower := Follower(server, self._archive, self._deliver)).start()
             stack.callback(follower.stop)
             yield
@@ -103,6 +103,14 @@ class Connection:
             except Empty:
                 with self._reported("timeline", "The days are not being recorded. "):
                     self.record()
+                self._tell_of_sensors()
+
+    def _tell_of_sensors(self) -> None:
+        before, self._changes = self._changes, self.loop.sensor_changes
+        if dead := sorted({*self._changes.dead} - {*before.dead}):
+            log.warning("Warning: These sensors have gone silent: %s.", printable(listing(dead)))
+        if new := sorted({*self._changes.new} - {*before.new}):
+            log.info("The next refit takes in these new sensors: %s.", printable(listing(new)))
 
     def _on_message(self, message: messages.Message) -> None:
         match message:
@@ -110,6 +118,8 @@ class Connection:
                 log.info("Connected to Home Assistant.")
                 self._problems.set("link", None)
                 self._learner.is_ready = True
+                with self._reported("timeline"):
+                    self._household.set_timezone(self._archive.timezone)
                 if not self.loop.has_model:
                     self._learner.nudge(pause=0)
             case messages.LinkDown(reason):
@@ -150,7 +160,7 @@ class Connection:
     def _reported(self, topic: str, opening: str = "") -> Iterator[None]:
         try:
             yield
-        except InputError as error:
-            self._problems.set(topic, f"{opening}{error}")
+        except Exception as error:  # the thread has other work to go on with
+            self._problems.set(topic, opening + reason_of(error))
         else:
             self._problems.set(topic, None)

@@ -2,9 +2,14 @@
 
 import logging
 
+from hdatune.errors import InputError, excerpt
 from hdatune.utils.printable import printable
 
 log = logging.getLogger(__name__)
+
+
+def reason_of(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{excerpt(repr(error), 200)}."
 
 
 class Problems:

@@ -70,11 +70,11 @@ class Service:
         self.learner = Learner(
             self.run, self.household, self.archive if self._server else None, self._on_model, self.problems
         )
-        stack.callback(self.learner.stop)
         if self._server and self.archive:
             self.connection = Connection(self.run, self.household, self.archive, self.learner, self.problems)
             stack.enter_context(self.connection.open(self._server, self._mqtt))
-        elif self.household.store.get("described") != model_stamp(self.run):
+        stack.callback(self.learner.stop)
+        if not self.connection and self.household.store.get("described") != model_stamp(self.run):
             log.info("Reading the run's log.")
             self.learner.work(fit=False)
         self.learner.start()

@@ -29,7 +29,7 @@ class Activities:
         """The model's names, in the order of the household's."""
         answered = [name for (name,) in self._store.run("SELECT DISTINCT activity FROM answers WHERE activity != ''")]
         names, shown = {*self.known(), *self._store.get("added", []), *answered, OTHER_ACTIVITY}, self.renamed()
-        return sorted(names, key=lambda name: (name == OTHER_ACTIVITY, shown.get(name, name).casefold()))
+        return sorted(names, key=lambda name: (name == OTHER_ACTIVITY, (shown.get(name) or name).casefold()))
 
     def renamed(self) -> dict[str, str]:
         return self._store.get("renamed", {})

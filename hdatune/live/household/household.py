@@ -34,8 +34,10 @@ class Household:
 
     def set_timezone(self, timezone: str | None) -> None:
         """Times that were stored without a zone stay as they were on the clock."""
+        if timezone in (None, self.clock.timezone):
+            return
         with self.store.transaction():
-            if timezone and not self.clock.timezone:
+            if not self.clock.timezone:
                 for table, side in product(("answers", "handed"), ("start", "end")):
                     rows = self.store.run(f"SELECT {side}, rowid FROM {table}")
                     moved = Clock(timezone).seconds(Clock(None).times([time for time, _ in rows]))
@@ -43,7 +45,7 @@ class Household:
                     self.store.run_each(f"UPDATE {table} SET {side} = ? WHERE rowid = ?", pairs)
                 self.store.run("DELETE FROM spans")
                 self.store.run("DELETE FROM questions")
-            self.store.set(timezone=timezone or self.clock.timezone)
+            self.store.set(timezone=timezone)
 
     @property
     def has_news(self) -> bool:

@@ -62,7 +62,7 @@ def _work_on(folder: RunFolder, household: Household, archive: Archive | None, s
         store.set(described=stamp)
     if archive is None:
         return
-    if not any(each.feature_set.look_ahead for each in getattr(model, "members", [model])):  # type: ignore[attr-defined]
+    if not any(each.feature_set.look_ahead for each in getattr(model, "members", [model])):
         remove_twins(run)
     elif not twin_folder(run, stamp).is_dir():
         make_twin(folder, scratch)

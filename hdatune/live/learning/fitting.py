@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from casas import read_home
+from casas import Home, read_home
 from hdatune.config import SearchOptions
 from hdatune.executors import make_executor
 from hdatune.kinds import HOMES, load_data
@@ -14,7 +14,8 @@ from hdatune.live.household import Household
 from hdatune.live.household.clock import DAY
 from hdatune.live.learning.files import TWIN, model_stamp, twin_folder
 from hdatune.live.learning.history import USED_DAYS, copy_of, forgotten_before, learnt_home
-from hdatune.live.learning.sensor_file import corrected_file
+from hdatune.live.learning.sensor_file import corrected_file, stated_rows
+from hdatune.live.learning.young import expected_sensors
 from hdatune.models.saving import SavedModel, save_model
 from hdatune.runs import kept
 from hdatune.runs.folder import RunFolder
@@ -25,6 +26,7 @@ from hdatune.studies.progress import ProgressReporter
 from hdatune.studies.refit import refit
 from hdatune.studies.study import create_study
 from hdatune.studies.update import Additions, kept_contents, latest_options, refit_with
+from hdatune.tasks.homes.opening import already_open
 from hdatune.tasks.parts import Part
 from hdatune.utils.options import as_list
 
@@ -32,7 +34,9 @@ from hdatune.utils.options import as_list
 def make_first_model(run: Path, archive: Archive, scratch: Path) -> None:
     target = copy_of(archive, scratch, time.time() - USED_DAYS * DAY)
     options = SearchOptions(target=target, causal=True, executor="inline", progress=False)
-    study = create_study(options)
+    home = HOMES.open_target(options)
+    with already_open({target: home}):
+        study = create_study(options.model_copy(update={"keep": expected_sensors(home, options)}))
     with RunFolder.create(run, True, study.task.name) as folder:
         folder.keep(study.parts, study.answers)
         optimize(study, folder, make_executor(options), ProgressReporter(False))
@@ -55,11 +59,7 @@ def fit_again(folder: RunFolder, household: Household, archive: Archive | None, 
         parts["target"], lasting["timezone"] = [Part.of(target.name, home, target)], home.timezone
     if corrections or (options.sensors and archive):
         parts["sensors"] = [corrected_file(options, corrections, home.sensors.index[0])]
-    # The patterns of --ignore and --keep overrule the file, and the longest of them decides.
-    for option, wish in (("ignore", "no"), ("keep", "yes")):
-        if options.ignore or options.keep:
-            others = [each for each in as_list(getattr(options, option)) if each not in corrections]
-            lasting[option] = others + [name for name, cells in corrections.items() if cells.get("use") == wish]
+    lasting |= _patterns(options, corrections, home if store.get("is_from_archive") else None)
     is_outdated = archive is not None and _outdated(folder.path, household, forgotten_before(archive))
     if is_outdated:
         contents = replace(contents, search=contents.search | {"target": [f"{kept.UPDATED}/target-1/{target.name}"]})
@@ -73,6 +73,22 @@ def fit_again(folder: RunFolder, household: Household, archive: Archive | None, 
         store.set(learnt=changes, fitted_at=time.time())
     if is_outdated:
         _drop_search_data(folder.path)
+
+
+def _patterns(options: SearchOptions, corrections: dict[str, dict[str, str]], own: Home | None) -> dict[str, list[str]]:
+    """Return --ignore and --keep, which overrule the file of sensors. In a run of its ``own``, `serve` sets them."""
+    wishes = {name: cells.get("use") for name, cells in corrections.items() if "use" in cells or not cells}
+    if own is not None:
+        wishes = {row["sensor"]: row["use"] for row in stated_rows(options) if row.get("use")} | wishes
+        return {"keep": [name for name in expected_sensors(own, options) if not wishes.get(name)]}
+    if not (options.ignore or options.keep):
+        return {}
+    # Of those that match, the longest decides, which is the sensor's whole name.
+    return {
+        option: [each for each in as_list(getattr(options, option)) if each not in wishes]
+        + [name for name in wishes if wishes[name] == wish]
+        for option, wish in (("ignore", "no"), ("keep", "yes"))
+    }
 
 
 def _outdated(run: Path, household: Household, before: int) -> bool:

@@ -54,7 +54,7 @@ def learnt_home(
     if since < first and len((earlier := _part(own, clock, forgotten, first)).events):
         home = home.joined(earlier)
     days = own.labelled_days[np.array(clock.seconds(pd.DatetimeIndex(own.labelled_days))) >= forgotten]
-    return home.with_spans(own.spans[np.isin(np.asarray(own.spans["end"].dt.date, "M8[D]"), days)], days)
+    return home.with_spans(own.spans[np.array(clock.seconds(own.spans["end"])) > forgotten], days)
 
 
 def forgotten_before(archive: Archive) -> int:

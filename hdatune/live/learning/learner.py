@@ -16,10 +16,12 @@ from hdatune.live.household import Household
 from hdatune.live.learning.files import model_stamp
 from hdatune.live.learning.schedule import next_refit
 from hdatune.live.messages import SECOND
-from hdatune.live.problems import Problems
+from hdatune.live.problems import Problems, reason_of
 
 # In seconds. Answers come in bursts, so a refit waits for a pause. After a failure the wait doubles.
 LOOK_EVERY, PAUSE, FIRST_RETRY, LAST_RETRY = 2, 5, 15, 1800
+# So many of the sensors that were last heard are asked for an earlier state.
+LATEST = 20
 SECRETS = ("HDATUNE_HA_TOKEN", "HDATUNE_PASSWORD", "HDATUNE_MQTT_PASSWORD")
 
 
@@ -80,17 +82,22 @@ class Learner:
 
     def _watch(self) -> None:
         while not self._stopped.wait(LOOK_EVERY):
-            if not self.is_ready or time.monotonic() < self._not_before:
-                continue
             try:
-                fit = self._is_fit_due()
-                if fit or self._wants_telling or model_stamp(self._run) != self._stamp:
-                    self.work(fit)
-            except (InputError, OSError) as error:
+                if self.is_ready and time.monotonic() >= self._not_before and self._has_material():
+                    fit = self._is_fit_due()
+                    if fit or self._wants_telling or model_stamp(self._run) != self._stamp:
+                        self.work(fit)
+            except Exception as error:  # were the thread to end, nothing would be learnt again
                 outcome = "The model stays as it was" if model_stamp(self._run) else "There is no model yet"
-                self._problems.set("model", f"{outcome}, and hdatune will try again. {error}")
+                self._problems.set("model", f"{outcome}, and hdatune will try again. {reason_of(error)}")
                 self._wants_telling, self._not_before = True, time.monotonic() + self._retry
                 self._retry = min(2 * self._retry, LAST_RETRY)
+
+    def _has_material(self) -> bool:
+        """The first model waits for a sensor to go from one state to another."""
+        if model_stamp(self._run) or not self._archive:
+            return model_stamp(self._run) is not None
+        return any(self._archive.states_at(each.time, [each.sensor]) for each in self._archive.states_at()[-LATEST:])
 
     def _first_event(self) -> float | None:
         with suppress(InputError):

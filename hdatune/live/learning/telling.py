@@ -52,7 +52,9 @@ def describe_model(folder: RunFolder, household: Household, model: Model, schema
     slices = loaded.task.splits[-1].problem.features.slices
     if household.questions.are_wanted:
         asked = clock.rows(HOMES.questions(loaded, model, QUESTIONS, options.seed), "guess")
-        household.questions.replace([(*each, _busiest(slices, clock, *each[:2])) for each in asked])
+        household.questions.replace(
+            [(start, end, guess, _busiest(slices, clock, start, end)) for start, end, guess in asked]
+        )
     names = pd.DataFrame({"activity": [*classes, *household.activities.all()]})
     # The days of a live home are told once, and then only the latest again.
     spans = _timeline(household, model, schema, home, USED_DAYS if is_live and household.days.period() else None)
