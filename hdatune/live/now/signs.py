@@ -21,17 +21,20 @@ FEWEST_DAYS, MOST_DAYS, NEARBY = 7, 14, 120
 QUIET_FACTOR, QUIET_MARGIN, LEAST_NOTED = 1.5, 120, 20
 # A sensor next door may still notice whoever has just sat down.
 SETTLING = 0.5
+NOTICING = ("motion", "presence", "pressure")
 
 
 class Evidence(NamedTuple):
     """At one ``time``. Of the telling sensors that are ``on``, one may be ``telling``, since its ``onset``.
 
-    ``has_left`` is None in a home where no way out is watched, and nobody is tracked.
+    ``has_left`` is None in a home where no way out is watched, and nobody is tracked. Someone ``is_up`` if they were
+    last noticed in another room than the bedroom, though that is watched.
     """
 
     time: float
     last_sign: float
     has_left: bool | None
+    is_up: bool
     is_silent: bool
     is_unusually_quiet: bool
     on: list[str]
@@ -49,6 +52,9 @@ class Signs:
         self._roles = dict(zip(followers, schema.roles, strict=True))
         self.witnesses, self._exits, self._telling = witnesses(schema.sensors), exits(schema.sensors), telling
         self._trackers = {each["name"]: -1.0 for each in schema.sensors if is_tracker(each)}
+        self._bedroom = {
+            name for name, role in self._roles.items() if room_of(role) == "bedroom" and role.way in NOTICING
+        }
         self._tracked = list[tuple[float, Callable[[float], None]]]()
         self._silences = deque[tuple[float, float]]()
         self._on, self._entered = dict[str, float](), dict[str, float]()
@@ -144,7 +150,13 @@ class Signs:
         onset = self._on[telling] if telling else -math.inf
         left = has_left if is_watched else None
         last = self._last if self._has_heard else -math.inf
-        return Evidence(time, last, left, is_silent, self._is_quiet, on, telling, onset)
+        return Evidence(time, last, left, self._is_up(on), is_silent, self._is_quiet, on, telling, onset)
+
+    def _is_up(self, on: list[str]) -> bool:
+        elsewhere = (time for room, time in self._entered.items() if room not in ("bedroom", "hall"))
+        is_elsewhere = max(elsewhere, default=-math.inf) > self._entered.get("bedroom", -math.inf) + SETTLING
+        is_in_bed = any(self._roles[name].object == "bed" for name in on)
+        return is_elsewhere and not is_in_bed and bool(self._bedroom - self._dead)
 
     def _is_latest(self, name: str) -> bool:
         """Whether nobody has been noticed in another room since it came on."""

@@ -27,8 +27,8 @@ UNTELLING = ("contact", "button", "level", "motion")
 TOLD_SHARE, LOYALTY = 0.6, 2
 # An appliance may be left on, so it tells only for so long. These ways are on only while someone is there.
 TOLD_MINUTES, OCCUPYING = 20, ("pressure", "presence")
-# Being away is so much less likely while a sensor tells of someone, or if nobody has used a way out.
-STAYED = 0.02
+# So much less likely are an absence without a way out, and falling asleep while someone is up.
+UNLIKELY = 0.02
 # An activity is taken up at the first belief, and kept down to the second unless another leads by the third.
 SURE, DOUBTFUL, LEAD = 0.45, 0.3, 0.15
 # How long a change must stand: if it is told or the belief is strong, if it is neither, and if it is to unknown.
@@ -66,12 +66,16 @@ class Steady:
 
     def __init__(self, topics: list[str], told: Mapping[str, np.ndarray], roles: Mapping[str, Role]) -> None:
         self._topics, self._told, self._roles = topics, told, roles
-        self._is_away = np.array(topics) == AWAY
+        self._is_away, self._is_sleep = (np.array(topics) == topic for topic in (AWAY, SLEEP))
         self.activity: int | None = None
         self.confidence, self.since, self.doubted = 0.0, -math.inf, {SLEEP, AWAY}
         self.teller: str | None = None
         # When the activity was taken up, when the last update was, and when it was challenged.
         self._shown, self._updated, self._challenged = -math.inf, -math.inf, math.inf
+
+    @property
+    def _is_asleep(self) -> bool:
+        return self.activity is not None and self._topics[self.activity] == SLEEP
 
     def update(self, probabilities: np.ndarray, evidence: Evidence) -> None:
         time, telling = evidence.time, evidence.telling
@@ -94,7 +98,9 @@ class Steady:
 
     def _belief(self, probabilities: np.ndarray, evidence: Evidence, telling: str | None) -> np.ndarray:
         has_stayed = evidence.has_left is False or bool(telling)
-        belief = probabilities * np.where(self._is_away & has_stayed, STAYED, 1) + 1e-9
+        is_up = evidence.is_up and not self._is_asleep
+        is_unlikely = (self._is_away & has_stayed) | (self._is_sleep & is_up)
+        belief = probabilities * np.where(is_unlikely, UNLIKELY, 1) + 1e-9
         belief /= belief.sum()
         if telling:
             told = belief * self._told[telling] * np.where(np.arange(len(belief)) == self.activity, LOYALTY, 1)
@@ -118,11 +124,10 @@ class Steady:
         if self._challenged == math.inf:
             cause = max(evidence.last_sign, evidence.onset)
             self._challenged = cause if cause >= self._updated else time
-        is_asleep = self.activity is not None and self._topics[self.activity] == SLEEP
-        is_clear = telling is not None or (belief[best] >= STRONG and not is_asleep)
+        is_clear = telling is not None or (belief[best] >= STRONG and not self._is_asleep)
         wait = UNSURE_WAIT if rival is None else SHORT_WAIT if is_clear else WAIT
         # While the bed is taken, it takes signs that go on to end the sleep.
-        is_in_bed = is_asleep and not telling and any(self._told[name][self.activity] for name in evidence.on)
+        is_in_bed = self._is_asleep and not telling and any(self._told[name][self.activity] for name in evidence.on)
         if is_in_bed and evidence.last_sign - self._challenged < WAIT:
             self._challenged = math.inf if time - evidence.last_sign > STILL else self._challenged
             return

@@ -104,6 +104,19 @@ class TestSameAsPredict:
         assert 0 < (ours == NO_EVIDENCE).mean() < 0.7
         assert (ours != theirs[ours.index]).sum() == 0
 
+    def test_a_tracker_that_says_away_is_evidence(self, run, events):
+        """Here the desk's sensor is a tracker. Nothing is known once it has been unavailable for long."""
+        tracker = {"name": "binary_sensor.desk_presence", "meaning": {"rule": "presence"}}
+        sensors = [each | tracker if each["name"] == tracker["name"] else each for each in run._model[1].sensors]
+        tracked, events = with_model(run, sensors=sensors, silence_limit=12), events[:100]
+        times = events["timestamp"].iloc[-1] + pd.to_timedelta([1, 20, 40], "h")
+        said = {"timestamp": times, "sensor": tracker["name"], "value": ["not_home", "unavailable", "home"]}
+        events = pd.concat([events, pd.DataFrame(said)])
+        timeline = played(tracked, events).timeline()
+        assert (by_minute(timeline) == NO_EVIDENCE).sum() == 8 * 60
+        with pytest.warns(UserWarning, match="No sensor gave|silent"):
+            assert_same(timeline, tracked.predict(events))
+
     def test_a_sensor_and_its_successor(self, run, events):
         events, is_late = events[:1000].copy(), np.arange(1000) > 400
         events.loc[(events["sensor"] == KITCHEN) & (~is_late | (events["value"] == "unavailable")), "sensor"] = "old"
@@ -206,7 +219,7 @@ class TestTimes:
 
 
 def test_a_wrong_run_or_log_is_refused(run, events):
-    with pytest.raises(InputError, match="looks ahead.*--causal"):
+    with pytest.raises(InputError, match=r"looks ahead.*--causal"):
         Recogniser(with_model(run, replace(run._model[0], feature_set=FeatureSet())))
     table = copy(run)
     table.result = run.result | {"kind": "tables"}

@@ -109,6 +109,16 @@ def test_an_absence_needs_a_way_out_and_holds_through_the_night(run):
     assert (now.away, now.asleep, now.because, now.unusually_quiet) == (True, False, (DOOR,), False)
 
 
+def test_falling_asleep_needs_the_bedroom(run):
+    recogniser = scripted(run, lambda _: {"Sleeping": 0.7, "Resting": 0.3})
+    pulse(recogniser, KITCHEN, at(21))
+    assert recogniser.now(at(23)).activity == "Resting"
+    pulse(recogniser, BEDROOM, at(23))
+    assert recogniser.now(at(23, 2)).asleep
+    pulse(recogniser, KITCHEN, at(25))
+    assert recogniser.now(at(26)).asleep
+
+
 def test_a_blip_does_not_wake_the_sleeper(run):
     recogniser = Recogniser(run)
     recogniser.add(at(-1), BED, "on")
@@ -139,7 +149,7 @@ def test_a_model_that_wavers_does_not_flicker(run):
 def test_it_is_unknown_while_the_model_is_unsure(run, fourth, asleep):
     unsure = {"Cooking": 0.2, "Eating": 0.2, "Resting": 0.25, fourth: 0.35}
     recogniser = scripted(run, lambda hour: unsure if 12.5 <= hour < 13 else {"Cooking": 0.9})
-    pulse(recogniser, KITCHEN, at(12))
+    pulse(recogniser, BEDROOM, at(12))
     assert recogniser.now(at(12, 31)).activity == "Cooking"
     now = recogniser.now(at(12, 34))
     assert (now.activity, now.confidence, now.since, now.asleep, now.away) == (None, 0, None, asleep, False)
