@@ -37,7 +37,7 @@ class Home:
     sensors : pandas.DataFrame
         A row for each sensor, indexed by its name, in the order of the categories of ``events["sensor"]``. The columns
         are ``room`` and ``kind``, which are empty if unknown, and ``numeric``, which is true if the sensor measures
-        something and false if it is a switch.
+        something and false if it is a switch. A fetched home also has ``title``, the friendly name.
     labelled_days : numpy.ndarray of datetime64[D]
         The local days that some label touches, in order.
     faults : list of str

@@ -67,6 +67,10 @@ class Address:
             return LinkError(
                 f"{self} does not encrypt its connections ({error.reason}). Check the port, or try {plain}."
             )
+        if isinstance(error, ConnectionResetError | ssl.SSLEOFError):
+            plain = self.shown.partition(":")[0].removesuffix("s")
+            remedy = f"Check the port, and whether it wants {plain}:// or {plain}s://"
+            return LinkError(f"Cannot reach {server} at {self}: the connection is closed at once. {remedy}.", True)
         if isinstance(error, socket.gaierror):
             reason = "no machine has that name"
         else:

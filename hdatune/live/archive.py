@@ -1,6 +1,7 @@
 """A home's changes, kept in one SQLite file for longer than Home Assistant keeps them.
 
 A sensor has at most one change at a time, so adding is idempotent: whatever may have been missed is fetched again.
+A process that has it open must not also open the file itself, since closing that would drop SQLite's locks.
 """
 
 import csv
@@ -215,7 +216,7 @@ class Archive:
                 if before is None:
                     is_new = True
                 elif before[0] == key[1]:
-                    is_new = before[2] and not is_restated
+                    is_new = before[2] and before[1:] != (state, is_restated)
                 else:
                     is_new, is_restated = before[1] != state, is_restated and state == UNAVAILABLE
                 if is_new:

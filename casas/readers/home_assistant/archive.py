@@ -1,5 +1,6 @@
 """The archive that `hdatune homes fetch` and `hdatune serve` keep, which may be written while it is read."""
 
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -45,8 +46,8 @@ class ArchiveReader(LogReader):
 
     def read(self, file: File, dates: DateReader, faults: Faults) -> pd.DataFrame:
         path = database_path(file)
-        # Unless it is in use, SQLite need not write beside it, and it may be on a medium that is read-only.
-        mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+        # To share it with a writer that may come, SQLite makes files beside it, which a read-only medium forbids.
+        mode = "mode=rw" if os.access(path.parent, os.W_OK) or Path(f"{path}-wal").exists() else "immutable=1"
         try:
             with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True, timeout=30)) as database:
                 database.execute("BEGIN")

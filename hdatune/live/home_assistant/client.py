@@ -26,6 +26,10 @@ REPLY_SECONDS, STARTING_SECONDS, LONGEST_MESSAGE = 300, 600, 2**28
 SILENT = logging.Logger("silent", logging.CRITICAL + 1)
 
 
+class TokenError(LinkError):
+    """Home Assistant may ban a machine that keeps trying a wrong token."""
+
+
 class RefusedError(LinkError):
     """Home Assistant has answered a command with an error, which has a ``code``."""
 
@@ -49,15 +53,13 @@ class Server:
             raise LinkError(f"There is no token for Home Assistant. {TOKEN_ADVICE}")
         return cls(address, token)
 
-    def not_found(self, what: str, may_pass: bool = False) -> LinkError:
+    def not_found(self, what: str) -> LinkError:
+        """A reverse proxy may reply in any way while Home Assistant is down."""
         return LinkError(
             f"Home Assistant does not answer at {self.address}: {what}. Give the address that opens it in a browser, "
             "with http or https and the port, but with no page after them.",
-            may_pass,
+            may_pass=True,
         )
-
-    def refuses_token(self) -> LinkError:
-        return LinkError(f"Home Assistant at {self.address} does not accept the token. {TOKEN_ADVICE}")
 
 
 class Link:
@@ -113,8 +115,10 @@ class Link:
         if self.receive(CONNECT_SECONDS).get("type") != "auth_required":
             raise self.server.not_found("another program does")
         self._send(type="auth", access_token=self.server.token)
-        if (reply := self.receive(REPLY_SECONDS).get("type")) != "auth_ok":
-            raise self.server.refuses_token() if reply == "auth_invalid" else self._lost()
+        if (reply := self.receive(REPLY_SECONDS).get("type")) == "auth_invalid":
+            raise TokenError(f"Home Assistant at {self.server.address} does not accept the token. {TOKEN_ADVICE}")
+        if reply != "auth_ok":
+            raise self._lost()
 
     def wait_until_running(self) -> None:
         """While it starts, Home Assistant answers but lacks most of its entities."""
@@ -147,10 +151,9 @@ def connect(server: Server) -> Iterator[Link]:
         except OSError as error:
             raise address.failure("Home Assistant", error) from None
         except InvalidStatus as error:
-            status = error.response.status_code
-            raise server.not_found(f"the reply has the status {status}", may_pass=status >= 500) from None
+            raise server.not_found(f"the reply has the status {error.response.status_code}") from None
         except (InvalidHandshake, ConnectionClosed):
-            raise server.not_found("the connection is closed without a reply", may_pass=True) from None
+            raise server.not_found("the connection is closed without a reply") from None
         except ValueError:
             raise server.not_found("the reply leads to another address") from None
         link.log_in()

@@ -61,11 +61,14 @@ def _time(text: str) -> int:
     return microseconds(datetime.fromisoformat(text).timestamp())
 
 
+def has_telling_domain(entity_id: str) -> bool:
+    return entity_id.partition(".")[0] in DOMAINS
+
+
 def _is_wanted(entity_id: str, entry: dict[str, Any], device: dict[str, Any]) -> bool:
-    domain, _, name = entity_id.partition(".")
-    is_own = name.startswith(f"{OWN}_") or ["mqtt", OWN] in device.get("identifiers", ())
+    is_own = f".{OWN}_" in entity_id or ["mqtt", OWN] in device.get("identifiers", ())
     is_labelled = any(LABEL in each.get("labels", ()) for each in (entry, device))
-    return domain in DOMAINS and not (is_own or is_labelled or entry.get("entity_category"))
+    return has_telling_domain(entity_id) and not (is_own or is_labelled or entry.get("entity_category"))
 
 
 def check_same_home(link: Link, inventory: Inventory, archive: Archive) -> None:

@@ -16,16 +16,24 @@ from hdatune.errors import excerpt
 from hdatune.live import answers
 from hdatune.live.addresses import LinkError
 from hdatune.live.archive import Archive, ArchiveError
-from hdatune.live.home_assistant.client import Link, RefusedError, Server, connect
-from hdatune.live.home_assistant.entities import Inventory, check_same_home, microseconds, record, take_inventory
+from hdatune.live.home_assistant.client import Link, RefusedError, Server, TokenError, connect
+from hdatune.live.home_assistant.entities import (
+    Inventory,
+    check_same_home,
+    has_telling_domain,
+    microseconds,
+    record,
+    take_inventory,
+)
 from hdatune.live.home_assistant.fetching import NO_HISTORY
 from hdatune.live.home_assistant.history import missing_pieces
 from hdatune.live.messages import Backfilled, Change, Deliver, LinkDown, LinkUp, Sensor, SensorsChanged, Troubles
 
-# All in seconds. Home Assistant may ban a machine that keeps trying a wrong token.
+# All in seconds.
 FIRST_RETRY, LONGEST_RETRY, AFTER_REFUSAL, STOP_WITHIN = 0.5, 10, 600, 5
 SAVE_AFTER, REVIEW_AFTER, AFTER_FAILURE, SETTLE_AFTER, REVIEW_EVERY = 1, 1, 30, (7, 90), 3600
-WRONG_CLOCK = 60
+# Some integrations touch a registry all the time, and a review makes Home Assistant list all that it has.
+AFTER_REGISTRY, WRONG_CLOCK = 15, 60
 # Beyond this many changes that could not be saved, the oldest are left for the history to bring.
 BACKLOG, BATCH = 100_000, 1000
 REVIEWED_EVENTS = ("entity_registry_updated", "device_registry_updated", "area_registry_updated", "core_config_updated")
@@ -81,7 +89,7 @@ class Follower:
                     self._reason = str(failure)
                     self._deliver(LinkDown(self._reason))
                 pause = FIRST_RETRY if self._is_live else min(2 * pause, LONGEST_RETRY)
-                self._stopping.wait(pause if failure.may_pass else AFTER_REFUSAL)
+                self._stopping.wait(AFTER_REFUSAL if isinstance(failure, TokenError) else pause)
             self._reset()
 
     def _follow(self, link: Link) -> None:
@@ -89,7 +97,7 @@ class Follower:
             return
         link.wait_until_running()
         for event in REVIEWED_EVENTS:
-            link.call("subscribe_events", lambda _: self._soon(self._review, REVIEW_AFTER), event_type=event)
+            link.call("subscribe_events", lambda _: self._soon(self._review, AFTER_REGISTRY), event_type=event)
         with suppress(RefusedError):  # only an administrator may hear it
             link.call("subscribe_events", self._on_answer, event_type=answers.EVENT)
         self._review(link, with_history=True)
@@ -117,8 +125,8 @@ class Follower:
             if "s" in (new := difference.get("+", {})):
                 self._accept([Change(microseconds(new["lc"]), entity, new["s"])])
                 self._check_clock(new["lc"])
-        if "r" in event:
-            self._ids -= {*event["r"]}
+        if removed := {*filter(has_telling_domain, event.get("r", ()))}:
+            self._ids -= removed
             self._soon(self._review, REVIEW_AFTER)
         if not self._is_live:
             self._is_live, self._reason = True, None
@@ -129,7 +137,7 @@ class Follower:
         """Their sensors are still entities' ids."""
         new = []
         for moment, entity, state, is_restated in changes:
-            if entity not in self._ids:
+            if entity not in self._ids and has_telling_domain(entity):
                 self._of_strangers.append(Change(moment, entity, state, is_restated))
                 self._soon(self._review, REVIEW_AFTER)
             elif (name := self._names.get(entity)) and self._states.get(name) != state:

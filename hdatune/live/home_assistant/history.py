@@ -44,7 +44,7 @@ def missing_pieces(link: Link, inventory: Inventory, archive: Archive) -> Iterat
         start = max(cursor - OVERLAP, floor)
         if now - start > DAY:
             start = _beginning(link, names, start, now)
-        for changes, until in _walk(link, names, start, now, with_states=not cursor):
+        for changes, until in _walk(link, names, start, now, with_states=cursor <= floor):
             done = dict.fromkeys(names.values(), min(until, inventory.latest))
             yield Piece(changes, done, (number + (until - start) / max(now - start, 1)) / len(batches))
     ends = [

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from paho.mqtt.client import Client, MQTTMessage, MQTTMessageInfo
+from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
@@ -94,17 +94,17 @@ class MqttPublisher(Publisher):
         if self._is_accepted:
             self._note(LinkError(f"The connection to {BROKER} at {self._address} was lost.", may_pass=True))
         elif not self._is_refused:
-            remedy = "Check the port, and whether it wants mqtt:// or mqtts://"
-            self._note(LinkError(f"No MQTT broker answers at {self._address}. {remedy}.", may_pass=True))
+            self._note(self._address.failure(BROKER, ConnectionResetError()))
 
     def _on_answer(self, _: Client, __: object, message: MQTTMessage) -> None:
         """A retained answer would come again at each connection, and overrule later corrections."""
         if not message.retain:
             answers.receive_answer(message.payload, self._deliver, self._troubles)
 
-    def _retain(self, topic: str, payload: str) -> MQTTMessageInfo:
+    def _retain(self, topic: str, payload: str) -> None:
         """Without a connection it is dropped, not queued: the next connection sends what holds then."""
-        return self._client.publish(topic, payload, qos=0, retain=True)
+        if self._client.is_connected():
+            self._client.publish(topic, payload, retain=True)
 
     def _send(self, keys: list[str]) -> None:
         for key in keys:
@@ -119,6 +119,6 @@ class MqttPublisher(Publisher):
         with self._lock:
             self._is_open = self._is_available = False
         with suppress(RuntimeError):  # there is no connection
-            self._retain(STATUS, "offline").wait_for_publish(2)
+            self._client.publish(STATUS, "offline", qos=1, retain=True).wait_for_publish(2)
         self._client.disconnect()
         self._client.loop_stop()

@@ -44,14 +44,14 @@ class States:
         except OSError as error:
             raise address.failure("Home Assistant", error) from None
         except (HTTPException, ValueError):
-            raise server.not_found("another program does", may_pass=True) from None
+            raise server.not_found("another program does") from None
         if status == HTTPStatus.UNAUTHORIZED:
             raise LinkError(
                 f"Home Assistant at {address} does not let this token set states. Use an administrator's token, "
                 "or name a broker with --mqtt."
             )
         if (method, status) != ("GET", HTTPStatus.NOT_FOUND):
-            raise server.not_found(f"the reply has the status {status}", may_pass=status != HTTPStatus.FORBIDDEN)
+            raise server.not_found(f"the reply has the status {status}")
         return None
 
 

@@ -123,6 +123,14 @@ def test_only_the_days_to_keep_are_fetched_and_kept(fake, fetch):
     assert (len(read_home("home").events), len(archived())) == (2, 3)
 
 
+def test_after_a_pause_longer_than_the_days_to_keep_it_opens_with_the_true_state(fake, fetch):
+    switch(fake, "light.a", [time.time() - 9 * DAY])
+    fetch()
+    switch(fake, "light.a", [time.time() - 5 * DAY, time.time() - DAY])
+    fetch("--keep-days", 2)
+    assert [state for _, state, _ in sorted(archived(), key=lambda row: row[2])] == ["off", "on"]
+
+
 def test_days_that_home_assistant_has_forgotten_are_told_of(fake, fetch):
     switch(fake, "light.a", [time.time() - 30 * DAY, time.time() - 29 * DAY])
     fetch()
