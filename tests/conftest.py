@@ -25,7 +25,7 @@ from tests import executors, simulated
 from tests.count_server import CountServer
 from tests.job_server import TOKEN, JobServer
 
-pytest_plugins = ["tests.link_fixtures"]
+pytest_plugins = ["tests.link_fixtures", "tests.served"]
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)
 )

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from hdatune.cli.ask import Sources, Target
 from hdatune.errors import InputError
 from hdatune.utils.imports import quick_imports
 
@@ -38,6 +39,8 @@ def serve(
     keep_days: Annotated[
         int | None, Option(help="Delete what is older than so many days, from now on. 0 lifts that limit.")
     ] = None,
+    source: Sources = None,
+    target: Target = None,
 ) -> None:
     """Follow a home live and publish its current activity, with a page on which to see its days and correct them.
 
@@ -56,7 +59,8 @@ def serve(
     check_keep_days(keep_days or None)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hdatune.live").setLevel(logging.INFO)
-    service, before = Service(run, home_assistant, mqtt), os.umask(0o077)
+    moved = {"source": [*map(str, source or [])], "target": target and str(target)}
+    service, before = Service(run, home_assistant, mqtt, moved), os.umask(0o077)
     try:
         # Being told to stop is how a service ends well.
         with suppress(KeyboardInterrupt), Site(host, port, allow_host or [], path_prefix) as site, service:

@@ -5,7 +5,7 @@ import shutil
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from hdatune.errors import InputError
 from hdatune.live.archive import Archive
@@ -33,7 +33,11 @@ log = logging.getLogger(__name__)
 class Service:
     """It works within a `with` block. Without ``home_assistant`` it has the run's own log, and no ``connection``."""
 
-    def __init__(self, run: Path, home_assistant: str | None = None, mqtt: str | None = None) -> None:
+    def __init__(
+        self, run: Path, home_assistant: str | None = None, mqtt: str | None = None, moved: dict[str, Any] | None = None
+    ) -> None:
+        """``moved`` has the source and the target of a run that keeps no data, if they are not where they were."""
+        self._moved = moved or {}
         self.run, self.problems, self._mqtt = run.absolute(), Problems(), mqtt
         self.archive: Archive | None = None
         self.connection: Connection | None = None
@@ -68,7 +72,7 @@ class Service:
         if self._server:
             self.archive = self.archive or stack.enter_context(Archive(archived, create=True))
         self.learner = Learner(
-            self.run, self.household, self.archive if self._server else None, self._on_model, self.problems
+            self.run, self.household, self.archive if self._server else None, self._on_model, self.problems, self._moved
         )
         if self._server and self.archive:
             self.connection = Connection(self.run, self.household, self.archive, self.learner, self.problems)

@@ -9,6 +9,7 @@ import time
 import warnings
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 from hdatune.errors import InputError, SearchError
 from hdatune.live.archive import Archive
@@ -17,16 +18,18 @@ from hdatune.live.learning.files import SCRATCH, archive_folder, model_stamp, tw
 from hdatune.live.learning.fitting import fit_again, make_first_model, make_twin, remove_twins
 from hdatune.live.learning.history import forgotten_before
 from hdatune.live.learning.telling import describe_model, tell_latest
+from hdatune.live.now.engine import looks_ahead
 from hdatune.models.saving import SavedModel
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.kept import kept_answers
 from hdatune.runs.layout import live_folder
+from hdatune.runs.run import Run
 from hdatune.studies.update import catch_up, check_updatable, kept_contents, latest_options
 from hdatune.tasks.homes.opening import open_home
 from hdatune.tasks.homes.schema import HomeSchema
 
 
-def work(run: Path, is_live: bool, fit: bool) -> None:
+def work(run: Path, is_live: bool, fit: bool, source: Any = None, target: Any = None) -> None:
     """Bring the household's database up to the run's model, after making that if need be, or a refit if asked."""
     scratch, household = live_folder(run) / SCRATCH, Household(live_folder(run))
     shutil.rmtree(scratch, ignore_errors=True)
@@ -38,6 +41,8 @@ def work(run: Path, is_live: bool, fit: bool) -> None:
                 household.store.set(fitted_at=time.time(), is_from_archive=True)
                 fit = bool(household.answers.all())
             with RunFolder.open(run) as folder:
+                check_updatable(folder)
+                kept_contents(folder, source, target)
                 _work_on(folder, household, archive, scratch, fit)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
@@ -46,7 +51,6 @@ def work(run: Path, is_live: bool, fit: bool) -> None:
 
 def _work_on(folder: RunFolder, household: Household, archive: Archive | None, scratch: Path, fit: bool) -> None:
     run, store = folder.path, household.store
-    check_updatable(folder)
     catch_up(folder)
     options = latest_options(folder, kept_contents(folder))
     household.set_timezone((archive and archive.timezone) or open_home(options.target, None, None, options).timezone)
@@ -62,7 +66,7 @@ def _work_on(folder: RunFolder, household: Household, archive: Archive | None, s
         store.set(described=stamp)
     if archive is None:
         return
-    if not any(each.feature_set.look_ahead for each in getattr(model, "members", [model])):
+    if not looks_ahead(Run(run)):
         remove_twins(run)
     elif not twin_folder(run, stamp).is_dir():
         make_twin(folder, scratch)

@@ -9,19 +9,19 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from hdatune.errors import InputError, last_lines
 from hdatune.live.archive import Archive
 from hdatune.live.household import Household
 from hdatune.live.learning.files import model_stamp
+from hdatune.live.learning.history import has_changes
 from hdatune.live.learning.schedule import next_refit
 from hdatune.live.messages import SECOND
 from hdatune.live.problems import Problems, reason_of
 
 # In seconds. Answers come in bursts, so a refit waits for a pause. After a failure the wait doubles.
 LOOK_EVERY, PAUSE, FIRST_RETRY, LAST_RETRY = 2, 5, 15, 1800
-# So many of the sensors that were last heard are asked for an earlier state.
-LATEST = 20
 SECRETS = ("HDATUNE_HA_TOKEN", "HDATUNE_PASSWORD", "HDATUNE_MQTT_PASSWORD")
 
 
@@ -29,16 +29,23 @@ class Learner:
     """``on_model`` is called after each job that has ended well."""
 
     def __init__(
-        self, run: Path, household: Household, archive: Archive | None, on_model: Callable[[], None], problems: Problems
+        self,
+        run: Path,
+        household: Household,
+        archive: Archive | None,
+        on_model: Callable[[], None],
+        problems: Problems,
+        moved: dict[str, Any],
     ) -> None:
         self._run, self._household, self._archive = run, household, archive
-        self._on_model, self._problems = on_model, problems
+        self._on_model, self._problems, self._moved = on_model, problems, moved
         self._thread = threading.Thread(target=self._watch, name="learner", daemon=True)
         self._stopped, self._turn, self._starting = threading.Event(), threading.Lock(), threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
         self._is_held, self._stamp, self._started_at = False, model_stamp(run), time.time()
         self._wants_fit, self._wants_telling = False, archive is not None
         self._not_before, self._retry = 0.0, FIRST_RETRY
+        self._material: tuple[object, bool] = None, False
         self._first, self.is_working = self._first_event(), False
         # A live home is left alone until its history has come.
         self.is_ready = archive is None
@@ -97,7 +104,9 @@ class Learner:
         """The first model waits for a sensor to go from one state to another."""
         if model_stamp(self._run) or not self._archive:
             return model_stamp(self._run) is not None
-        return any(self._archive.states_at(each.time, [each.sensor]) for each in self._archive.states_at()[-LATEST:])
+        if (span := self._archive.span()) != self._material[0]:
+            self._material = span, has_changes(self._archive)
+        return self._material[1]
 
     def _first_event(self) -> float | None:
         with suppress(InputError):
@@ -122,7 +131,7 @@ class Learner:
 
     def _run_child(self, fit: bool) -> bool:
         """Return False if it was stopped from here."""
-        order = json.dumps({"run": str(self._run), "is_live": self._archive is not None, "fit": fit})
+        order = json.dumps({"run": str(self._run), "is_live": self._archive is not None, "fit": fit, **self._moved})
         environment = {name: value for name, value in os.environ.items() if name not in SECRETS}
         environment |= {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "OMP_NUM_THREADS": "1"}
         with self._starting:

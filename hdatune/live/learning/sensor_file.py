@@ -33,6 +33,6 @@ def corrected_file(options: SearchOptions, corrections: dict[str, dict[str, str]
         if corrections.get(row["sensor"]) != {}
     ]
     rows += [{"sensor": name, **cells} for name, cells in corrections.items()]
-    table = pd.DataFrame(rows, columns=COLUMNS).fillna("").drop_duplicates()
+    table = pd.DataFrame(rows, columns=COLUMNS, dtype="str").fillna("").drop_duplicates()
     table = pd.concat([table[(table[COLUMNS[1:]] != "").any(axis=1)], pd.DataFrame({"sensor": [present]})])
     return Part("sensors.csv", csv_text(table).encode(options.encoding or "utf-8"))

@@ -9,13 +9,14 @@ import pandas as pd
 
 from casas import Home, TimeSlices
 from hdatune.days.timeline import Told, cut_off
+from hdatune.errors import InputError, listing
 from hdatune.kinds import HOMES, load_data
 from hdatune.live.archive import Archive
 from hdatune.live.household import Household
 from hdatune.live.household.clock import DAY, MINUTE, Clock
 from hdatune.live.household.days import Span
 from hdatune.live.learning.files import archive_folder
-from hdatune.live.learning.history import USED_DAYS, forgotten_before, read_archive
+from hdatune.live.learning.history import USED_DAYS, copy_of, forgotten_before, read_copy
 from hdatune.live.learning.sensor_file import stated_rows
 from hdatune.live.messages import SECOND
 from hdatune.models.predictor import Model
@@ -88,15 +89,15 @@ def tell_latest(
     household: Household, archive: Archive, scratch: Path, model: Model, schema: HomeSchema, reading: int
 ) -> None:
     """Carry the timeline on to the present, through all that the archive has gained since its end."""
-    if (span := archive.span()) is None:
-        return
-    now, untold = int(time.time()) // MINUTE * MINUTE, household.days.untold_since
-    told = untold or (household.days.period() or (0, 0))[1]
-    start = max(told, span[0] // SECOND, forgotten_before(archive)) // MINUTE * MINUTE
     used = [*(each["name"] for each in schema.sensors), *schema.successors]
+    if (archived := {each.name for each in archive.sensors()}) and archived.isdisjoint(used):
+        raise InputError(f"Home Assistant has none of the model's sensors ({listing(used)}). Give a new RUN for it.")
+    now, untold = int(time.time()) // MINUTE * MINUTE, household.days.untold_since
+    told, span = untold or (household.days.period() or (0, 0))[1], archive.span()
+    start = max(told, span[0] // SECOND if span else now, forgotten_before(archive)) // MINUTE * MINUTE
     # A silence is judged by up to three days before it.
-    home = read_archive(archive, scratch, start - 4 * DAY, used, schema.timezone, reading)
-    spans = _timeline(household, model, schema, home, until=now)
+    home = read_copy(copy_of(archive, scratch, start - 4 * DAY, used, with_others=False), schema.timezone, reading)
+    spans = _timeline(household, model, schema, home, until=now) if home and start < now else []
     with household.store.transaction():
         if spans := [each.clipped(start, now) for each in spans if each.end > start]:
             household.days.record(spans)

@@ -75,7 +75,7 @@ class Survey:
                 evidence = "; ".join(filter(None, [why and f"left out as {REASONS[why]}", roles[name].evidence]))
                 row |= asdict(roles[name]) | {"use": "no" if why else "yes", "evidence": evidence or "nothing tells"}
             rows += [row | {"successor_of": old} for old, new in links.items() if new == name] or [row]
-        return pd.DataFrame(rows, columns=COLUMNS).fillna("")
+        return pd.DataFrame(rows, columns=COLUMNS, dtype="str").fillna("")
 
 
 def _check_lineages(home: Home, joined: Home, latest: dict[str, str]) -> list[str]:
