@@ -63,10 +63,10 @@ def client(service):
     return client_of(service)
 
 
-def put_in_history(fake, log, seconds):
+def put_in_history(fake, log, seconds, shift=0):
     """Give a stand-in the last ``seconds`` of a log, moved by whole days so that it runs up to the present."""
     rows, now = pd.read_csv(log, dtype=str), time.time()
-    times = (pd.to_datetime(rows["last_changed"]) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    times = (pd.to_datetime(rows["last_changed"]) - pd.Timestamp(0, tz="UTC")).dt.total_seconds() + shift
     times += ((now - times.max()) // DAY + 1) * DAY
     for entity in EXAMPLE_SENSORS:
         fake.add(entity)

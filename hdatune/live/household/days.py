@@ -1,6 +1,8 @@
 """The home's timeline, stored as it is told. Reading some days of it costs the same however many there are."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from hdatune.live.household.answers import Answer, Answers
@@ -22,10 +24,13 @@ class Span(NamedTuple):
 
 def overlaid(spans: list[Span], above: Iterable[Span]) -> list[Span]:
     """Lay each of the spans ``above`` over those before it."""
+    spans = [*spans]
     for top in above:
-        before = [each.clipped(each.start, top.start) for each in spans if each.start < top.start]
-        after = [each.clipped(top.end, each.end) for each in spans if each.end > top.end]
-        spans = [*before, top, *after]
+        first = bisect_right(spans, top.start, key=attrgetter("end"))
+        stop = bisect_left(spans, top.end, key=attrgetter("start"))
+        before = [each.clipped(each.start, top.start) for each in spans[first:stop][:1] if each.start < top.start]
+        after = [each.clipped(top.end, each.end) for each in spans[first:stop][-1:] if each.end > top.end]
+        spans[first:stop] = [*before, top, *after]
     return spans
 
 
@@ -51,7 +56,7 @@ class Days:
     def between(self, start: int, end: int) -> list[Span]:
         """Return the timeline of a period, with the answers in it."""
         spans = overlaid(self.told(start, end), _given(self._answers.within(start, end)))
-        return [each.clipped(start, end) for each in spans]
+        return [each if start <= each.start and each.end <= end else each.clipped(start, end) for each in spans]
 
     def replace(self, spans: list[Span]) -> None:
         """Put these in the place of what was told of their period."""

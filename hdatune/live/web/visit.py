@@ -17,8 +17,8 @@ from hdatune.live.messages import Sensor
 from hdatune.live.service import Service
 from hdatune.tasks.homes.silences import NO_EVIDENCE
 
-# looks.css has so many of each.
-COLOURS, PATTERNS = 9, 8
+# looks.css and page.css have so many of each. The numbers share no factor, so 144 activities differ in one at least.
+COLOURS, PATTERNS = 9, 16
 
 
 def link(page: str, **query: object) -> str:
