@@ -5,6 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+# So few are looked up faster one by one.
+FEW_MOMENTS = 100
+
 
 def categorical_of(texts: Sequence[str], codes: np.ndarray) -> pd.Categorical:
     """Return ``texts[codes]``, where the texts may repeat."""
@@ -35,7 +38,7 @@ def look_up(steps: np.ndarray, values: np.ndarray, moments: np.ndarray) -> np.nd
 
     A sensor is silent at most moments, so it is far quicker to find its few steps among them, if they are in order.
     """
-    if len(moments) and (moments[1:] >= moments[:-1]).all():
+    if len(moments) > FEW_MOMENTS and (moments[1:] >= moments[:-1]).all():
         first, last = steps.searchsorted(moments[[0, -1]])
         if last - first < len(moments):
             bounds = np.concatenate([[0], moments.searchsorted(steps[first:last], side="right"), [len(moments)]])

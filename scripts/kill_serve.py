@@ -28,7 +28,7 @@ from casas.simulation import EXAMPLE_SENSORS
 from hdatune.live.archive import Archive
 from hdatune.live.learning.files import archive_folder
 from hdatune.runs.kept import kept_answers
-from scripts.served_home import DAY, Served, simulated_week, wait_for
+from scripts.served_home import DAY, Served, archive_errors, simulated_week, wait_for
 from tests.fake_home_assistant import FakeHomeAssistant
 
 SWITCHES = [name for name in EXAMPLE_SENSORS if name.startswith("binary_sensor")]
@@ -114,18 +114,15 @@ def main(kills: int) -> None:
             check_answers(served, confirmed)
             if problems := served.ask("status")["problems"]:
                 sys.exit(f"It has problems: {problems}")
-        made = Counter(
-            (round(moment * 1e6), name, state) for name, own in home.history.items() for state, moment in own
-        )
-        if (after := archived(run)) != made:
-            sys.exit(f"The archive lacks {made - after}, and should not have {after - made}.")
+        if errors := archive_errors(run, home):
+            sys.exit(errors)
         learnt = {*kept_answers(run)[["start", "activity"]].itertuples(index=False, name=None)}
         if any((datetime.fromisoformat(each["start"]), each["activity"]) not in learnt for each in confirmed):
             sys.exit("The model has not learnt every answer.")
         hdatune.Recogniser(run)
     print(
         f"{kills} kills, {in_refits} of them in a child's work. All {len(confirmed):,} confirmed answers are kept and "
-        f"learnt, and the archive has each of the {len(made):,} changes once."
+        f"learnt, and the archive has each of the {sum(map(len, home.history.values())):,} changes once."
     )
 
 

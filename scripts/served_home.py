@@ -5,7 +5,9 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pandas as pd
 
 from casas.simulation import Role, example_home
+from hdatune.live.archive import Archive
+from hdatune.live.learning.files import archive_folder
 from tests.fake_home_assistant import FakeHomeAssistant
 
 DAY = 86_400
@@ -46,15 +50,25 @@ def simulated_week(sensors: Mapping[str, Role]) -> list[tuple[float, str, str]]:
     return sorted(row for row in rows if now - 7 * DAY < row[0] < now)
 
 
+def archive_errors(run: Path, home: FakeHomeAssistant) -> str | None:
+    """Say what is wrong, unless the archive has each of the home's changes once."""
+    made = Counter((round(moment * 1e6), name, state) for name, own in home.history.items() for state, moment in own)
+    with Archive(archive_folder(run)) as archive:
+        found = Counter(change[:3] for change in archive.changes())
+    return None if found == made else f"The archive lacks {made - found}, and should not have {found - made}."
+
+
 class Served:
-    """One start of `hdatune serve`, which is killed at the end of its `with` block. Its messages go to a file."""
+    """One start of `hdatune serve`, which is killed at the end of its `with` block."""
 
     def __init__(self, run: Path, home: FakeHomeAssistant, *options: str) -> None:
-        self.port, self.log = free_port(), run.with_suffix(".log")
+        self.port, self._log = free_port(), tempfile.TemporaryFile("w+")  # noqa: SIM115
         command = ["-m", "hdatune", "serve", run, "--home-assistant", home.url, "--port", str(self.port), *options]
-        with self.log.open("a") as log:
-            environment = os.environ | {"HDATUNE_HA_TOKEN": home.token}
-            self.process = subprocess.Popen([sys.executable, *command], stdout=log, stderr=log, env=environment)
+        output, environment = (
+            dict.fromkeys(["stdout", "stderr"], self._log),
+            os.environ | {"HDATUNE_HA_TOKEN": home.token},
+        )
+        self.process = subprocess.Popen([sys.executable, *command], env=environment, **output)
 
     def __enter__(self) -> "Served":
         return self
@@ -62,10 +76,14 @@ class Served:
     def __exit__(self, *_: object) -> None:
         self.process.kill()
         self.process.wait()
+        self._log.close()
+
+    def messages(self) -> str:
+        return os.pread(self._log.fileno(), 10**6, 0).decode()
 
     def load(self, path: str, body: dict[str, Any] | None = None) -> bytes:
         if self.process.poll() not in (None, -9):
-            sys.exit(f"serve has ended:\n{self.log.read_text()}")
+            sys.exit(f"serve has ended:\n{self.messages()}")
         content = None if body is None else json.dumps(body).encode()
         request = Request(f"http://127.0.0.1:{self.port}/{path}", content, {"Content-Type": "application/json"})
         with build_opener(ProxyHandler({})).open(request, timeout=60) as reply:
