@@ -4,7 +4,7 @@ import time
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hdatune.live.archive import Archive, as_datetime
 from hdatune.live.home_assistant.client import Link
@@ -77,14 +77,15 @@ def _walk(
 
 def _ask(link: Link, names: Mapping[str, str], start: int, end: int | None, with_states: bool) -> list[Change]:
     """``names`` takes each entity's id to its sensor. A removed entity's last row has no state."""
-    times = {"start_time": start} | ({} if end is None else {"end_time": end})
+    times = {"start_time": start, "end_time": end}
+    period: dict[str, Any] = {key: as_datetime(at).isoformat() for key, at in times.items() if at is not None}
     reply = link.call(
         "history/history_during_period",
         entity_ids=[*names],
         include_start_time_state=with_states,
         minimal_response=True,
         no_attributes=True,
-        **{key: as_datetime(moment).isoformat() for key, moment in times.items()},
+        **period,
     )
     return [
         Change(

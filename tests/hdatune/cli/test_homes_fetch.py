@@ -36,7 +36,7 @@ def fetch(cli, fake):
 def test_it_brings_every_change_once_in_small_pieces_and_then_only_what_is_new(fake, fetch, monkeypatch):
     monkeypatch.setattr(history, "ROWS", 200)
     monkeypatch.setattr(history, "ENTITIES", 2)
-    # Pieces are whole hours from 1970 on, so the first sensor changes on their very borders.
+    # The history's beginning is looked for at whole hours, and this one begins on one.
     start = time.time() // HOUR * HOUR - 40 * DAY
     switch(fake, "binary_sensor.borders", range(int(start), int(time.time()) - HOUR, HOUR))
     switch(fake, "binary_sensor.busy", (time.time() - DAY + 20.25 * step for step in range(4000)))
@@ -53,6 +53,12 @@ def test_it_brings_every_change_once_in_small_pieces_and_then_only_what_is_new(f
     assert "Added 0 states" in fetch().out
     assert (archived(), len(fake.asked)) == (recorded(fake), 2)
     assert TOKEN.encode() not in Path("home/archive.sqlite").read_bytes()
+
+
+def test_a_change_on_the_very_border_of_two_pieces_is_not_missed(fake, fetch):
+    switch(fake, "light.a", range(int(time.time()) - 2 * HOUR, int(time.time()) - HOUR + 5))
+    fetch()
+    assert archived() == recorded(fake)
 
 
 def test_what_the_recorder_had_not_yet_written_comes_with_the_next_fetch(fake, fetch):

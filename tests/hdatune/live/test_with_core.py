@@ -18,7 +18,7 @@ from paho.mqtt import publish
 from casas import read_home
 from casas.simulation import example_home
 from hdatune.live.archive import Archive
-from hdatune.live.home_assistant import Follower, LinkError, Server
+from hdatune.live.home_assistant import Follower, LinkError, Server, fetch
 from hdatune.live.learning.files import archive_folder
 from hdatune.live.messages import Answer, LinkUp, Question
 from hdatune.live.now.state import Night, Now
@@ -139,7 +139,13 @@ def test_the_entities_drive_the_manuals_automations_with_and_without_a_broker(co
         assert core.render(watch["value_template"]) == "True"
     label = answered(lambda: core.api("services/input_button/press", {"entity_id": "input_button.exercise"}))
     assert (label.activity, round((label.end - label.start).total_seconds())) == ("Exercise", 600)
+    core.call("config/entity_registry/update", entity_id="light.hall", new_entity_id="light.corridor", name="Corridor")
+    wait_for(lambda: ("light.hall", "light.corridor", "Corridor") in [each[:3] for each in archive.sensors()], 30)
     follower.stop()
+    private = core.call("config/label_registry/create", name="No hdatune")["label_id"]
+    core.call("config/entity_registry/update", entity_id="light.corridor", labels=[private])
+    fetch(server, archive)
+    assert "light.corridor" not in archive.names()
     core.call("config/core/update", time_zone=ZONE)
     assert [name for name in archive.names() if "hdatune" in name] == []
     assert [each["entity_id"] for each in core.api("states") if each["entity_id"].endswith("_2")] == []
@@ -283,7 +289,9 @@ def test_serve_starts_from_nothing_follows_and_returns_after_each_restart(core, 
         assert differences() == set()
         assert serve.stop() == 0
     wait_for(lambda: core.state(ACTIVITY) == "unavailable", 20)
-    events = read_home(archive_folder(run)).events.dropna(subset="level")
+    home = read_home(archive_folder(run))
+    assert (home.timezone, *home.sensors.loc[fridge, ["room", "title"]]) == (ZONE, "Ground floor", flat.named("fridge"))
+    events = home.events.dropna(subset="level")
     played = events[(events["sensor"] == fridge) & (events["timestamp"].map(pd.Timestamp.timestamp) > began)]
     assert played["value"].tolist() == ["ON", "OFF"] * 5
     assert "Traceback" not in serve.output()

@@ -37,6 +37,14 @@ def test_the_entities_follow_return_after_a_restart_and_end_unavailable(fake, mo
     assert states(fake) == dict.fromkeys(expected, "unavailable")
 
 
+def test_it_posts_again_though_nothing_changes(fake, monkeypatch):
+    monkeypatch.setattr(rest, "HEARTBEAT", 0.05)
+    with closing(open_publisher(fake.server, None, print)):
+        for _ in range(2):
+            fake.posted.clear()
+            wait_for(lambda: "sensor.hdatune_activity" in fake.posted, 20)
+
+
 def test_a_token_that_may_not_set_states_gets_one_message(fake):
     fake.is_admin = False
     with pytest.raises(LinkError, match="Use an administrator's token, or name a broker"):
