@@ -1,6 +1,7 @@
 """All of a household's data as one ZIP file of CSV files, made while it is sent."""
 
 import io
+import time
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -32,9 +33,11 @@ class _Outlet(io.RawIOBase):
 
 def exported(run: Path, household: Household, archive: Archive | None) -> Iterator[bytes]:
     outlet = _Outlet()
-    with zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED) as package:
+    with zipfile.ZipFile(outlet, "w") as package:
         for name, texts in _files(run, household, archive):
-            with package.open(name, "w", force_zip64=True) as file:
+            entry = zipfile.ZipInfo(name, time.localtime()[:6])
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            with package.open(entry, "w", force_zip64=True) as file:
                 for text in texts:
                     file.write(text.encode())
                     if len(outlet.held) > PIECE:

@@ -28,7 +28,12 @@ class Activities:
     def all(self) -> list[str]:
         """The model's names, in the order of the household's."""
         answered = [name for (name,) in self._store.run("SELECT DISTINCT activity FROM answers WHERE activity != ''")]
-        names, shown = {*self.known(), *self._store.get("added", []), *answered, OTHER_ACTIVITY}, self.renamed()
+        # A refit may leave out a simulated activity that the one before could tell, and it can still be the answer.
+        once_told = {*self._store.get("order", [])} & {*self._store.get("simulated", [])}
+        names, shown = (
+            {*self.known(), *once_told, *self._store.get("added", []), *answered, OTHER_ACTIVITY},
+            self.renamed(),
+        )
         return sorted(names, key=lambda name: (name == OTHER_ACTIVITY, (shown.get(name) or name).casefold()))
 
     def renamed(self) -> dict[str, str]:

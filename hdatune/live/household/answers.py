@@ -4,7 +4,7 @@ The run has a copy, which each refit replaces. The table ``handed`` remembers th
 `hdatune update` has added to the run can be told from one that was undone here.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from hdatune.errors import InputError
@@ -54,12 +54,18 @@ class Answers:
             self._store.note_change()
         return answer
 
-    def take_in(self, of_run: list[Triple]) -> None:
-        """Add those of the run's answers that did not come from here."""
+    def take_in(self, of_run: list[Triple], renamed: Mapping[str, str]) -> None:
+        """Add those of the run's answers that did not come from here. They may use the names of the ``renamed``."""
+        first_names = {new: old for old, new in renamed.items()}
         with self._store.transaction():
             handed = set(self._store.run("SELECT * FROM handed"))
             new = [each for each in of_run if each not in handed]
-            self._store.run_each("INSERT INTO answers VALUES (NULL, ?, ?, ?)", new)
+            for start, end, name in new:
+                answer = start, end, first_names.get(name, name)
+                self._store.run("DELETE FROM answers WHERE start = ? AND end = ? AND activity = ?", *answer)
+                self._store.run("INSERT INTO answers VALUES (NULL, ?, ?, ?)", *answer)
+            if any(name in first_names for *_, name in new):
+                self._store.note_change()
             self.note_handed(of_run, is_all=True)
 
     def note_handed(self, triples: Iterable[Triple], is_all: bool = False) -> None:

@@ -51,6 +51,8 @@ class Store:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+                raise StoreError(f"The disk is full. Make room for {self.path.parent}.") from None
             is_damaged = type(error) is sqlite3.DatabaseError
             remedy = "Restore it from a backup." if is_damaged else "Check that its disk has room and can be written."
             raise StoreError(f"Cannot use {self.path}: {error}. {remedy}") from None

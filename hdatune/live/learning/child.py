@@ -54,7 +54,7 @@ def _work_on(folder: RunFolder, household: Household, archive: Archive | None, s
     catch_up(folder)
     options = latest_options(folder, kept_contents(folder))
     household.set_timezone((archive and archive.timezone) or open_home(options.target, None, None, options).timezone)
-    household.answers.take_in(household.clock.rows(kept_answers(run), "activity"))
+    household.answers.take_in(household.clock.rows(kept_answers(run), "activity"), household.activities.renamed())
     if archive and (before := forgotten_before(archive)):
         household.forget(before)
     if fit:

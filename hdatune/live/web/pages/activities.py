@@ -11,6 +11,7 @@ def show(visit: Visit) -> dict[str, Any]:
     return {
         "names": [name for name in visit.choices if name != OTHER_ACTIVITY],
         "known": visit.household.activities.known(),
+        "added": visit.household.store.get("added", []),
         "counts": Counter(each.activity for each in visit.household.answers.all()),
     }
 

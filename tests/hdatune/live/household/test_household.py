@@ -100,7 +100,7 @@ def test_only_the_runs_own_answers_are_taken_in(household):
     household.answers.note_handed([undone[1:], kept[1:]])
     household.answers.undo(undone.id)
     for _ in range(2):
-        household.answers.take_in([undone[1:], kept[1:], (T, T + MINUTE, "Sleeping")])
+        household.answers.take_in([undone[1:], kept[1:], (T, T + MINUTE, "Zzz")], {"Sleeping": "Zzz"})
     assert [each[1:] for each in household.answers.all()] == [kept[1:], (T, T + MINUTE, "Sleeping")]
 
 
@@ -195,9 +195,9 @@ def test_what_is_forgotten_is_not_in_the_file(household):
 
 def test_answers_stay_on_the_clock_when_a_home_gets_a_zone():
     household = Household(Path())
-    household.answers.take_in([(*map(Clock(None).read, ("2026-03-02T07:00", "2026-03-02T08:00")), "Cooking")])
+    household.answers.take_in([(*map(Clock(None).read, ("2026-03-02T07:00", "2026-03-02T08:00")), "Cooking")], {})
     household.set_timezone(BERLIN.timezone)
-    household.answers.take_in(moved := [(T + 7 * HOUR, T + 8 * HOUR, "Cooking")])
+    household.answers.take_in(moved := [(T + 7 * HOUR, T + 8 * HOUR, "Cooking")], {})
     assert [each[1:] for each in household.answers.all()] == moved
 
 
