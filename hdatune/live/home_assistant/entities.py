@@ -1,5 +1,6 @@
 """Which of Home Assistant's entities are archived, and what is known of each."""
 
+import time
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -8,7 +9,7 @@ from casas.cleaning import kind_of_device
 from hdatune.live.addresses import LinkError
 from hdatune.live.archive import Archive, Entity
 from hdatune.live.home_assistant.client import Link
-from hdatune.live.messages import SECOND, Change
+from hdatune.live.messages import DAY, SECOND, Change
 
 # The others hold settings, texts, pictures or forecasts: they tell nothing of what people do, and may be secret.
 DOMAINS = frozenset(
@@ -80,6 +81,11 @@ def check_same_home(link: Link, inventory: Inventory, archive: Archive) -> None:
             f"{archive.folder} was fetched from {before}, and Home Assistant at {address} lacks most of its sensors. "
             "Give each home a folder of its own."
         )
+
+
+def expire(inventory: Inventory, archive: Archive) -> None:
+    """It takes both machines' clocks to delete: one that has jumped ahead must not empty the archive."""
+    archive.expire(min(microseconds(time.time()), inventory.latest + DAY))
 
 
 def record(link: Link, inventory: Inventory, archive: Archive) -> None:

@@ -1,13 +1,12 @@
 """Bringing an archive up to date once."""
 
-import time
 import warnings
 from collections.abc import Callable
 
 from hdatune.live.addresses import LinkError
 from hdatune.live.archive import Archive
 from hdatune.live.home_assistant.client import RefusedError, Server, connect
-from hdatune.live.home_assistant.entities import check_same_home, microseconds, record, take_inventory
+from hdatune.live.home_assistant.entities import check_same_home, expire, record, take_inventory
 from hdatune.live.home_assistant.history import missing_pieces
 
 NO_HISTORY = (
@@ -37,7 +36,7 @@ def fetch(server: Server, archive: Archive, progress: Callable[[float], object] 
         link.wait_until_running()
         check_same_home(link, inventory := take_inventory(link), archive)
         record(link, inventory, archive)
-        archive.expire(microseconds(time.time()))
+        expire(inventory, archive)
         try:
             for piece in missing_pieces(link, inventory, archive):
                 added += len(archive.add(piece.changes, piece.fetched_until))

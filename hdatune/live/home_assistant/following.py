@@ -20,6 +20,7 @@ from hdatune.live.home_assistant.client import Link, RefusedError, Server, Token
 from hdatune.live.home_assistant.entities import (
     Inventory,
     check_same_home,
+    expire,
     has_telling_domain,
     microseconds,
     record,
@@ -217,7 +218,7 @@ class Follower:
 
     def _fill(self, link: Link, inventory: Inventory) -> None:
         try:
-            self._archive.expire(microseconds(time.time()))
+            expire(inventory, self._archive)
             pieces = missing_pieces(link, inventory, self._archive)
             if all(self._store(piece.changes, piece.fetched_until) for piece in pieces):
                 self._troubles.set("archive", None)

@@ -1,6 +1,7 @@
 import socket
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -135,6 +136,13 @@ def test_after_a_pause_longer_than_the_days_to_keep_it_opens_with_the_true_state
     switch(fake, "light.a", [time.time() - 5 * DAY, time.time() - DAY])
     fetch("--keep-days", 2)
     assert [state for _, state, _ in sorted(archived(), key=lambda row: row[2])] == ["off", "on"]
+
+
+def test_a_clock_that_has_jumped_ahead_deletes_nothing(fake, fetch, monkeypatch):
+    switch(fake, "light.a", [time.time() - DAY, None])
+    fetch("--keep-days", 5)
+    monkeypatch.setattr("hdatune.live.home_assistant.entities.time", SimpleNamespace(time=lambda: 2**32))
+    assert (fetch().status, archived()) == (0, recorded(fake))
 
 
 def test_days_that_home_assistant_has_forgotten_are_told_of(fake, fetch):
