@@ -2,6 +2,8 @@
 
 import shutil
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -50,3 +52,8 @@ def test_a_folder_that_is_no_homes_run(cli, fake):
     shutil.copytree(ROOT / "tests" / "stored" / "v2" / "table-run", "table")
     assert_one_message(cli("serve", "table"), "goes with homes")
     assert_one_message(cli("serve", ".", "--home-assistant", fake.url), "is not a run")
+
+
+def test_the_serving_process_loads_neither_ray_nor_scikit_learn():
+    code = "import sys, hdatune.cli, hdatune.live.web.server; print(sorted({'ray', 'sklearn'} & {*sys.modules}))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
