@@ -155,6 +155,7 @@ class Connection:
         if days.untold_since is not None and not had_gap:
             self._learner.nudge()
         self.share()
+        household.summary(household.clock.time(time.time()).date())  # so that the week's page need not wait for it
 
     @contextmanager
     def _reported(self, topic: str, opening: str = "") -> Iterator[None]:

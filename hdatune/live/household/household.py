@@ -3,11 +3,12 @@
 from datetime import date, timedelta
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from casas import OTHER_ACTIVITY
-from hdatune.days.summary import DailySummary, summarise_days
+from hdatune.days.summary import summarise_days
 from hdatune.errors import InputError
 from hdatune.live.household.activities import Activities
 from hdatune.live.household.answers import Answer, Answers
@@ -19,6 +20,8 @@ from hdatune.live.household.store import TABLES, Store
 
 # A slip in the date would otherwise teach the model months of one activity.
 LONGEST_ANSWER_DAYS = 31
+# A day is compared with the others of so many.
+COMPARED_DAYS, SUMMED_UP_EVERY = 28, 10 * MINUTE
 
 
 class Household:
@@ -27,6 +30,7 @@ class Household:
         self.activities, self.answers = Activities(self.store), Answers(self.store)
         self.questions, self.sensors = Questions(self.store), Sensors(self.store)
         self.days = Days(self.store, self.answers)
+        self._summary: tuple[object, dict[str, Any]] = None, {}
 
     @property
     def clock(self) -> Clock:
@@ -84,12 +88,24 @@ class Household:
         frame = self.clock.frame(spans).replace({"activity": self.activities.renamed()})
         return frame.assign(confidence=[round(each.confidence, 4) for each in spans])
 
-    def summary(self, first: date, last: date) -> DailySummary | None:
-        """Sum up some days. The timeline's days on either side are among them, for the sake of the nights."""
+    def summary(self, last: date) -> dict[str, Any]:
+        """Sum up the days up to the ``last``, as `DailySummary.to_dict` does, under the household's names.
+
+        The latest is remembered until something is said or learnt, or the timeline has grown by some minutes.
+        """
+        first, end = self.days.period() or (0, 0)
+        settings = [self.store.get(name) for name in ("changes", "renamed", "described", "untold_since")]
+        key, remembered = (last, first, end // SUMMED_UP_EVERY, settings), self._summary
+        if remembered[0] != key:
+            self._summary = remembered = key, self._summarise(last)
+        return remembered[1]
+
+    def _summarise(self, last: date) -> dict[str, Any]:
+        """The day on either side is read too, for the sake of the nights."""
         clock, renamed = self.clock, self.activities.renamed()
-        spans = self.days.between(clock.midnight(first - timedelta(1)), clock.midnight(last + timedelta(2)))
+        spans = self.days.between(clock.midnight(last - timedelta(COMPARED_DAYS)), clock.midnight(last + timedelta(2)))
         topics = {renamed.get(name, name): topic for name, topic in self.store.get("topics", {}).items()}
-        return summarise_days(self.frame(spans), topics) if spans else None
+        return summarise_days(self.frame(spans), topics).to_dict() if spans else {"days": [], "notes": []}
 
     def forget(self, before: int) -> None:
         with self.store.transaction():
@@ -99,6 +115,7 @@ class Household:
 
     def forget_all(self) -> None:
         """Only what keeps people logged in is left."""
+        self._summary = None, {}
         with self.store.transaction():
             for table in TABLES:
                 self.store.run(f"DELETE FROM {table}" + " WHERE name != 'secret'" * (table == "settings"))

@@ -100,6 +100,9 @@ def test_a_home_without_history_is_recognised_by_its_sensors_names(fake, live_lo
         assert "binary_sensor.shower_flow" not in [each["sensor"] for each in result["left_out_sensors"]]
         assert {"Sleeping", "Showering"} <= set(service.household.activities.known())
         assert service.connection.loop.has_model
+        assert not service.learner._is_fit_due()
+        service.household.store.set(fitted_at=time.time() - DAY)
+        assert service.learner._is_fit_due()
 
 
 def test_a_live_home_from_its_first_model_to_its_deletion(fake, live_log):

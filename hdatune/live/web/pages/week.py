@@ -1,21 +1,17 @@
 """A week in numbers, and what was unusual in it."""
 
 from collections import Counter
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 from hdatune.days.wording import cover_in_words, night_in_words
 from hdatune.live.web.pages.days import week_of
 from hdatune.live.web.visit import Visit
 
-# A day is compared with the others of so many.
-COMPARED_DAYS = 28
-
 
 def show(visit: Visit) -> dict[str, Any]:
     dates, turns = week_of(visit)
-    summary = visit.household.summary(dates[0] - timedelta(COMPARED_DAYS - 1), dates[0])
-    told = summary.to_dict() if summary else {"days": [], "notes": []}
+    told = visit.household.summary(dates[0])
     days = [
         day | {"date": own, "night": night_in_words(day), "cover": cover_in_words(day)}
         for day in told["days"][::-1]

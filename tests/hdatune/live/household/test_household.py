@@ -105,11 +105,15 @@ def test_only_the_runs_own_answers_are_taken_in(household):
 
 
 def test_a_renamed_activity_keeps_its_answers_and_its_meaning(household):
+    def day():
+        (told,) = household.summary(date(2026, 3, 2))["days"]
+        return told["sleep_hours"], [each["activity"] for each in told["activities"]]
+
+    assert day() == (8, ["Cooking", "Sleeping"])
     household.activities.rename("Sleeping", "Zzz")
+    assert day() == (8, ["Cooking", "Zzz"])
     assert household.answer(T + 8 * HOUR, T + 9 * HOUR, "zzz").activity == "Sleeping"
-    summary = household.summary(date(2026, 3, 2), date(2026, 3, 2))
-    assert summary.days["sleep_hours"].tolist() == [9]
-    assert summary.activities["activity"].tolist() == ["Cooking", "Zzz"]
+    assert day() == (9, ["Cooking", "Zzz"])
     for taken in ("ZZZ", "sleeping"):
         with pytest.raises(InputError, match="Another activity"):
             household.activities.rename("Cooking", taken)
