@@ -46,7 +46,7 @@ KINDS = ("temperature", "voltage", "monetary", "atmospheric_pressure")
 USELESS = {f"sensor.device_{number}_{kind}": kind for number in range(225) for kind in KINDS}
 SOFA, NEAR_SOFA = "binary_sensor.sofa_occupancy", [name for name in USEFUL if "living_motion" in name]
 PAGES = ("", "days", "questions", "week", "sensors")
-WEEKS, CHANGES, RESTING_SECONDS, USELESS_A_SECOND = 52, 1000, 120, 10
+WEEKS, CHANGES, RESTING_SECONDS, USELESS_A_SECOND = 52, 1000, 60, 10
 MOST_MILLISECONDS, MOST_MEGABYTES, MOST_PERCENT = 50, 300, 2
 
 
@@ -157,7 +157,9 @@ def measure(served: Served, home: FakeHomeAssistant, messages: queue.SimpleQueue
 
     with chatter(home):
         figures[f"% of a core with {USELESS_A_SECOND} useless changes a second"] = busy_percent(process)
+        before = sum(process.cpu_times()[:2])
         calm, started = delays(home, messages, lambda number: number < CHANGES), time.monotonic()
+        figures["ms of CPU a change"] = 1000 * (sum(process.cpu_times()[:2]) - before) / CHANGES
         threading.Thread(target=watch_refit, daemon=True).start()
         refitting = delays(home, messages, lambda _: not is_over.is_set())
     figures |= {"ms of delay, median": np.median(calm), "ms of delay, 99th percentile": np.percentile(calm, 99)}

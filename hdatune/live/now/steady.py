@@ -16,7 +16,6 @@ TELLS: dict[str, list[tuple[str, ...]]] = {
     "seat": [("rest", "tv", "read")],
     "tv": [("tv",), ("rest",)],
     "desk": [("work",)],
-    "computer": [("work",)],
     "table": [("eat", "meal", "breakfast", "lunch", "dinner")],
     "stove": [("cook",), ("meal", "breakfast", "lunch", "dinner")],
     "toothbrush": [("teeth",), ("wash",)],
