@@ -66,4 +66,6 @@ def example_home(
     )
     goes_on = (spans["activity"] == spans["activity"].shift()) & (spans["start"] == spans["end"].shift())
     spans = spans.groupby((~goes_on).cumsum()).agg({"start": "first", "end": "last", "activity": "first"})
-    return pd.DataFrame(history).sort_values("entity_id", kind="stable"), spans[spans["activity"] != ""]
+    # The simulation switches everything off at its end, which no real home does.
+    log = pd.DataFrame(history)[home.events["timestamp"] < FIRST_DAY + days - np.timedelta64(1, "m")]
+    return log.sort_values("entity_id", kind="stable"), spans[spans["activity"] != ""]

@@ -49,6 +49,8 @@ class Activity(_Table):
         _check_keys(self.means, ACTIVITY_CONCEPTS, "concepts")
         _check_keys(self.rooms, ROOMS, "rooms")
         _check_keys([thing for timing in TIMINGS for thing in getattr(self, timing)], OBJECTS, "objects")
+        if self.rooms and not any(self.rooms.values()):
+            raise ValueError("no room has a weight")
         return self
 
 

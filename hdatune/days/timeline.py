@@ -47,6 +47,14 @@ class Told:
         names, confidence = np.where(is_given, given, self.names), np.where(is_given, 1, self.confidence)
         return replace(self, names=names, confidence=confidence, is_given=is_given)
 
+    def before(self, end: pd.Timestamp) -> "Told":
+        """The first row after a pause of the slices stays, since the timeline goes on through that pause."""
+        starts = self.minutes.slices.starts[self.rows]
+        count = starts.searchsorted(end)
+        kept = slice(count + (0 < count < len(starts) and starts[count - 1] + MINUTE < end))
+        parts = {name: getattr(self, name)[kept] for name in ("rows", "names", "confidence", "is_given")}
+        return replace(self, **parts)
+
     def timeline(self) -> pd.DataFrame:
         """The slices stop after three days without an event, but the timeline goes on.
 

@@ -42,7 +42,7 @@ def night_in_words(day: Mapping[str, Any]) -> str:
 def cover_in_words(day: Mapping[str, Any]) -> str:
     if day["no_evidence_hours"]:
         return f"No evidence for {duration(60 * day['no_evidence_hours'])}."
-    return "" if day["whole"] else f"Only {duration(60 * day['known_hours'])} of this day are in the log."
+    return "" if day["whole"] else f"The log has only {duration(60 * day['known_hours'])} of this day."
 
 
 def activity_rows(day: Mapping[str, Any]) -> list[list[str]]:

@@ -123,7 +123,7 @@ class Run:
         told = Told.by(model, schema, rows.until(end))
         if self._answers is not None:
             told = told.corrected(answered(self._answers, told.minutes))
-        timeline = cut_off(told.timeline(), end)
+        timeline = cut_off(told.before(end).timeline(), end)
         if warning := silence_warning(timeline, told.limit):
             warnings.warn(warning, stacklevel=2)
         return timeline

@@ -39,14 +39,14 @@ def fingerprints(task: Task, target: list[Any], sources: list[list[Any]]) -> dic
     """Return a SHA-256 for "target", "source 1" and so on."""
     for split in task.splits:
         target += [split.problem.labels.classes, split.problem.labels.codes, split.held_out and split.held_out.labels]
-    return {"target": _digest(target)} | {f"source {n}": _digest(parts) for n, parts in enumerate(sources, 1)}
+    return {"target": digest(target)} | {f"source {n}": digest(parts) for n, parts in enumerate(sources, 1)}
 
 
-def _digest(parts: list[Any]) -> str:
-    digest = hashlib.sha256()
+def digest(parts: list[Any]) -> str:
+    total = hashlib.sha256()
     for part in parts:
         if isinstance(part, np.ndarray) and part.dtype.kind in "iuf":
-            digest.update(np.ascontiguousarray(part, dtype="<f8" if part.dtype.kind == "f" else "<i8").data)
+            total.update(np.ascontiguousarray(part, dtype="<f8" if part.dtype.kind == "f" else "<i8").data)
         else:
-            digest.update(json.dumps(part.tolist() if isinstance(part, np.ndarray) else part).encode())
-    return digest.hexdigest()
+            total.update(json.dumps(part.tolist() if isinstance(part, np.ndarray) else part).encode())
+    return total.hexdigest()

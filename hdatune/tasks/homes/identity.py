@@ -7,10 +7,10 @@ import pandas as pd
 from pandas.util import hash_array
 
 from casas.cleaning import instants
-from casas.simulation import Role
+from casas.simulation import Role, read_habits
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.schema import HomeSchema
-from hdatune.tasks.identity import check_overlap, fingerprints
+from hdatune.tasks.identity import check_overlap, digest, fingerprints
 from hdatune.tasks.task import Labels, Task
 
 MOMENTS_IN_A_KEY = 12
@@ -36,7 +36,11 @@ def home_fingerprints(task: Task) -> dict[str, str]:
         ]
         for s in task.sources
     ]
-    return fingerprints(task, [*content(task.splits[-1].problem.features, task.schema.roles), None], sources)
+    found = fingerprints(task, [*content(task.splits[-1].problem.features, task.schema.roles), None], sources)
+    # Only a user's habits count, so that a later hdatune with better ones of its own can still resume the run.
+    if task.simulation and (habits := task.simulation.names.habits) != read_habits():
+        found["habits"] = digest([habits.model_dump()])
+    return found
 
 
 def check_homes_apart(source: tuple[Minutes, Labels], target: tuple[Minutes, Labels]) -> list[str]:
