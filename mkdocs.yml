@@ -17,7 +17,10 @@ nav:
   - tutorial.md
   - How to:
       - how-to/home.md
+      - how-to/sensors.md
+      - how-to/answers.md
       - how-to/days.md
+      - how-to/habits.md
       - how-to/tables.md
       - how-to/spaces.md
       - how-to/without-ray.md
@@ -32,6 +35,7 @@ nav:
       - explanation/search.md
       - explanation/verdict.md
       - explanation/sensors.md
+      - explanation/simulation.md
       - explanation/home-model.md
       - explanation/results.md
       - explanation/architecture.md

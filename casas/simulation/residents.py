@@ -30,7 +30,9 @@ class Resident:
         self.minutes = {name: each.minutes * random.lognormal(0, 0.4) for name, each in activities.items()}
         self.likings = {name: random.lognormal(0, 0.6) for name in activities}
         self.rooms = {
-            name: self._preferences({room: weight for room, weight in each.rooms.items() if weight and room in rooms}, 1)
+            name: self._preferences(
+                {room: weight for room, weight in each.rooms.items() if weight and room in rooms}, 1
+            )
             for name, each in activities.items()
         }
         self.pastimes = self._preferences(habits.pastimes, 2)

@@ -18,7 +18,9 @@ from hdatune.tasks.task import Task
 HALF_LIFE_DAYS, LATEST_DAYS = 28, 28
 # Lower than a timeline's: an episode gets one answer, so it should rather be a part of one activity than span two.
 SWITCH_COST = 0.15
-LEAST_DOUBT, TEMPERATURE = 0.15, 0.5
+LEAST_DOUBT, TEMPERATURE = 0.02, 0.5
+# An answer names only what fills most of an episode, so a long one with a trace of an activity is worth less.
+PURITY_POWER = 0.3
 # A question lies this many minutes from any other, where the log allows, so that each is an occasion of its own.
 APART = 15
 
@@ -42,6 +44,7 @@ def choose_episodes(task: Task, model: Model, asked: pd.DataFrame, count: int, s
     guess[is_closed[rows] | (told.names == NO_EVIDENCE)] = -1
     firsts, stops = bounds_of(guess + len(model.classes) * 2 * (minutes.slices.numbers[rows] - rows))
     expected = np.add.reduceat(softmax(scores / TEMPERATURE), firsts)
+    expected *= (expected / (stops - firsts)[:, None]) ** PURITY_POWER
     sureness = np.add.reduceat(softmax(scores), firsts)[np.arange(len(firsts)), guess[firsts]] / (stops - firsts)
     chances = (guess[firsts] >= 0) * 0.5 ** ((len(rows) - stops) / DAY_MINUTES / HALF_LIFE_DAYS)
 

@@ -9,6 +9,7 @@ from hdatune.methods.constraints import COUNT, NON_NEGATIVE, SHARE, Constraint
 from hdatune.models.heads.forest import join_forests
 from hdatune.models.home.alignment import Alignment, weigh
 from hdatune.models.home.forests import ForestSettings, TrainingSet
+from hdatune.models.home.overlooked import with_overlooked_raised
 from hdatune.models.home.predictor import HomePredictor, Member
 from hdatune.models.home.profiles import by_hour
 from hdatune.models.home.sample import Sample
@@ -22,8 +23,9 @@ MATCH_NOISE = 0.05
 FULL_TRUST_FIT = 0.1
 SOURCE_SHARE_OF_HOURS = 0.6
 TEMPERATURE, SIMULATED_TEMPERATURE = 0.55, 0.8
-# The simulated forest has the target's labels in its leaves, so the target's own forest needs less of the vote.
-OWN_SHARE_BESIDE_SIMULATION = 0.8
+# These scale the vote of the target's own forest. The simulated one has the labels in its leaves too, so a forest on
+# whole days needs less. One on answers has learnt from the simulated forest's guesses, so it can have more.
+OWN_SHARE_OF_DAYS, OWN_SHARE_OF_ANSWERS = 0.8, 1.2
 
 
 def own_member(target: Sample, settings: ForestSettings, seed: int) -> Member | None:
@@ -90,12 +92,13 @@ class HomeModel:
             hours = _log_hours(target, used, known, 1)
             bias[:, : len(known)] = (1 - share) * self.hour_weight * (hours - np.log(1 / 24 + 0.01))
         described = [*_describe(alignments, used, 1 - share), simulated.describe(share)]
-        return HomePredictor(
+        own_share = OWN_SHARE_OF_DAYS if target.has_whole_days else OWN_SHARE_OF_ANSWERS
+        predictor = HomePredictor(
             settings.feature_set,
             np.array(classes, dtype=object),
             simulated.own,
             simulated.beside(real, share),
-            source_share=1 - (1 - self.source_share) * OWN_SHARE_BESIDE_SIMULATION,
+            source_share=max(1 - (1 - self.source_share) * own_share, 0),
             bias=bias,
             smoothing=self.smoothing,
             temperature=SIMULATED_TEMPERATURE,
@@ -104,6 +107,7 @@ class HomeModel:
             role_features=simulated.grown.features,
             findings=simulated.findings,
         )
+        return with_overlooked_raised(predictor, target, simulated.usual)
 
     def _joint_member(
         self,

@@ -23,7 +23,9 @@ ROWS_POWER, WEIGHT_POWER = 0.4, 0.15
 OTHER_WEIGHT = 2.0
 # A leaf's simulated votes count as so many real minutes, and an episode as at most so many.
 LEAF_PRIOR, EPISODE_MINUTES = 1.5, 5
-MOST_TAUGHT = 20_000
+MOST_TAUGHT, MOST_TIED = 20_000, 10_000
+# What a name says of its ties counts as so many labelled episodes.
+TIE_PRIOR = 1.5
 
 
 def class_weights(names: np.ndarray, sizes: np.ndarray, power: float = WEIGHT_POWER) -> np.ndarray:
@@ -60,13 +62,37 @@ class SimulatedForest:
             forests.append(extra_trees(X, y, None, TREES, LEAF, random, is_checked=not forests))
         return cls(simulation, features, join_forests(forests), labels.classes[present], sizes, counts)
 
-    def named(self, ties: dict[str, str], classes: list[str]) -> Forest:
+    def shares_of_time(self, ties: dict[str, str], classes: list[str]) -> np.ndarray:
+        labels = self.simulation.days[1]
+        columns = np.array([classes.index(ties.get(key, OTHER_ACTIVITY)) for key in labels.classes])
+        return np.bincount(columns[labels.codes], minlength=len(classes)) / len(labels.codes)
+
+    def named(self, ties: dict[str, str], classes: list[str], target: Sample | None = None) -> Forest:
         """Let it vote for the ``classes``. Each then weighs as `class_weights` says, however many rows were drawn."""
         columns = np.array([classes.index(ties.get(key, OTHER_ACTIVITY)) for key in self.activities])
         sizes = np.bincount(columns, self.sizes, len(classes))
         weights = class_weights(np.array(classes), sizes)[columns] * self.sizes / sizes[columns] / self.counts
-        votes = self.forest.votes @ (np.eye(len(classes))[columns] * weights[:, None])
-        return replace(self.forest, votes=(votes / votes.sum(axis=1, keepdims=True)).astype(np.float32))
+        votes = self.forest.votes * weights
+        forest = replace(self.forest, votes=votes / votes.sum(axis=1, keepdims=True))
+        tied = np.eye(len(classes))[columns]
+        if target is not None and set(target.classes) - {*ties.values(), OTHER_ACTIVITY}:
+            tied = self._tied_by_labels(forest, tied, target, classes)
+        return replace(forest, votes=(forest.votes @ tied).astype(np.float32))
+
+    def _tied_by_labels(self, forest: Forest, tied: np.ndarray, target: Sample, classes: list[str]) -> np.ndarray:
+        """Return T[a, c], the chance that the user calls the simulated activity a by the name c.
+
+        A name that is ``tied`` to nothing takes over the activities that its episodes look like. With T⁰ for ``tied``
+        and p for the ``forest``'s mean vote on an episode called c, that episode was a with a chance
+        r ∝ p(a)² T⁰[a, c], or ∝ p(a)² for such a name. Then T ∝ κ T⁰ + Σ r.
+        """
+        rows, columns = _labelled(target, classes, MOST_TIED)
+        shares = forest.shares(self.features.matrix(target.minutes.slices, rows))
+        firsts, stops = _episodes(rows, columns)
+        votes = np.add.reduceat(shares, firsts) / (stops - firsts)[:, None]
+        chances = (votes**2 + 1e-9) * (tied + ~tied.any(axis=0))[:, columns[firsts]].T
+        counts = (chances / chances.sum(axis=1, keepdims=True)).T @ np.eye(len(classes))[columns[firsts]]
+        return (TIE_PRIOR * tied + counts) / (TIE_PRIOR + counts.sum(axis=1, keepdims=True))
 
     def taught(self, forest: Forest, target: Sample, classes: list[str]) -> Forest:
         """Add the target's labelled minutes to the leaves in which they fall: (κ v + n) / (κ + Σ n), for votes v.
@@ -75,9 +101,7 @@ class SimulatedForest:
         """
         if not target.classes:
             return forest
-        rows = np.sort(np.concatenate(list(target.by_class.values())))[-MOST_TAUGHT:]
-        names = target.labels.names(rows)
-        columns = np.array([classes.index(name) for name in target.classes])[np.searchsorted(target.classes, names)]
+        rows, columns = _labelled(target, classes, MOST_TAUGHT)
         weights, counts = np.minimum(EPISODE_MINUTES / episode_lengths(rows, columns), 1), np.zeros(forest.votes.size)
         for part in chunks(np.arange(len(rows))):
             for leaves in forest.leaves(self.features.matrix(target.minutes.slices, rows[part])):
@@ -86,7 +110,18 @@ class SimulatedForest:
         return replace(forest, votes=(votes / votes.sum(axis=1, keepdims=True)).astype(np.float32))
 
 
+def _labelled(target: Sample, classes: list[str], most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the latest labelled rows, and the place of each one's label among the ``classes``."""
+    rows = np.sort(np.concatenate(list(target.by_class.values())))[-most:]
+    places = np.array([classes.index(name) for name in target.classes])
+    return rows, places[np.searchsorted(target.classes, target.labels.names(rows))]
+
+
+def _episodes(rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return bounds_of((rows - np.arange(len(rows))) * (codes.max() + 1) + codes)
+
+
 def episode_lengths(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Return, for each of the ascending rows, the number of rows in its unbroken stretch of one code."""
-    firsts, stops = bounds_of((rows - np.arange(len(rows))) * (codes.max() + 1) + codes)
+    firsts, stops = _episodes(rows, codes)
     return (stops - firsts).repeat(stops - firsts)

@@ -20,7 +20,10 @@ LEAD_SCALE = 0.15
 
 @dataclass(frozen=True)
 class Simulated:
-    """What the simulation brings to one fold: the ``classes``, its own ``member``, and one of the target's minutes."""
+    """What the simulation brings to one fold: the ``classes``, its own ``member``, and one of the target's minutes.
+
+    ``usual`` has the share of the simulated time of each class that the user has named.
+    """
 
     grown: SimulatedForest
     classes: list[str]
@@ -28,6 +31,7 @@ class Simulated:
     own: Member | None
     fit: float | None
     findings: dict[str, Any]
+    usual: np.ndarray
 
     @classmethod
     def of(cls, rehearsal: Rehearsal, target: Sample, borrowed: list[str], leaf: int, is_final: bool) -> "Simulated":
@@ -44,7 +48,7 @@ class Simulated:
 
         # Answers are to the questions on which the model was in doubt, so they are no fair measure.
         fit = fit_of(target, guess, np.random.default_rng(seed)) if target.has_whole_days else None
-        taught, mine, findings = grown.taught(forest, target, classes), None, {}
+        taught, mine, findings = grown.taught(grown.named(ties, classes, target), target, classes), None, {}
         if target.has_whole_days:
             mine = own.from_whole_days(target, grown.features, classes, leaf, seed)
         elif target.classes:
@@ -58,7 +62,8 @@ class Simulated:
                 "next_sensor": rehearsal.next_sensor(all_ties, _classes(given, all_ties)),
             }
         member = Member(taught, None, list(range(len(classes))), 1.0, by_role=True)
-        return cls(grown, classes, member, mine, fit, findings)
+        usual = grown.shares_of_time(ties, classes) * np.isin(classes, [*target.classes, *names.wanted])
+        return cls(grown, classes, member, mine, fit, findings, usual)
 
     def describe(self, weight: float) -> dict[str, Any]:
         measures = {"fit": self.fit and round(self.fit, 3), "weight": round(weight, 3)}

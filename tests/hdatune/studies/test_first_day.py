@@ -98,7 +98,8 @@ def test_a_causal_timeline_does_not_change_when_later_events_come(history):
 def test_motion_alone_tells_sleep_cooking_and_absence():
     motion = HISTORY[HISTORY["entity_id"].map(lambda name: EXAMPLE_SENSORS[name].way == "motion")]
     motion.to_csv("motion.csv", index=False)
-    run = hdatune.search(target="motion.csv", recognise=["Sleeping", "Cooking", "Away", "TV", "Resting"], **QUICK)
+    with patch("hdatune.tasks.homes.simulation.HOUSEHOLDS", HOUSEHOLDS):
+        run = hdatune.search(target="motion.csv", recognise=["Sleeping", "Cooking", "Away", "TV", "Resting"], **QUICK)
     recalls = simulated.recalls(run.predict("motion.csv", until="2026-03-06"), TRUTH[1:])
     assert min(recalls[name] for name in ("Sleeping", "Cooking", "Away")) > 0.6
     assert ["Resting", "TV"] in [each["activities"] for each in run.result["alike"]]
