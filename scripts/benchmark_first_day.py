@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from casas import OTHER_ACTIVITY, read_home
+from casas import OTHER_ACTIVITY, TimeSlices, read_home
 from casas.simulation import EXAMPLE_SENSORS, EXAMPLE_ZONE, example_home
 from hdatune.config import SearchOptions
 from hdatune.days.summary import summarise_days
@@ -48,19 +48,19 @@ class Trial:
 
     def __init__(self, path: Path, half: int | None, seed: int) -> None:
         home, self.seed = read_home(path), seed
-        events = home.events[["timestamp", "sensor", "value"]]
-        middle = events["timestamp"].iloc[len(events) // 2].normalize()
+        events, slices = home.events[["timestamp", "sensor", "value"]], TimeSlices(home)
+        self.truth = pd.Series(slices.activities(home), slices.starts).astype(object).fillna(OTHER_ACTIVITY)
+        # A day with few activities was hardly annotated.
+        by_day = self.truth.groupby(slices.starts.normalize()).agg(["nunique", "size"])
+        self.days = by_day.index[(by_day["nunique"] >= 4) & (by_day["size"] == 1440)]
+        middle = self.days[len(self.days) // 2]
         shown = events if half is None else events[(events["timestamp"] >= middle) == half]
         options = SearchOptions(target=shown, recognise=sorted(home.spans["activity"].unique()), seed=seed)
         kind, self.task = load_task(options)
         self.fitter = kind.fitter([], [], self.task.metric, seed, {}, self.task.simulation)
         self.whole = self.task.schema.rows(home)
-        slices = self.whole.slices
-        self.truth = pd.Series(slices.activities(home), slices.starts).astype(object).fillna(OTHER_ACTIVITY)
-        # A day with few activities was hardly annotated.
-        variety = self.truth.groupby(slices.days).transform("nunique").to_numpy()
-        is_whole = self.truth.groupby(slices.days).transform("size").to_numpy() == 1440
-        self.test = np.flatnonzero((variety >= 4) & is_whole & ((slices.starts >= middle) != half))
+        self.truth = self.truth.reindex(starts := self.whole.slices.starts, fill_value=OTHER_ACTIVITY)
+        self.test = np.flatnonzero(starts.normalize().isin(self.days) & ((starts >= middle) != half))
 
     def fit(self, answers: pd.DataFrame | None = None, day: np.ndarray = NO_ROWS) -> Model:
         """``day`` has the minutes of a whole labelled day."""
@@ -95,10 +95,8 @@ class Trial:
     def changes(self, has_day: bool) -> Iterator[float]:
         """Yield what it does to the score to give one or two true episodes that the model had mostly wrong."""
         random, minutes = np.random.default_rng(self.seed), self.task.rows
-        starts, days = minutes.slices.starts, minutes.slices.days
-        truth = self.truth[starts].to_numpy()
-        whole = [day for day in np.unique(days) if (days == day).sum() == 1440 and len({*truth[days == day]}) >= 4]
-        day = np.flatnonzero(days == random.choice(whole)) if has_day else NO_ROWS
+        truth, days = self.truth[starts := minutes.slices.starts].to_numpy(), minutes.slices.starts.normalize()
+        day = np.flatnonzero(days == random.choice(self.days.intersection(days))) if has_day else NO_ROWS
         model, (firsts, stops) = self.fit(day=day), bounds_of(truth)
         right = np.add.reduceat(model.predict(minutes, np.arange(len(minutes)))[0] == truth, firsts, dtype=int)
         episodes = {"start": starts[firsts], "end": starts[stops - 1] + MINUTE, "activity": truth[firsts]}

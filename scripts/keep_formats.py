@@ -72,6 +72,9 @@ def keep_runs() -> None:
     }
     for name, options in searches.items():
         with (
+            patch("hdatune.tasks.homes.simulation.HOUSEHOLDS", 2),
+            patch.multiple("hdatune.models.home.simulated", TREES=2, LEAF=30),
+            patch("hdatune.models.home.own.TREES", 2),
             patch("hdatune.evaluation.finalists.FURTHEST_BEHIND", 100),
             patch("hdatune.tuning.plan.DEAREST_SECONDS", 0),
         ):

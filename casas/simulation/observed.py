@@ -72,15 +72,14 @@ class Observed:
         return self._where(lambda role: role.object in objects) & [manner.holds for manner in self.manners]
 
     def _elsewhere(self, room: str) -> np.ndarray:
-        return self._fired[:, (self._rooms != room) & (self._rooms != "")].any(axis=1)
+        return _any_of(self._fired, (self._rooms != room) & (self._rooms != ""))
 
     @cached_property
     def clock_shift(self) -> float:
         """By how many hours the nights are later than usual. It is 0 unless the small hours are busy."""
-        busy = np.bincount(self._hours.astype(int), self._busy, 24) / np.bincount(
-            self._hours.astype(int), None, 24
-        ).clip(1)
-        around = sum(np.roll(busy, step) for step in range(-2, 3)) / 5
+        hours = self._hours.astype(int)
+        busy = np.bincount(hours, self._busy, 24) / np.bincount(hours, None, 24).clip(1)
+        around = np.mean([np.roll(busy, step) for step in range(-2, 3)], axis=0)
         if len(self._rows) < 2 * 1440 or around[4] < 0.6 * busy.mean():
             return 0.0
         return float((np.argmin(around) - 4 + 12) % 24 - 12)
@@ -89,7 +88,7 @@ class Observed:
     def _busy(self) -> np.ndarray:
         """The minutes with a firing that a sleeper would not cause."""
         asleep = self._where(lambda role: role.object == "bed" or (role.room == "bedroom" and role.way in SEEING))
-        return self._fired[:, ~asleep].any(axis=1)
+        return _any_of(self._fired, ~asleep)
 
     @cached_property
     def manners(self) -> list[Manner]:
@@ -113,7 +112,7 @@ class Observed:
         is_still = self._active & ~self._fired & self._held(*OCCUPIED)
         both = np.zeros(len(self._rows), dtype=bool)
         for room in set(self._rooms[is_still.any(axis=0)]):
-            both |= is_still[:, self._rooms == room].any(axis=1) & self._elsewhere(room)
+            both |= _any_of(is_still, self._rooms == room) & self._elsewhere(room)
         trackers = self._where(lambda role: role.object == "person").sum()
         return 2 if trackers > 1 or both.sum() > SHARED_HOME * self._fired.any(axis=1).sum() else 1
 
@@ -140,21 +139,25 @@ class Observed:
     def _use_by_hour(self, room: str) -> np.ndarray:
         """A minute counts by the busy minutes around it, so that cooking outweighs fetching a drink."""
         here = self._rooms == room
-        busy = self._fired[:, here].any(axis=1) | self._active[:, here & self._held("stove", "microwave")].any(axis=1)
+        busy = _any_of(self._fired, here) | _any_of(self._active, here & self._held("stove", "microwave"))
         counts = np.bincount((self._hours * 4).astype(int), busy * _around(busy, 10), len(QUARTERS))
         return _bell(QUARTERS[:, None] - QUARTERS, 0.6) @ counts
 
     def _nights(self) -> tuple[np.ndarray, np.ndarray]:
         """A night is four to 14 hours in bed, or else without much astir. A visit to the toilet does not end it."""
         if (beds := self._held("bed")).any():
-            is_up = _around(self._active[:, beds].any(axis=1), 15) == 0
+            is_up = _around(_any_of(self._active, beds), 15) == 0
         else:
-            busy = self._busy | self._active[:, self._held(*OCCUPIED)].any(axis=1)
+            busy = self._busy | _any_of(self._active, self._held(*OCCUPIED))
             is_up = busy & (_around(_around(busy, 3) > 0, 30) > 18)
         up, hours = np.flatnonzero(is_up), (self._hours - self.clock_shift) % 24
         bedtimes, risings = (hours[up[:-1]] - 12) % 24 + 12, hours[up[1:]]
         is_night = (abs(np.diff(up) / 60 - 9) < 5) & (abs(bedtimes - 24) < 5) & (risings > 3.5) & (risings < 14)
         return risings[is_night] + self.clock_shift, bedtimes[is_night] + self.clock_shift
+
+
+def _any_of(flags: np.ndarray, sensors: np.ndarray) -> np.ndarray:
+    return np.asarray(flags[:, sensors].any(axis=1))
 
 
 def _around(flags: np.ndarray, reach: int) -> np.ndarray:

@@ -52,7 +52,7 @@ class SimulatedForest:
         counts = np.ceil(
             ROWS_A_HOUSEHOLD * simulation.households * sizes**ROWS_POWER / (sizes**ROWS_POWER).sum()
         ).astype(int)
-        features, forests = RoleFeatures.of(simulation.roles, look_ahead), []
+        features, forests = RoleFeatures.of(simulation.roles, look_ahead), list[Forest]()
         by_activity = [np.flatnonzero(codes == code) for code in range(len(sizes))]
         for _ in range(1 if shuffle else FORESTS):
             drawn = zip(by_activity, counts, sizes, strict=True)

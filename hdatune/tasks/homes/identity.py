@@ -9,6 +9,7 @@ from pandas.util import hash_array
 from casas.cleaning import instants
 from casas.simulation import Role, read_habits
 from hdatune.tasks.homes.minutes import Minutes
+from hdatune.tasks.homes.roles.survey import CORRECTED
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.identity import check_overlap, digest, fingerprints
 from hdatune.tasks.task import Labels, Task
@@ -17,15 +18,18 @@ MOMENTS_IN_A_KEY = 12
 
 
 def home_fingerprints(task: Task) -> dict[str, str]:
-    """Each covers the sensors' roles, of which a run of the first release has none, and a source's its mapping file."""
+    """They cover the user's corrections, mappings and habits, but not what hdatune infers or brings itself.
+
+    So a later hdatune, with better words and habits, can still resume the run.
+    """
     assert isinstance(task.schema, HomeSchema)
 
     def content(minutes: Minutes, roles: list[Role]) -> list[Any]:
         events, sensors = minutes.home.events, minutes.home.sensors.reset_index().to_numpy(dtype=object)
         times, numbers = instants(events["timestamp"]), pd.Index(minutes.sensors).get_indexer(events["sensor"])
         parts = [sensors, times.view(np.int64), numbers, events["level"].fillna(-np.inf).to_numpy()]
-        watched = [[role.room, role.object, role.way] for role in roles]
-        return parts + [watched] * any(map(any, watched))
+        watched = [[role.room, role.object, role.way] * role.evidence.startswith(CORRECTED) for role in roles]
+        return parts + [watched] * any(watched)
 
     sources = [
         [
@@ -37,7 +41,6 @@ def home_fingerprints(task: Task) -> dict[str, str]:
         for s in task.sources
     ]
     found = fingerprints(task, [*content(task.splits[-1].problem.features, task.schema.roles), None], sources)
-    # Only a user's habits count, so that a later hdatune with better ones of its own can still resume the run.
     if task.simulation and (habits := task.simulation.names.habits) != read_habits():
         found["habits"] = digest([habits.model_dump()])
     return found

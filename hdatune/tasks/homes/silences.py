@@ -16,6 +16,8 @@ LEAST_LIMIT, LEAST_EARLY_LIMIT, MOST_LIMIT = 12, 18, 72
 # A motion sensor stays on for a while after the door has shut.
 DOOR_MINUTES = 10
 SENSING_WAYS = ("motion", "presence", "contact", "pressure", "vibration", "button")
+# Water runs at these only when someone is there.
+TAPS = ("toilet", "shower", "basin", "sink")
 UNSAID_KINDS = ("", "sensor", "binary sensor")
 EXITS = ("front_door", "back_door")
 
@@ -120,7 +122,11 @@ def _is_tracker(sensor: dict[str, Any]) -> bool:
 def _witnesses(sensors: list[dict[str, Any]]) -> list[str]:
     """Switches of unknown kind count unless most are known to sense people. A home without either has only the rest."""
     switches = [each for each in sensors if not each["numeric"] and not _is_tracker(each)]
-    known = [each for each in switches if each["kind"].lower() in SENSING_KINDS or _role(each, "way") in SENSING_WAYS]
+    known = [
+        each
+        for each in switches
+        if each["kind"].lower() in SENSING_KINDS or _role(each, "way") in SENSING_WAYS or _role(each, "object") in TAPS
+    ]
     unknown = [
         each
         for each in switches

@@ -47,7 +47,7 @@ class Names:
         wanted = [name.strip() for name in as_list(options.recognise)]
         if "" in wanted or NO_EVIDENCE in wanted:
             raise InputError(f"--recognise needs the name of an activity, which is not empty and not {NO_EVIDENCE}.")
-        spelt = find_names(wanted, log.labels.classes)
+        spelt = find_names(wanted, log.labels.classes.tolist())
         wanted = list(dict.fromkeys(known or name for name, known in zip(wanted, spelt, strict=True)))
         given = [*wanted, *log.labels.classes, *(name for source in sources for name in source.classes)]
         concepts = activity_concepts(sorted({*given, *answered} - {OTHER_ACTIVITY}), options)

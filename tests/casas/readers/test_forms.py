@@ -288,7 +288,9 @@ def test_real_folders_lose_no_row(name, outside_data):
     folder = outside_data(f"homes/{name}")
     home = read_home(folder)
     assert home.events["sensor"].tolist() == pd.read_csv(folder / "events.csv")["sensor"].tolist()
-    assert (len(home.spans), home.faults) == (len(pd.read_csv(folder / "activities.csv")), [])
+    assert len(home.spans) == len(pd.read_csv(folder / "activities.csv"))
+    # mit1 has no label for sleep, or for most of a day.
+    assert ["partly labelled" in fault for fault in home.faults] == [True] * (name == "mit1")
 
 
 def test_each_field_of_an_influxdb_series_is_a_sensor_unless_it_is_home_assistants():

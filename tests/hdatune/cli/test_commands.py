@@ -165,4 +165,5 @@ def test_imports_stay_light(module, unwanted):
 
 
 def test_every_public_name_loads():
-    assert [getattr(hdatune, name).__name__ for name in hdatune.__all__] == hdatune.__all__
+    names = [name for name in hdatune.__all__ if name != "NO_EVIDENCE"]
+    assert ([getattr(hdatune, name).__name__ for name in names], hdatune.NO_EVIDENCE) == (names, "No_Evidence")

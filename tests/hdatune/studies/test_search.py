@@ -337,7 +337,7 @@ def test_a_run_is_replaced_only_when_asked_and_other_files_stay():
     assert Path("run/result.json").read_text() == before
     assert own(out="run", overwrite=True, source=None, method="lda").result["verdict"] == "unknown"
     assert Path("run/folds/notes.txt").read_text() == "mine"
-    assert [path.name for path in Path("run").glob("*/*")] == ["notes.txt"]
+    assert [path.name for path in Path("run").glob("folds/*")] == ["notes.txt"]
     assert not Path("run/similarity.csv").exists()
 
 

@@ -65,7 +65,8 @@ def test_a_named_method_is_averaged_only_on_request(cli):
 @pytest.mark.slow
 def test_home_models_can_be_averaged(homes, quick_controls):
     Path("space.yaml").write_text("methods: {home: {trees: 12, source_share: [0.4, 0.5]}}")
-    run = search(source="old", target="new", method="home", space="space.yaml", average=2, out="run", progress=False)
+    quick = {"method": "home", "space": "space.yaml", "test_fraction": 0.3, "progress": False}
+    run = search(source="old", target="new", average=2, out="run", **quick)
     assert len(run.result["members"]) == 2
     assert run.result["sources"]
     assert "Shower" in set(load_run("run").predict("new")["activity"])

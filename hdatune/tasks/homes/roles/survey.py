@@ -18,6 +18,8 @@ from hdatune.tasks.homes.selection import REASONS, Selection, select_sensors
 from hdatune.tasks.homes.successors import lineages, with_successors
 from hdatune.utils.options import as_list
 
+CORRECTED = "your file"
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -92,8 +94,8 @@ def _check_lineages(home: Home, joined: Home, latest: dict[str, str]) -> list[st
 def _corrected(role: Role, parts: dict[str, str]) -> Role:
     corrected = replace(role, **parts)
     if len(parts) == len(PARTS):
-        return replace(corrected, evidence="your file")
-    return replace(corrected, evidence="; ".join(filter(None, [f"your file: {', '.join(parts)}", role.evidence])))
+        return replace(corrected, evidence=CORRECTED)
+    return replace(corrected, evidence="; ".join(filter(None, [f"{CORRECTED}: {', '.join(parts)}", role.evidence])))
 
 
 def _inherited(role: Role, earlier: Role, name: str) -> Role:

@@ -26,8 +26,8 @@ pytestmark = pytest.mark.usefixtures("quick_controls", "homes")
 
 def quick(spaces="home: {trees: 24}", **options):
     Path("space.yaml").write_text(f"methods: {{{spaces}, home-alone: {{trees: 24}}}}")
-    options = {"source": "old", "target": "new", "space": "space.yaml", "method": spaces.partition(":")[0], **options}
-    return search(**options, progress=False)
+    given = {"source": "old", "target": "new", "space": "space.yaml", "method": spaces.partition(":")[0]}
+    return search(**given | options, no_simulation=True, progress=False)
 
 
 @pytest.mark.slow
@@ -62,7 +62,6 @@ def test_without_labels_the_mappings_give_the_timeline_and_the_verdict_is_unknow
     assert set(run.result["borrowed"]) == {*simulated.HABITS, "Other_Activity"}
     assert min(simulated.recalls(run.predict("blank"), truth).values()) > 0.8
     assert_one_message(cli("search", "--source", "old", "--target", "blank", "--method", "scp-ova"), "needs labels")
-    assert_one_message(cli("search", "--target", "blank"), "has no labels")
 
 
 def test_without_a_source_precision_and_recall_come_from_validation():

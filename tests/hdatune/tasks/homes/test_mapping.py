@@ -26,7 +26,8 @@ def pairs(matches):
 def search_with(mapping, target="new"):
     Path("mine.yaml").write_text(mapping)
     Path("space.yaml").write_text("methods: {home: {trees: 24}, home-alone: {trees: 6}}")
-    return search(source="old", target=target, mapping="mine.yaml", space="space.yaml", method="home", progress=False)
+    quick = {"space": "space.yaml", "method": "home", "test_fraction": 0.3, "progress": False}
+    return search(source="old", target=target, mapping="mine.yaml", **quick)
 
 
 def test_numbered_sensors_match_by_behaviour_and_other_words_by_meaning(cli):
@@ -63,7 +64,7 @@ def test_a_corrected_file_decides_the_matches(cli):
     cli("homes", "map", "old", "new")
     text = Path("mapping.yaml").read_text().replace('"Shower": "Shower"', '"Shower": Wash')
     run = search_with(text.replace(f'"sofa": "{NUMBERED["sofa"]}"', "sofa:").replace('"Relax": "Relax"', "Relax: ~"))
-    (source,) = run.result["sources"]
+    source, _simulated = run.result["sources"]
     assert pairs(source["sensors"]) == NUMBERED | {"sofa": None}
     assert "Relax" not in pairs(source["activities"])
     assert run.result["borrowed"] == ["Wash"]
