@@ -9,16 +9,15 @@ from hdatune.methods.matrices import softmax
 from hdatune.models.home.episodes import bounds_of, with_neighbours
 from hdatune.models.predictor import Model
 from hdatune.tasks.homes.answers import answered
-from hdatune.tasks.homes.minutes import DAY_MINUTES, MINUTE
+from hdatune.tasks.homes.minutes import DAY_MINUTES, MINUTE, Minutes
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.homes.silences import NO_EVIDENCE
 from hdatune.tasks.task import Task
 
 # People remember recent days best, so a day's chance halves with every so many, and the oldest are not asked about.
 HALF_LIFE_DAYS, LATEST_DAYS = 28, 28
-# Lower than a timeline's: an episode gets one answer, so it should rather be a part of one activity than span two.
-SWITCH_COST = 0.15
-LEAST_DOUBT, TEMPERATURE = 0.02, 0.5
+SWITCH_COST = 0.5
+LEAST_DOUBT, TEMPERATURE = 0.5, 0.5
 # An answer names only what fills most of an episode, so a long one with a trace of an activity is worth less.
 PURITY_POWER = 0.3
 # A question lies this many minutes from any other, where the log allows, so that each is an occasion of its own.
@@ -47,6 +46,7 @@ def choose_episodes(task: Task, model: Model, asked: pd.DataFrame, count: int, s
     expected *= (expected / (stops - firsts)[:, None]) ** PURITY_POWER
     sureness = np.add.reduceat(softmax(scores), firsts)[np.arange(len(firsts)), guess[firsts]] / (stops - firsts)
     chances = (guess[firsts] >= 0) * 0.5 ** ((len(rows) - stops) / DAY_MINUTES / HALF_LIFE_DAYS)
+    chances *= _lived_in(minutes, rows[(firsts + stops) // 2])
 
     by_class = pd.Series(sureness).groupby(guess[firsts]).mean().reindex(range(len(model.classes)), fill_value=0)
     doubt, turns = LEAST_DOUBT + 1 - by_class.to_numpy(), _turns_taken(asked, model.classes)
@@ -62,6 +62,13 @@ def choose_episodes(task: Task, model: Model, asked: pd.DataFrame, count: int, s
     return pd.DataFrame(
         {"start": starts[firsts], "end": starts[stops - 1] + MINUTE, "guess": model.classes[guess[firsts]]}
     )
+
+
+def _lived_in(minutes: Minutes, rows: np.ndarray) -> np.ndarray:
+    """Return how busy the day around each row is, as a share of a busy day. A holiday has little to teach."""
+    firings, now = np.unique(np.floor(np.concatenate(minutes.slices.firings()))), minutes.slices.numbers[rows]
+    busy = 1 + firings.searchsorted(now + DAY_MINUTES / 2) - firings.searchsorted(now - DAY_MINUTES / 2)
+    return np.minimum(busy / np.quantile(busy, 0.75), 1)
 
 
 def _turns_taken(asked: pd.DataFrame, classes: np.ndarray) -> np.ndarray:

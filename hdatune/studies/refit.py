@@ -33,7 +33,8 @@ def refit(run: Path, result: dict[str, Any], old: Model, kind: Kind, task: Task,
     is_needed = any(t.role == TRANSFER and (kind.matches_labels or METHODS[t.method].compares_labels) for t in trials)
     matrices, notes = _similarities(run, task, options) if is_needed else ({}, [])
     problems = [split.problem for split in task.splits]
-    fitter = kind.fitter(problems, task.sources, task.metric, options.seed, matrices, task.simulation)
+    simulation = task.simulation and task.simulation.after(old.classes.tolist())
+    fitter = kind.fitter(problems, task.sources, task.metric, options.seed, matrices, simulation)
     try:
         # One thread, as in the search: the order of a sum must not depend on the machine's size.
         with threadpool_limits(1):

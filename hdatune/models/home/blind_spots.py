@@ -13,6 +13,8 @@ from hdatune.models.home.simulated import KEPT_BACK, SimulatedForest
 ROWS, LEAST_CONFUSION, MOST_PAIRS, LEAST_GAIN, MOST_HELPED = 3000, 0.3, 5, 0.05, 3
 # An activity whose F1 is below this even on simulated days would be mostly invented.
 LEAST_F1 = 0.5
+# One that the model has told so far stays down to this, since an automation may rest on it.
+LEAST_FAMILIAR_F1 = 0.2
 
 
 class Rehearsal:
@@ -43,7 +45,8 @@ class Rehearsal:
             ties = names.ties(given, dropped)
             classes = sorted({*ties.values(), OTHER_ACTIVITY})
             scores = dict(zip(classes, _f1(self._confusion(*self._outcome(ties, classes))), strict=True))
-            weak = [name for name in classes if scores[name] < LEAST_F1 and name not in (*given, OTHER_ACTIVITY)]
+            least = dict.fromkeys(names.familiar, LEAST_FAMILIAR_F1) | dict.fromkeys([*given, OTHER_ACTIVITY], 0)
+            weak = [name for name in classes if scores[name] < least.get(name, LEAST_F1)]
             if not weak or len(classes) < 4:
                 break
             dropped.append(min(weak, key=scores.__getitem__))

@@ -25,7 +25,7 @@ SOURCE_SHARE_OF_HOURS = 0.6
 TEMPERATURE, SIMULATED_TEMPERATURE = 0.55, 0.8
 # These scale the vote of the target's own forest. The simulated one has the labels in its leaves too, so a forest on
 # whole days needs less. One on answers has learnt from the simulated forest's guesses, so it can have more.
-OWN_SHARE_OF_DAYS, OWN_SHARE_OF_ANSWERS = 0.8, 1.2
+OWN_SHARE_OF_DAYS, OWN_SHARE_OF_ANSWERS = 0.8, 1.1
 
 
 def own_member(target: Sample, settings: ForestSettings, seed: int) -> Member | None:

@@ -21,8 +21,10 @@ HOUR_NOISE = 0.3
 ROWS_POWER, WEIGHT_POWER = 0.4, 0.15
 # Other_Activity is many things, so it weighs as much as this many classes.
 OTHER_WEIGHT = 2.0
-# A leaf's simulated votes count as so many real minutes, and an episode as at most so many.
-LEAF_PRIOR, EPISODE_MINUTES = 1.5, 5
+# A leaf's simulated votes count as so many minutes of whole days, or of answers, which are less exact.
+LEAF_PRIOR, LEAF_PRIOR_OF_ANSWERS = 1.5, 5
+# An episode counts as at most so many minutes.
+EPISODE_MINUTES = 5
 MOST_TAUGHT, MOST_TIED = 20_000, 10_000
 # What a name says of its ties counts as so many labelled episodes.
 TIE_PRIOR = 1.5
@@ -102,11 +104,12 @@ class SimulatedForest:
         if not target.classes:
             return forest
         rows, columns = _labelled(target, classes, MOST_TAUGHT)
-        weights, counts = np.minimum(EPISODE_MINUTES / episode_lengths(rows, columns), 1), np.zeros(forest.votes.size)
+        weights, counts = np.minimum(EPISODE_MINUTES / _episode_lengths(rows, columns), 1), np.zeros(forest.votes.size)
         for part in chunks(np.arange(len(rows))):
             for leaves in forest.leaves(self.features.matrix(target.minutes.slices, rows[part])):
                 np.add.at(counts, leaves * len(classes) + columns[part], weights[part])
-        votes = LEAF_PRIOR * forest.votes + counts.reshape(forest.votes.shape)
+        prior = LEAF_PRIOR if target.has_whole_days else LEAF_PRIOR_OF_ANSWERS
+        votes = prior * forest.votes + counts.reshape(forest.votes.shape)
         return replace(forest, votes=(votes / votes.sum(axis=1, keepdims=True)).astype(np.float32))
 
 
@@ -121,7 +124,7 @@ def _episodes(rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return bounds_of((rows - np.arange(len(rows))) * (codes.max() + 1) + codes)
 
 
-def episode_lengths(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def _episode_lengths(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Return, for each of the ascending rows, the number of rows in its unbroken stretch of one code."""
     firsts, stops = _episodes(rows, codes)
     return (stops - firsts).repeat(stops - firsts)

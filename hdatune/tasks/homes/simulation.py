@@ -35,12 +35,16 @@ def habits_of(options: SearchOptions) -> Habits:
 
 @dataclass(frozen=True)
 class Names:
-    """The ``wanted`` names are those of --recognise. Where no names were given in any way, it ``is_plain``."""
+    """The ``wanted`` names are those of --recognise. Where no names were given in any way, it ``is_plain``.
+
+    The ``familiar`` ones are those of the model that is being refitted.
+    """
 
     wanted: list[str]
     is_plain: bool
     concepts: dict[str, dict[str, float]]
     habits: Habits
+    familiar: Collection[str] = ()
 
     @classmethod
     def of(cls, log: Log, sources: Sequence[SourceHome], answered: Collection[str], options: SearchOptions) -> "Names":
@@ -115,6 +119,9 @@ class Simulation:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), tuple(getattr(self, each.name) for each in fields(self))
+
+    def after(self, classes: Collection[str]) -> "Simulation":
+        return replace(self, names=replace(self.names, familiar=classes))
 
     @cached_property
     def observed(self) -> Observed:

@@ -71,6 +71,12 @@ def test_questions_cover_many_activities_and_are_not_repeated(unlabelled):
     assert (asked["start"].to_numpy()[1:] >= asked["end"].to_numpy()[:-1]).all()
 
 
+def test_a_refit_keeps_the_names_that_a_search_would_now_leave_out(unlabelled, monkeypatch):
+    monkeypatch.setattr("hdatune.models.home.blind_spots.LEAST_F1", 0.99)
+    run = hdatune.update(shutil.copytree(unlabelled.path, "run"), TRUTH[:1])
+    assert {"Cooking", "Eating", "Toilet", "Showering"} <= set(run.result["update"]["classes"])
+
+
 @pytest.mark.filterwarnings("ignore:New to the model")
 def test_answers_teach_a_new_activity_and_spoil_no_other(unlabelled, history):
     truth = TRUTH.replace({"activity": {"Showering": "Singing"}})
