@@ -36,6 +36,7 @@ class Activity(_Table):
     name: str = ""
     means: dict[str, Chance] = {}
     not_beside: str = ""
+    needs: list[str] = []
     minutes: float = Field(default=10, ge=0.1, le=1440)
     rooms: Weights = {}
     movement: Often = 1
@@ -48,7 +49,7 @@ class Activity(_Table):
     def _check(self) -> Self:
         _check_keys(self.means, ACTIVITY_CONCEPTS, "concepts")
         _check_keys(self.rooms, ROOMS, "rooms")
-        _check_keys([thing for timing in TIMINGS for thing in getattr(self, timing)], OBJECTS, "objects")
+        _check_keys([thing for key in (*TIMINGS, "needs") for thing in getattr(self, key)], OBJECTS, "objects")
         if self.rooms and not any(self.rooms.values()):
             raise ValueError("no room has a weight")
         return self

@@ -40,7 +40,9 @@ class Rehearsal:
 
     def untold(self, given: list[str]) -> list[str]:
         """Return the plain names that the sensors tell too little of. The worst goes first, which may save another."""
-        names, dropped = self.grown.simulation.names, list[str]()
+        names, watched = self.grown.simulation.names, {role.object for role in self.grown.simulation.roles}
+        unseen = {each.name for each in names.habits.activities.values() if each.needs and not watched & {*each.needs}}
+        dropped = sorted(unseen - {*given, ""}) * names.is_plain
         while names.is_plain:
             ties = names.ties(given, dropped)
             classes = sorted({*ties.values(), OTHER_ACTIVITY})
