@@ -1,18 +1,24 @@
 """The forest on the target's own minutes that stands beside the simulated one."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
+from casas import OTHER_ACTIVITY
 from hdatune.models.heads.forest import Forest, join_forests
 from hdatune.models.home.episodes import EPISODE_FLOOR, bounds_of, nearness_to_change, with_neighbours
 from hdatune.models.home.forests import JITTER_HOURS, LEAST_ROWS, MOST_ROWS, extra_trees
 from hdatune.models.home.predictor import Member
 from hdatune.models.home.role_features import RoleFeatures
 from hdatune.models.home.sample import Sample, draw
-from hdatune.models.home.simulated import MOST_TAUGHT, class_weights
+from hdatune.models.home.simulated import MOST_TAUGHT, WEIGHT_POWER
 from hdatune.tasks.task import chunks
 
 FORESTS, TREES = 3, 24
-GUESSED_ROWS, ANSWERED_ROWS, GUESSED_LEAF, GUESSED_POWER, GUESS_COST = 150, 60, 25, 0.15, 0.5
+GUESSED_ROWS, ANSWERED_ROWS, GUESSED_LEAF, GUESS_COST = 150, 60, 25, 0.5
+# It is less than in the simulated forest, whose guesses favour Other_Activity already.
+OTHER_WEIGHT = 1.3
 # With n answers, they have this times n / (n + 1) of their class's weight.
 ANSWERS_SHARE, LEAST_LIKENESS = 0.7, 0.03
 
@@ -34,35 +40,63 @@ def from_answers(target: Sample, features: RoleFeatures, taught: Forest, classes
     """Answers alone show few activities, and none of their bounds, so the ``taught`` forest's guesses fill in.
 
     The leaves are large, so that an answer outweighs the guesses among minutes like its own. That is how it learns
-    of a sensor or an activity that the simulation lacks. Every answer weighs the same. It is true of most of its
-    minutes, not of all, so those that look most like it are drawn most often.
+    of a sensor or an activity that the simulation lacks. A first, small forest corrects the guesses in that way.
     """
-    random, slices, pool = np.random.default_rng([seed, 3]), target.minutes.slices, target.profiled
+    random, slices = np.random.default_rng([seed, 3]), target.minutes.slices
+    guessed = [features.matrix(slices, part) for part in chunks(target.profiled)]
+    votes = np.concatenate([taught.shares(X) for X in guessed])
+    answers = {
+        name: _chances_of_answered(rows[-MOST_TAUGHT:], classes.index(name), target, features, taught)
+        for name, rows in target.by_class.items()
+    }
 
-    def votes(rows: np.ndarray) -> np.ndarray:
-        return np.concatenate([taught.shares(features.matrix(slices, part)) for part in chunks(rows)])
+    def grow(votes: np.ndarray, count: int) -> Member:
+        guess = with_neighbours(np.log(votes + EPISODE_FLOOR), GUESS_COST, features.look_ahead).argmax(axis=1)
+        draws, forests = list(_draws(target, guess, answers, classes)), []
+        sizes = [each.size for each in draws]
+        y = np.repeat([each.column for each in draws], sizes)
+        weights = np.repeat([each.weight / each.size for each in draws], sizes)
+        for _ in range(count):
+            rows = [random.choice(each.rows, each.size, p=each.chances / each.chances.sum()) for each in draws]
+            X = features.matrix(slices, np.concatenate(rows))
+            forests.append(extra_trees(X, y, weights, TREES, GUESSED_LEAF, random))
+        return Member(join_forests(forests), None, np.unique(y).tolist(), 1.0, by_role=True)
 
-    guess = with_neighbours(np.log(votes(pool) + EPISODE_FLOOR), GUESS_COST, features.look_ahead).argmax(axis=1)
-    nearness = nearness_to_change(guess) * (target.labels.codes[pool] < 0)
-    draws = []  # a class's column, its rows with their chances, how many to draw, and their whole weight
+    first = grow(votes, 1)
+    votes[:, first.columns] += np.concatenate([first.forest.shares(X) for X in guessed])
+    return grow(votes / 2, FORESTS)
+
+
+def _chances_of_answered(
+    rows: np.ndarray, column: int, target: Sample, features: RoleFeatures, taught: Forest
+) -> tuple[np.ndarray, np.ndarray]:
+    """Every answer's chances sum to 1. It is true of most of its minutes, so those that look like it are likelier."""
+    votes = [taught.shares(features.matrix(target.minutes.slices, part))[:, column] for part in chunks(rows)]
+    likeness, (firsts, stops) = np.concatenate(votes) + LEAST_LIKENESS, bounds_of(rows - np.arange(len(rows)))
+    return rows, likeness / np.add.reduceat(likeness, firsts).repeat(stops - firsts)
+
+
+class _Draw(NamedTuple):
+    """So many of a class's ``rows`` are drawn, and have that ``weight`` together."""
+
+    column: int
+    rows: np.ndarray
+    chances: np.ndarray
+    size: int
+    weight: float
+
+
+def _draws(
+    target: Sample, guess: np.ndarray, answers: dict[str, tuple[np.ndarray, np.ndarray]], classes: list[str]
+) -> Iterator[_Draw]:
+    nearness = nearness_to_change(guess) * (target.labels.codes[target.profiled] < 0)
     for column, name in enumerate(classes):
-        answered, guessed = target.by_class.get(name, pool[:0]), nearness * (guess == column)
-        weight = class_weights(np.array(name), guessed.sum() + len(answered) ** 0.5 + 1, GUESSED_POWER)
-        share = 0.0
-        if len(answered):
-            answered = answered[-MOST_TAUGHT:]
-            firsts, stops = bounds_of(answered - np.arange(len(answered)))
-            likeness = votes(answered)[:, column] + LEAST_LIKENESS
-            chances = likeness / np.add.reduceat(likeness, firsts).repeat(stops - firsts)
-            share = ANSWERS_SHARE * len(firsts) / (len(firsts) + 1) if guessed.any() else 1
-            draws.append((column, answered, chances, ANSWERED_ROWS, weight * share))
-        if guessed.any():
-            draws.append((column, pool, guessed, GUESSED_ROWS, weight * (1 - share)))
-    columns, _, _, sizes, weights = zip(*draws, strict=True)
-    y, weights, forests = np.repeat(columns, sizes), np.repeat(np.divide(weights, sizes), sizes), []
-    for _ in range(FORESTS):
-        rows = np.concatenate(
-            [random.choice(own, size, p=chances / chances.sum()) for _, own, chances, size, _ in draws]
+        guessed, (rows, chances) = nearness * (guess == column), answers.get(name, (guess[:0], nearness[:0]))
+        weight = (guessed.sum() + len(rows) ** 0.5 + 1) ** WEIGHT_POWER * (
+            OTHER_WEIGHT if name == OTHER_ACTIVITY else 1
         )
-        forests.append(extra_trees(features.matrix(slices, rows), y, weights, TREES, GUESSED_LEAF, random))
-    return Member(join_forests(forests), None, sorted(set(columns)), 1.0, by_role=True)
+        share = ANSWERS_SHARE * chances.sum() / (chances.sum() + 1) if guessed.any() else 1
+        if len(rows):
+            yield _Draw(column, rows, chances, ANSWERED_ROWS, weight * share)
+        if guessed.any():
+            yield _Draw(column, target.profiled, guessed, GUESSED_ROWS, weight * (1 - share))

@@ -30,8 +30,8 @@ MOST_TAUGHT, MOST_TIED = 20_000, 10_000
 TIE_PRIOR = 1.5
 
 
-def class_weights(names: np.ndarray, sizes: np.ndarray, power: float = WEIGHT_POWER) -> np.ndarray:
-    return sizes**power * np.where(names == OTHER_ACTIVITY, OTHER_WEIGHT, 1)
+def class_weights(names: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    return sizes**WEIGHT_POWER * np.where(names == OTHER_ACTIVITY, OTHER_WEIGHT, 1)
 
 
 @dataclass(frozen=True)
