@@ -7,25 +7,29 @@ import pandas as pd
 from pandas.util import hash_array
 
 from casas.cleaning import instants
-from casas.simulation import Role
+from casas.simulation import Role, read_habits
 from hdatune.tasks.homes.minutes import Minutes
+from hdatune.tasks.homes.roles.survey import CORRECTED
 from hdatune.tasks.homes.schema import HomeSchema
-from hdatune.tasks.identity import check_overlap, fingerprints
+from hdatune.tasks.identity import check_overlap, digest, fingerprints
 from hdatune.tasks.task import Labels, Task
 
 MOMENTS_IN_A_KEY = 12
 
 
 def home_fingerprints(task: Task) -> dict[str, str]:
-    """Each covers the sensors' roles, of which a run of the first release has none, and a source's its mapping file."""
+    """They cover the user's corrections, mappings and habits, but not what hdatune infers or brings itself.
+
+    So a later hdatune, with better words and habits, can still resume the run.
+    """
     assert isinstance(task.schema, HomeSchema)
 
     def content(minutes: Minutes, roles: list[Role]) -> list[Any]:
         events, sensors = minutes.home.events, minutes.home.sensors.reset_index().to_numpy(dtype=object)
         times, numbers = instants(events["timestamp"]), pd.Index(minutes.sensors).get_indexer(events["sensor"])
         parts = [sensors, times.view(np.int64), numbers, events["level"].fillna(-np.inf).to_numpy()]
-        watched = [[role.room, role.object, role.way] for role in roles]
-        return parts + [watched] * any(map(any, watched))
+        watched = [[role.room, role.object, role.way] * role.evidence.startswith(CORRECTED) for role in roles]
+        return parts + [watched] * any(watched)
 
     sources = [
         [
@@ -36,7 +40,10 @@ def home_fingerprints(task: Task) -> dict[str, str]:
         ]
         for s in task.sources
     ]
-    return fingerprints(task, [*content(task.splits[-1].problem.features, task.schema.roles), None], sources)
+    found = fingerprints(task, [*content(task.splits[-1].problem.features, task.schema.roles), None], sources)
+    if task.simulation and (habits := task.simulation.names.habits) != read_habits():
+        found["habits"] = digest([habits.model_dump()])
+    return found
 
 
 def check_homes_apart(source: tuple[Minutes, Labels], target: tuple[Minutes, Labels]) -> list[str]:

@@ -35,19 +35,23 @@ def habits_of(options: SearchOptions) -> Habits:
 
 @dataclass(frozen=True)
 class Names:
-    """The ``wanted`` names are those of --recognise. Where no names were given in any way, it ``is_plain``."""
+    """The ``wanted`` names are those of --recognise. Where no names were given in any way, it ``is_plain``.
+
+    The ``familiar`` ones are those of the model that is being refitted.
+    """
 
     wanted: list[str]
     is_plain: bool
     concepts: dict[str, dict[str, float]]
     habits: Habits
+    familiar: Collection[str] = ()
 
     @classmethod
     def of(cls, log: Log, sources: Sequence[SourceHome], answered: Collection[str], options: SearchOptions) -> "Names":
         wanted = [name.strip() for name in as_list(options.recognise)]
         if "" in wanted or NO_EVIDENCE in wanted:
             raise InputError(f"--recognise needs the name of an activity, which is not empty and not {NO_EVIDENCE}.")
-        spelt = find_names(wanted, log.labels.classes)
+        spelt = find_names(wanted, log.labels.classes.tolist())
         wanted = list(dict.fromkeys(known or name for name, known in zip(wanted, spelt, strict=True)))
         given = [*wanted, *log.labels.classes, *(name for source in sources for name in source.classes)]
         concepts = activity_concepts(sorted({*given, *answered} - {OTHER_ACTIVITY}), options)
@@ -115,6 +119,9 @@ class Simulation:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), tuple(getattr(self, each.name) for each in fields(self))
+
+    def after(self, classes: Collection[str]) -> "Simulation":
+        return replace(self, names=replace(self.names, familiar=classes))
 
     @cached_property
     def observed(self) -> Observed:
