@@ -21,6 +21,9 @@ nav:
       - how-to/answers.md
       - how-to/days.md
       - how-to/habits.md
+      - how-to/live.md
+      - how-to/home-assistant.md
+      - how-to/recogniser.md
       - how-to/tables.md
       - how-to/spaces.md
       - how-to/without-ray.md
@@ -37,6 +40,7 @@ nav:
       - explanation/sensors.md
       - explanation/simulation.md
       - explanation/home-model.md
+      - explanation/live.md
       - explanation/results.md
       - explanation/architecture.md
   - Reference:
