@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 
 from hdatune.errors import excerpt
-from hdatune.live.messages import Answer, Deliver, Question, Troubles
+from hdatune.live.messages import Answer, Deliver, Question, Trouble
 
 EVENT, TOPIC, PREFIX = "hdatune_answer", "hdatune/answer", "HDATUNE|"
 DONT_KNOW = "I don't know"
@@ -37,12 +37,11 @@ def read_answer(data: object) -> Answer:
     return Answer(start, end, activity.strip() or None)
 
 
-def receive_answer(data: object, deliver: Deliver, troubles: Troubles) -> None:
+def receive_answer(data: object, deliver: Deliver) -> None:
     """``data`` is an event's, or the bytes of its JSON."""
     try:
         answer = read_answer(json.loads(data) if isinstance(data, bytes) else data)
     except (ValueError, OverflowError, OSError, RecursionError) as error:
-        troubles.set("answer", f"An automation's answer was not understood: {excerpt(error, 100)}.")
+        deliver(Trouble("answer", f"An automation's answer was not understood: {excerpt(error, 100)}."))
     else:
-        troubles.set("answer", None)
         deliver(answer)

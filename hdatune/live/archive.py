@@ -63,6 +63,16 @@ def as_datetime(time: int) -> datetime:
     return EPOCH + timedelta(microseconds=time)
 
 
+def _last_of_each_time(changes: Iterable[Change], floor: int) -> Iterable[Change]:
+    """An event stands above a restated state. Before the ``floor`` only those count, and they move up to it."""
+    last = dict[tuple[str, int], Change]()
+    for change in changes:
+        key = change.sensor, max(change.time, floor)
+        if last.get(key, change).is_restated if change.is_restated else change.time >= floor:
+            last[key] = change._replace(time=key[1])
+    return last.values()
+
+
 class Archive:
     """The archive in a ``folder``, which is then a home that every command reads. Threads may share one."""
 
@@ -195,33 +205,35 @@ class Archive:
         """Store, all or nothing, those that are new, and return them. A sensor's changes must come in order of time.
 
         A state that repeats the one before is no change. A restated one that differs from it is a change after all,
-        unless it tells that the entity is gone.
+        unless it tells that the entity is gone. Of a sensor's events at the very same time, the last holds.
         """
         added = []
         with self._writing() as database:
             ids = dict(database.execute("SELECT name, id FROM sensors"))
             floor = dict(database.execute("SELECT key, value FROM settings")).get("forgotten_before", 0)
-            for time, sensor, state, is_restated in changes:
-                if time < floor and not is_restated:
-                    continue
+            for time, sensor, state, is_restated in _last_of_each_time(changes, floor):
                 if sensor not in ids:
                     insert = "INSERT INTO sensors VALUES (NULL, ?1, ?1, '', '', '', 1, NULL, NULL)"
                     ids[sensor] = database.execute(insert, [sensor]).lastrowid
-                key = ids[sensor], max(time, floor)
-                before = database.execute(
+                key, is_undone = (ids[sensor], time), False
+                before, *earlier = database.execute(
                     "SELECT time, state, is_restated FROM changes WHERE sensor = ? AND time <= ? "
-                    "ORDER BY time DESC LIMIT 1",
+                    "ORDER BY time DESC LIMIT 2",
                     key,
-                ).fetchone()
+                ).fetchall() or [None]
                 if before is None:
                     is_new = True
-                elif before[0] == key[1]:
-                    is_new = before[2] and before[1:] != (state, is_restated)
+                elif before[0] == time:
+                    is_new = (before[2] or not is_restated) and before[1:] != (state, is_restated)
+                    is_undone = before[1] != state and any(row[1] == state for row in earlier)
                 else:
                     is_new, is_restated = before[1] != state, is_restated and state == UNAVAILABLE
                 if is_new:
-                    database.execute("REPLACE INTO changes VALUES (?, ?, ?, ?)", [*key, state, is_restated])
-                    added.append(Change(key[1], sensor, state, is_restated))
+                    if is_undone:
+                        database.execute("DELETE FROM changes WHERE sensor = ? AND time = ?", key)
+                    else:
+                        database.execute("REPLACE INTO changes VALUES (?, ?, ?, ?)", [*key, state, is_restated])
+                    added.append(Change(time, sensor, state, is_restated))
             database.executemany("UPDATE sensors SET fetched_until = ?2 WHERE name = ?1", (fetched_until or {}).items())
         return added
 

@@ -8,7 +8,7 @@ from hdatune.errors import InputError, excerpt
 from hdatune.utils.printable import printable
 
 # These are events and no states, so nothing would end them. They are shown for so many seconds.
-PASSING = {"answer": 3600}
+PASSING = {"answer": 600}
 log = logging.getLogger(__name__)
 
 

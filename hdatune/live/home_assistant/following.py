@@ -60,6 +60,7 @@ class Follower:
         self._ids: set[str] = set()
         self._names: dict[str, str] = {}
         self._states: dict[str, str] = {}
+        self._changed_at: dict[str, float] = {}
         self._of_strangers: deque[Change] = deque(maxlen=BACKLOG)
         self._due: dict[Callable[[Link], None], float] = {}
 
@@ -116,16 +117,20 @@ class Follower:
         self._due[task] = min(self._due.get(task, float("inf")), time.monotonic() + seconds)
 
     def _on_answer(self, event: dict[str, Any]) -> None:
-        answers.receive_answer(event.get("data"), self._deliver, self._troubles)
+        answers.receive_answer(event.get("data"), self._deliver)
 
     def _on_entities(self, event: dict[str, Any]) -> None:
         """The first event adds every entity. A removed one may only have been renamed, which a review finds out."""
         added = sorted(Change(microseconds(s["lc"]), entity, s["s"], True) for entity, s in event.get("a", {}).items())
         self._accept(added)
+        self._changed_at |= {entity: state["lc"] for entity, state in event.get("a", {}).items()}
         for entity, difference in event.get("c", {}).items():
-            if "s" in (new := difference.get("+", {})):
-                self._accept([Change(microseconds(new["lc"]), entity, new["s"])])
-                self._check_clock(new["lc"])
+            # A change at the very time of the one before comes without a time.
+            if "lc" in (new := difference.get("+", {})):
+                self._changed_at[entity] = new["lc"]
+            if "s" in new:
+                self._accept([Change(microseconds(self._changed_at[entity]), entity, new["s"])])
+                self._check_clock(self._changed_at[entity])
         if removed := {*filter(has_telling_domain, event.get("r", ()))}:
             self._ids -= removed
             self._soon(self._review, REVIEW_AFTER)

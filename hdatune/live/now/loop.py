@@ -225,11 +225,11 @@ class Loop:
 
     def _replay(self, engine: Engine) -> Iterator[Engine | None]:
         names, end = [*engine.sensors.names], self._clock()
-        since, span, read = end - (MOST_DAYS + 1) * DAY, HOUR, dict[str, int]()
+        since, span, read = end - (MOST_DAYS + 1) * DAY, HOUR, dict[str, Change]()
         engine.expect(end)
         for change in self._archive.states_at(since, names):
             engine.add(since, change.sensor, change.state, is_restated=True)
-            read[change.sensor] = change.time
+            read[change.sensor] = change
         while since < end:
             # Home Assistant's clock may be a little ahead of what is known of it.
             end = self._clock() + LATEST // 2
@@ -239,12 +239,15 @@ class Loop:
             yield None
             for change in changes:
                 engine.add(*change)
-                read[change.sensor] = change.time
+                read[change.sensor] = change
                 yield None
         end = self._clock() + LATEST // 2
         for change in self._unsaved:
-            if change.sensor in engine.sensors.names and read.get(change.sensor, 0) < change.time < end:
+            last = read.get(change.sensor, change._replace(time=0))
+            is_unread = last.time < change.time or (last.time == change.time and last.state != change.state)
+            if change.sensor in engine.sensors.names and is_unread and change.time < end:
                 engine.add(*change)
+                read[change.sensor] = last._replace(state=change.state)
         if self._answers is not None:
             engine.correct(self._answers)
         yield engine

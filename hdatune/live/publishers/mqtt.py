@@ -99,7 +99,7 @@ class MqttPublisher(Publisher):
     def _on_answer(self, _: Client, __: object, message: MQTTMessage) -> None:
         """A retained answer would come again at each connection, and overrule later corrections."""
         if not message.retain:
-            answers.receive_answer(message.payload, self._deliver, self._troubles)
+            answers.receive_answer(message.payload, self._deliver)
 
     def _retain(self, topic: str, payload: str) -> None:
         """Without a connection it is dropped, not queued: the next connection sends what holds then."""

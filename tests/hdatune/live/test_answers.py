@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from hdatune.live.answers import actions_of, receive_answer
-from hdatune.live.messages import Answer, Question, Troubles
+from hdatune.live.messages import Answer, Question
 
 START, END = "2026-10-25T02:30+02:00", "2026-10-25T02:10+01:00"
 SPAN = [*map(datetime.fromisoformat, (START, END))]
@@ -12,7 +12,7 @@ SPAN = [*map(datetime.fromisoformat, (START, END))]
 
 def received(data):
     heard = []
-    receive_answer(data, heard.append, Troubles(heard.append))
+    receive_answer(data, heard.append)
     (message,) = heard
     return message
 

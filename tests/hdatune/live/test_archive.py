@@ -35,6 +35,24 @@ def test_a_change_is_there_once_however_often_and_in_whatever_pieces_it_comes(ar
     assert archive.changes(sensors=[DOOR]) == archive.changes(sensors=[]) == []
 
 
+@pytest.mark.parametrize("is_apart", [False, True])
+@pytest.mark.parametrize(
+    ("states", "expected"), [("57.1 0.0", ["0.0"]), ("57.1 3", []), ("3 57.1", ["57.1"]), ("1 2 1", ["1"])]
+)
+def test_of_states_at_the_same_time_the_last_holds(archive, states, expected, is_apart):
+    changes = [Change(T, HEAT, "3"), *(Change(T + HOUR, HEAT, state) for state in states.split())]
+    for piece in [[each] for each in changes] if is_apart else [changes]:
+        archive.add(piece)
+    assert archive.add(changes) == []
+    assert archive.changes() == [changes[0], *(Change(T + HOUR, HEAT, state) for state in expected)]
+
+
+def test_a_restated_state_does_not_replace_an_event_of_its_time(archive):
+    event, restated = Change(T, BED, "on"), Change(T, BED, "off", True)
+    assert archive.add([event, restated]) == [event]
+    assert archive.add([restated]) == []
+
+
 def test_a_restated_state_becomes_an_event_when_more_is_known(archive):
     archive.add([Change(T, BED, "on", True), Change(T, DOOR, "on", True)])
     assert archive.span() is None

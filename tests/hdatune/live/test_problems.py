@@ -15,6 +15,6 @@ def test_a_problem_is_logged_once_and_a_refused_answer_is_shown_for_a_while(capl
         problems.set(topic, text)
     assert caplog.messages == ["Warning: Down.", "Warning: Refused.", "Warning: No."]
     assert problems.all() == ["Down.", "Refused."]
-    later = time.monotonic() + 3601
+    later = time.monotonic() + 601
     monkeypatch.setattr(time, "monotonic", lambda: later)
     assert problems.all() == ["Down."]

@@ -59,6 +59,16 @@ def test_changes_are_delivered_and_archived_but_repeats_and_diagnostics_are_not(
     assert heard[3:] == archive.changes()[1:]
 
 
+def test_a_change_at_the_time_of_the_one_before_holds(fake, archive, follow):
+    heard, now = follow(), time.time()
+    fake.set("light.a", "unavailable", now)
+    fake.history["light.a"].append(("on", now))
+    fake._tell("entities", {"c": {"light.a": {"+": {"s": "on"}}}})
+    assert heard.wait(Change, 2) == Change(round(now * 1e6), "light.a", "on")
+    heard.follower.stop()
+    assert archive.states_at() == heard.of(Change)[1:]
+
+
 def test_through_restarts_and_a_lagging_recorder_each_change_is_archived_once(fake, archive, follow):
     fake.lag, done, draws = 0.2, threading.Event(), random.Random(0)
     for name in "bc":
@@ -147,7 +157,7 @@ def test_an_answer_arrives_as_an_event(fake, follow):
     fake.fire("hdatune_answer", {"activity": "Cook"})
     fake.fire("hdatune_answer", span | {"activity": "Cook"})
     assert heard.wait(Answer) == Answer(*map(datetime.fromisoformat, span.values()), "Cook")
-    assert [trouble.text is None for trouble in heard.of(Trouble)] == [False, True]
+    assert ["not understood" in trouble.text for trouble in heard.of(Trouble)] == [True]
 
 
 def test_a_revoked_token_is_told_once_and_not_tried_again_at_once(fake, follow):

@@ -102,6 +102,14 @@ def test_a_swap_keeps_the_changes_that_the_archive_lacks_and_shows_nothing_in_be
     assert (entities.now.activity, entities.now.since, entities.seen) == (before.activity, before.since, seen)
 
 
+def test_a_replay_ends_with_the_last_of_the_states_of_one_time(archive, run):
+    loop, (saved,) = Loop(archive), archive.changes()
+    for change in (saved, saved._replace(state="off")):
+        loop._take(change)
+    *_, engine = loop._replay(loop._engine_of(run))
+    assert (engine.sensors.followers[BED].value, engine.sensors.followers[BED].events) == ("OFF", 2)
+
+
 def test_the_old_model_goes_on_while_the_new_one_catches_up(loop, entities, run, monkeypatch):
     is_free, replay = threading.Event(), Loop._replay
 
