@@ -122,6 +122,9 @@ class Connection:
                     self._household.set_timezone(self._archive.timezone)
                 if not self.loop.has_model:
                     self._learner.nudge(pause=0)
+            case messages.SensorsChanged():  # at the first start this comes before the history, which may take long
+                with self._reported("timeline"):
+                    self._household.set_timezone(self._archive.timezone)
             case messages.LinkDown(reason):
                 self._problems.set("link", reason)
             case messages.Trouble(topic, text):

@@ -113,6 +113,7 @@ class Service:
 
     def answer(self, start: int, end: int, activity: str, may_add: bool = False) -> Answer:
         answer = self.household.answer(start, end, activity, time.time() if self.connection else None, may_add)
+        self.problems.set("answer", None)
         self._learn_soon()
         return answer
 
@@ -183,6 +184,7 @@ class Service:
             if self.connection:
                 self.connection.drop_model()
             self.household.forget_all()
+            self.household.set_timezone(self.archive.timezone if self.archive else None)
             self.learner.is_ready = self.connection is not None
         self._learn_soon()
 

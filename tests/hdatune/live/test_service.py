@@ -20,7 +20,7 @@ from hdatune.live.now.engine import looks_ahead
 from hdatune.live.service import Service
 from hdatune.runs.kept import kept_answers
 from tests.conftest import ROOT, wait_for
-from tests.served import at, put_in_history
+from tests.served import at, client_of, put_in_history
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("by_hand")]
 ACTIVITY, FRIDGE = "sensor.hdatune_activity", "binary_sensor.fridge_door"
@@ -175,6 +175,23 @@ def test_the_run_of_another_home_is_noticed(fake, run):
         wait_for(lambda: service.learner.is_ready)
         with pytest.raises(InputError, match="has none of the model's sensors"):
             learn(service, fit=False)
+
+
+def test_a_refused_answer_is_shown_until_one_is_taken_and_deleting_keeps_the_zone(fake, run):
+    span, fake.timezone = {"start": "2026-03-03T10:00+01:00", "end": "2026-03-03T11:00+01:00"}, "Europe/Berlin"
+    with Service(run, fake.url) as service:
+        wait_for(lambda: service.learner.is_ready)
+        for answer in (
+            lambda: service.answer(at(span["start"]), at(span["end"]), "TV"),
+            lambda: fake.fire("hdatune_answer", span | {"activity": "Cooking"}),
+        ):
+            fake.fire("hdatune_answer", span)
+            wait_for(service.problems.all)
+            answer()
+            wait_for(lambda: not service.problems.all())
+        service.delete_everything()
+        assert service.household.clock.timezone == "Europe/Berlin"
+        assert '<p class="hint">Today</p>' in client_of(service).get("/week").text
 
 
 def test_a_run_is_served_once_at_a_time(service):
