@@ -25,15 +25,27 @@ class Activities:
         """Those that the model can tell."""
         return self._store.get("classes", [])
 
+    def untold(self) -> list[str]:
+        """The plain ones that the model leaves out, since the sensors show too little of them."""
+        return self._store.get("untold", [])
+
+    def unfitting(self) -> list[str]:
+        """The names of --recognise for which the model has neither a simulated activity nor an answer."""
+        return self._store.get("unfitting", [])
+
+    def _lasting(self) -> set[str]:
+        # A refit may leave out a simulated activity that the one before could tell, and it can still be the answer.
+        once_told = {*self._store.get("order", [])} & {*self._store.get("simulated", [])}
+        return {*self.known(), *self.unfitting(), *once_told, OTHER_ACTIVITY}
+
+    def removable(self) -> set[str]:
+        """Those that can be removed if they have no answer."""
+        return {*self._store.get("added", [])} - self._lasting()
+
     def all(self) -> list[str]:
         """The model's names, in the order of the household's."""
         answered = [name for (name,) in self._store.run("SELECT DISTINCT activity FROM answers WHERE activity != ''")]
-        # A refit may leave out a simulated activity that the one before could tell, and it can still be the answer.
-        once_told = {*self._store.get("order", [])} & {*self._store.get("simulated", [])}
-        names, shown = (
-            {*self.known(), *once_told, *self._store.get("added", []), *answered, OTHER_ACTIVITY},
-            self.renamed(),
-        )
+        names, shown = {*self._lasting(), *self._store.get("added", []), *answered}, self.renamed()
         return sorted(names, key=lambda name: (name == OTHER_ACTIVITY, (shown.get(name) or name).casefold()))
 
     def renamed(self) -> dict[str, str]:

@@ -68,6 +68,8 @@ def describe_model(folder: RunFolder, household: Household, model: Model, schema
         household.days.replace(spans)
         household.store.set(
             classes=classes,
+            untold=result.get("untold", []),
+            unfitting=[each["activity"] for each in result.get("ties", []) if each["activity"] not in classes],
             sensors=sensors,
             topics=topics_in(result, names),
             simulated=[each.name for each in habits_of(options).activities.values() if each.name],

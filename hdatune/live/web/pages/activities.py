@@ -8,10 +8,14 @@ from hdatune.live.web.visit import Visit, link
 
 
 def show(visit: Visit) -> dict[str, Any]:
+    activities = visit.household.activities
     return {
         "names": [name for name in visit.choices if name != OTHER_ACTIVITY],
-        "known": visit.household.activities.known(),
-        "added": visit.household.store.get("added", []),
+        "known": activities.known(),
+        "untold": activities.untold(),
+        "unfitting": activities.unfitting(),
+        "offered": [name for name in activities.untold() if not activities.find(name)],
+        "removable": activities.removable(),
         "counts": Counter(each.activity for each in visit.household.answers.all()),
     }
 

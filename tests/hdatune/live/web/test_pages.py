@@ -1,6 +1,7 @@
 """The pages and the JSON, without a browser."""
 
 import html
+import json
 import re
 from datetime import date
 
@@ -128,6 +129,25 @@ def test_the_week_tells_what_was_unusual(client, service):
     text = html.unescape(client.get("/week?until=2026-02-18").text)
     assert re.search(r"Mon 16 Feb 2026</b>\s*<span class=.line.>The night's sleep: 4 h, where 8 h is usual", text)
     assert "Nothing stood out" in client.get("/week?until=2026-02-14").text
+
+
+def test_what_the_model_does_not_tell_is_offered_with_the_reason(client, service):
+    result = json.loads((file := service.run / "result.json").read_text())
+    result["ties"].append({"activity": "Piano", "simulated": [], "concepts": {}})
+    file.write_text(json.dumps(result))
+    service.learner.work(fit=False)
+    page = client.get("/activities").text
+    assert re.findall(r'<button name="new" value="(.*?)"', page) == result["untold"]
+    assert re.search(r"Piano</bdi>[^\n]*\s*<small>No simulated activity", page)
+    assert 'name="activity" value="Piano"' in client.get("/questions").text
+    assert "Medicine" not in client.get("/questions").text
+    page = client.post("/activities", data={"new": "Medicine"}).text
+    assert re.search(r"Medicine</bdi>[^\n]*\s*<small>The sensors show too little", page)
+    assert 'name="new" value="Medicine"' not in page
+    assert 'name="activity" value="Medicine"' in client.get("/questions").text
+    assert page.count('name="remove"') == 1
+    service.household.store.set(order=["Medicine"])  # a model has told it since
+    assert 'name="remove"' not in client.get("/activities").text
 
 
 def test_a_day_of_23_hours_fills_its_strip(service):
