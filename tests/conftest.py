@@ -134,10 +134,13 @@ def homes():
 
 @pytest.fixture
 def quick_controls(monkeypatch):
-    """Leave out or shrink the dearer controls, where a test is about something else."""
+    """Leave out or shrink the dearer controls and a home's further forests, where a test is about something else."""
     monkeypatch.setattr("hdatune.tuning.plan.DEAREST_SECONDS", 0)
     small = replace(METHODS["home-alone"], build=lambda seed, **params: HomeModel(**{"trees": 6} | params))
     monkeypatch.setitem(METHODS, "home-alone", small)
+    for forests in ("simulated", "own"):
+        monkeypatch.setattr(f"hdatune.models.home.{forests}.FORESTS", 1)
+    monkeypatch.setattr("hdatune.models.home.blind_spots.ROWS", 500)
 
 
 @pytest.fixture

@@ -40,7 +40,8 @@ def commands(page, language):
 
 def cheaper(words):
     """A search gets one candidate unless it asks for more, and a test part in place of its outer folds."""
-    flags = ["--candidates", 1] * ("--candidates" not in words) + ["--test-fraction", 0.3] * ("--source" in words)
+    has_verdict = "--source" in words or "--activities" in words
+    flags = ["--candidates", 1] * ("--candidates" not in words) + ["--test-fraction", 0.3] * has_verdict
     return flags if words[0] == "search" else []
 
 

@@ -92,9 +92,8 @@ def _draws(
     nearness = nearness_to_change(guess) * (target.labels.codes[target.profiled] < 0)
     for column, name in enumerate(classes):
         guessed, (rows, chances) = nearness * (guess == column), answers.get(name, (guess[:0], nearness[:0]))
-        weight = (guessed.sum() + len(rows) ** 0.5 + 1) ** WEIGHT_POWER * (
-            OTHER_WEIGHT if name == OTHER_ACTIVITY else 1
-        )
+        size = guessed.sum() + len(rows) ** 0.5 + 1
+        weight = size**WEIGHT_POWER * (OTHER_WEIGHT if name == OTHER_ACTIVITY else 1)
         share = ANSWERS_SHARE * chances.sum() / (chances.sum() + 1) if guessed.any() else 1
         if len(rows):
             yield _Draw(column, rows, chances, ANSWERED_ROWS, weight * share)
