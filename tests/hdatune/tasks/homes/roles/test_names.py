@@ -149,3 +149,8 @@ def test_activities_speak_of_their_concepts():
     assert concepts(*expected) == {name: dict.fromkeys(each.split(), 1) for name, each in expected.items()}
     ((concept, similarity),) = concepts("crossword")["crossword"].items()
     assert concept == "rest" and 0.5 < similarity < 1
+
+
+@pytest.mark.parametrize("name", ["Put away toys", "Putting away the mail", "clearing away"])
+def test_to_put_something_away_is_no_absence(name):
+    assert "away" not in concepts(name)[name]
