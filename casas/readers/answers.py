@@ -17,6 +17,8 @@ from casas.readers.frames import Readable, file_of
 from casas.readers.intervals import read_bounds
 
 MINUTE = np.timedelta64(1, "m")
+# What people write in a cell for "I don't know".
+UNKNOWN = "?¿？-–— "
 
 
 def read_answer_spans(data: Readable, times: pd.DatetimeIndex, dates: str | None) -> tuple[pd.DataFrame, Sequence[str]]:
@@ -39,4 +41,5 @@ def read_answer_spans(data: Readable, times: pd.DatetimeIndex, dates: str | None
         raise LogError(f"{file} has {lost.sentences[0]}. Correct those lines.")
     starts, ends = instants(bounds["timestamp"]).astype("M8[m]").astype("M8[us]").reshape(-1, 2).T
     starts, ends = (from_instants(each, zone) for each in (starts, np.maximum(ends, starts + MINUTE)))
-    return make_spans(starts, ends, bounds["label"].to_numpy()[::2]), faults.sentences
+    names = np.array([name if name.strip(UNKNOWN) else "" for name in bounds["label"].tolist()[::2]], dtype=object)
+    return make_spans(starts, ends, names), faults.sentences

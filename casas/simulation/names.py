@@ -53,6 +53,7 @@ JOINED = {
     ("sleep", "toilet"): ("toilet", "night"),
     ("sleep", "nap"): ("nap",),
     ("work", "clean"): ("clean",),
+    ("away", "clean"): ("clean",),
     **{(verb, thing): (thing,) for verb in ("wash", "clean") for thing in ("dishes", "teeth", "laundry")},
     **{(place, "tv"): ("tv",) for place in ("sleep", "rest")},
     **{(place, "clean"): ("clean",) for place in ("toilet", "shower", "sleep")},

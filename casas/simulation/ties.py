@@ -6,7 +6,10 @@ from casas.simulation.habits import Activity, Habits
 
 # These say which meal or when, and the other concepts say what is done.
 OCCASIONS = frozenset({"breakfast", "lunch", "dinner", "snack", "drink", "morning", "evening", "night"})
-OTHER_OCCASION, LEAST_FIT, LEAST_OF_BEST, PRECISE = 0.3, 0.25, 0.7, 1.2
+MEALS = frozenset({"breakfast", "lunch", "dinner"})
+OTHER_OCCASION, LEAST_FIT, LEAST_OF_BEST = 0.3, 0.25, 0.7
+# A name's claim counts so much more if it says both what and when, or else names one meal.
+PRECISE, ONE_MEAL = 1.2, 1.15
 
 
 def tie(concepts: Mapping[str, Mapping[str, float]], habits: Habits, least: float = 0) -> dict[str, str]:
@@ -22,11 +25,12 @@ def tie(concepts: Mapping[str, Mapping[str, float]], habits: Habits, least: floa
     for name, own in concepts.items():
         fits = {key: _fit(own, each, each.not_beside in spoken) for key, each in habits.activities.items()}
         best, is_precise = max(fits.values()), bool(own.keys() & OCCASIONS and own.keys() - OCCASIONS)
+        precision = PRECISE if is_precise else ONE_MEAL if own.keys() & MEALS else 1
         for key, fit in fits.items():
             if name.casefold() in plain:
                 claim = 2.0 * (habits.activities[key].name.casefold() == name.casefold())
             elif best >= LEAST_FIT and fit >= max(LEAST_OF_BEST * best, least):
-                claim = fit / best**0.9 * max(own.values()) * PRECISE**is_precise - len(own) / 1000
+                claim = fit / best**0.9 * max(own.values()) * precision - len(own) / 1000
             else:
                 continue
             if claim > claims.get(key, (0, ""))[0]:

@@ -55,4 +55,4 @@ def ask(
         f"'{table.columns[-1]}', and leave it empty where you do not know. Then run "
         f"`hdatune update {run} --answers {out}`."
     )
-    print_paragraph(f"The model knows these names, and you may add others: {listing(names, 100)}.")
+    print_paragraph(f"The run knows these names, and you may add others: {listing(names, 100)}.")

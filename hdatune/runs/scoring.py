@@ -21,6 +21,7 @@ from hdatune.metrics import METRIC_NAMES, class_scores, episode_f1, score
 from hdatune.models.predictor import Model
 from hdatune.runs import layout
 from hdatune.tasks.datasets.review_schema import SENTIMENT
+from hdatune.tasks.homes.logs import spilt_days
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.opening import open_home
 from hdatune.tasks.homes.schema import HomeSchema
@@ -67,7 +68,8 @@ def _true_labels(schema: Schema, rows: Rows, data: Any, activities: Any, options
             if home.spans.empty:
                 raise InputError("The log has no labels to score against. Give them with --activities.")
             raise InputError("The labelled activities lie outside the log's events. Check their dates.")
-        return np.array([*found.categories, None], dtype=object)[found.codes]
+        is_unsaid = np.isin(rows.slices.days, spilt_days(home)) & (found == OTHER_ACTIVITY)
+        return np.array([*found.categories, None], dtype=object)[np.where(is_unsaid, -1, found.codes)]
     if activities:
         raise InputError("--activities goes with homes, not with tables. Leave it out.")
     if isinstance(schema, TableSchema):

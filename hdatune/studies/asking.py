@@ -15,12 +15,13 @@ from hdatune.runs.kept import Contents
 from hdatune.runs.layout import DATA
 from hdatune.runs.run import Run
 from hdatune.studies.update import catch_up, check_updatable, latest_options, original_study
-from hdatune.tasks.answers import lacking
+from hdatune.tasks.answers import lacking, spelt_as
 from hdatune.tasks.parts import Loaded
+from hdatune.utils.options import as_list
 
 
 class Questions(NamedTuple):
-    """The ``table`` to fill in, the ``names`` that the model knows, and the ``encoding`` of the run's files."""
+    """The ``table`` to fill in, the ``names`` that the run knows, and the ``encoding`` of the run's files."""
 
     table: pd.DataFrame
     names: list[str]
@@ -45,7 +46,9 @@ def ask_run(run: Path, count: int, source: Any, target: Any, out: Path | None = 
     if out is not None and out.is_file() and out.stat().st_size:
         _check_replaceable(out, kind, loaded, options, model.classes.tolist())
     table = kind.questions(loaded, model, count, options.seed)
-    return Questions(table, model.classes.tolist(), options.encoding or "utf-8")
+    names = model.classes.tolist()
+    names = list(dict.fromkeys([*names, *spelt_as(as_list(options.recognise), names)]))
+    return Questions(table, names, options.encoding or "utf-8")
 
 
 def _check_replaceable(out: Path, kind: Kind, loaded: Loaded, options: SearchOptions, names: list[str]) -> None:

@@ -116,10 +116,14 @@ def log_of(home: Home, file: File, options: SearchOptions, is_target: bool = Tru
     return Log(home_name(file), str(file), schema, minutes, labels, notes, schema.roles)
 
 
-def _spill_notes(home: Home) -> list[str]:
-    """A night that runs past midnight makes the whole of both days count as labelled."""
+def spilt_days(home: Home) -> np.ndarray:
+    """Return the days that count as labelled only because an activity runs past midnight."""
     starts, lasts = local_days(home.spans["start"]), local_days(home.spans["end"] - np.timedelta64(1, "us"))
-    days = np.setdiff1d(np.union1d(starts, lasts), starts[starts == lasts])
+    return np.setdiff1d(np.union1d(starts, lasts), starts[starts == lasts])
+
+
+def _spill_notes(home: Home) -> list[str]:
+    days = spilt_days(home)
     # Among many labelled days, one more does little harm.
     if not len(days) or len(home.labelled_days) > FEW_DAYS:
         return []

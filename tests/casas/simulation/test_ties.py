@@ -18,6 +18,10 @@ def test_a_precise_name_takes_its_part_from_a_wide_one():
     assert both == {"cook": COOKING - {"making_breakfast"}, "breakfast": {"making_breakfast"}}
 
 
+def test_a_meals_name_takes_that_meal_from_cooking_and_eating():
+    assert tied(cook="cook", eat="eat", breakfast="breakfast")["breakfast"] == {"making_breakfast", "eating_breakfast"}
+
+
 @pytest.mark.parametrize(("others", "has_absence"), [({}, True), ({"back": "enter"}, False)])
 def test_leaving_is_the_whole_absence_unless_coming_home_has_a_name(others, has_absence):
     assert ("away" in tied(leave="leave", **others)["leave"]) == has_absence

@@ -90,6 +90,13 @@ def test_a_run_of_the_first_release_is_scored_as_fairly_as_it_can_be():
     assert "too old to know" in load_run(STORED / "table-run").score(table)["notes"][0]
 
 
+def test_a_night_past_midnight_does_not_make_the_next_day_count():
+    spans = ["2020-03-04 12:00,2020-03-04 13:00,Cook", "2020-03-04 23:00,2020-03-05 06:00,Sleep"]
+    Path("day.csv").write_text("\n".join(["start,end,activity", *spans]))
+    with pytest.warns(UserWarning, match="partly labelled"):
+        assert load_run("run").score("home/events.csv", activities="day.csv")["rows"] == 1440 + 360
+
+
 def test_an_outage_is_told_in_the_timeline_the_summary_and_the_page(cli):
     done = cli("predict", "run", "outage.csv", "--out", "out.csv", "--page", "days.html")
     ((start, end, _, confidence),) = pd.read_csv("out.csv").query("activity == @NO_EVIDENCE").to_numpy()

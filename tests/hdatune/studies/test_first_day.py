@@ -87,11 +87,12 @@ def test_answers_teach_a_new_activity_and_spoil_no_other(unlabelled, history):
     assert all(after[name] > before[name] - 0.1 for name in ("Sleeping", "Cooking", "TV", "Away"))
 
 
-def test_the_users_names_are_tied_by_meaning_in_any_language(history):
+def test_the_users_names_are_tied_by_meaning_in_any_language(history, cli):
     run = hdatune.search(target=history, recognise=["Schlafen", "Prendre une douche", "Zxqv"], **QUICK)
     assert ties(run)["Schlafen"] == {"sleep", "nap"}
     assert (ties(run)["Prendre une douche"], ties(run)["Zxqv"]) == ({"showering"}, set())
     assert set(run.predict(history)["activity"]) == {"Schlafen", "Prendre une douche", "Other_Activity"}
+    assert "Zxqv" in cli("ask", run.path, "--out", "questions.csv").out
 
 
 def test_a_causal_timeline_does_not_change_when_later_events_come(history):

@@ -77,7 +77,7 @@ def test_a_home_is_asked_and_answered_through_one_file(home, cli):
     asked = pd.read_csv("asked.csv", keep_default_na=False)
     assert (list(asked), list(asked["activity"])) == (["start", "end", "guess", "activity"], [""] * 3)
 
-    asked.assign(activity=["Nap", "", "SLEEP"]).to_csv("asked.csv", index=False)
+    asked.assign(activity=["Nap", "?", "SLEEP"]).to_csv("asked.csv", index=False)
     assert_one_message(cli("ask", home, "--out", "asked.csv"), "has answers that the run has not taken in (2)")
     assert "before 2 answers" in " ".join(cli("update", home, "--answers", "asked.csv").out.split())
     assert list(kept_answers(home)["activity"]) == ["Nap", "", "Sleep"]
