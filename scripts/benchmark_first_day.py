@@ -142,7 +142,7 @@ def days(homes: list[Path]) -> None:
 
 
 def corrections(homes: list[Path]) -> None:
-    trials = (Trial(home, half, 0) for home in homes for half in (0, 1))
+    trials = (Trial(home, half, seed) for home in homes for half in (0, 1) for seed in range(SEEDS))
     rows = [(has_day, change) for trial in trials for has_day in (False, True) for change in trial.changes(has_day)]
     changes = pd.DataFrame(rows, columns=["with a labelled day", "change"]).groupby("with a labelled day")["change"]
     print(changes.agg(["size", "mean", "sem", "min", "max"]).round(2).to_string())

@@ -21,6 +21,8 @@ GUESSED_ROWS, ANSWERED_ROWS, GUESSED_LEAF, GUESS_COST = 150, 60, 25, 0.5
 OTHER_WEIGHT = 1.3
 # With n answers, they have this times n / (n + 1) of their class's weight.
 ANSWERS_SHARE, LEAST_LIKENESS = 0.7, 0.03
+# Fewer answers than this in all are likely to be odd cases, and have less in proportion.
+FEW_ANSWERS = 6
 
 
 def from_whole_days(target: Sample, features: RoleFeatures, classes: list[str], leaf: int, seed: int) -> Member:
@@ -90,11 +92,12 @@ def _draws(
     target: Sample, guess: np.ndarray, answers: dict[str, tuple[np.ndarray, np.ndarray]], classes: list[str]
 ) -> Iterator[_Draw]:
     nearness = nearness_to_change(guess) * (target.labels.codes[target.profiled] < 0)
+    most_share = ANSWERS_SHARE * min(sum(chances.sum() for _, chances in answers.values()) / FEW_ANSWERS, 1)
     for column, name in enumerate(classes):
         guessed, (rows, chances) = nearness * (guess == column), answers.get(name, (guess[:0], nearness[:0]))
         size = guessed.sum() + len(rows) ** 0.5 + 1
         weight = size**WEIGHT_POWER * (OTHER_WEIGHT if name == OTHER_ACTIVITY else 1)
-        share = ANSWERS_SHARE * chances.sum() / (chances.sum() + 1) if guessed.any() else 1
+        share = most_share * chances.sum() / (chances.sum() + 1) if guessed.any() else 1
         if len(rows):
             yield _Draw(column, rows, chances, ANSWERED_ROWS, weight * share)
         if guessed.any():
