@@ -22,7 +22,8 @@ MATCH_NOISE = 0.05
 # A source that fits less well than this is trusted in proportion.
 FULL_TRUST_FIT = 0.1
 SOURCE_SHARE_OF_HOURS = 0.6
-TEMPERATURE, SIMULATED_TEMPERATURE = 0.55, 0.8
+# Whole episodes widen the lead of each minute's activity, so they need the higher one.
+TEMPERATURE, EPISODE_TEMPERATURE = 0.55, 0.8
 # These scale the vote of the target's own forest. The simulated one has the labels in its leaves too, so a forest on
 # whole days needs less. One on answers has learnt from the simulated forest's guesses, so it can have more.
 OWN_SHARE_OF_DAYS, OWN_SHARE_OF_ANSWERS = 0.8, 1.1
@@ -62,6 +63,10 @@ class HomeModel:
         "target_weight": Constraint("a number between 0 and 1", lambda value: SHARE.allows(value) and value < 1),
     }
 
+    @property
+    def temperature(self) -> float:
+        return EPISODE_TEMPERATURE if self.switch_cost else TEMPERATURE
+
     def forest_settings(self, feature_set: FeatureSet, is_checked: bool) -> ForestSettings:
         return ForestSettings(feature_set, -(-self.trees // FORESTS), self.min_samples_leaf, is_checked)
 
@@ -76,7 +81,7 @@ class HomeModel:
         random = np.random.default_rng([seed, 1])
         joint = [self._joint_member(alignment, settings, classes, trust / len(used), random) for alignment in used]
         bias = self.hour_weight * _log_hours(target, used, classes, trust)
-        names, mixing = np.array(classes, dtype=object), (self.source_share, bias, self.smoothing, TEMPERATURE)
+        names, mixing = np.array(classes, dtype=object), (self.source_share, bias, self.smoothing, self.temperature)
         described = _describe(alignments, used, trust)
         return HomePredictor(settings.feature_set, names, own, joint, *mixing, described, self.switch_cost)
 
@@ -101,7 +106,7 @@ class HomeModel:
             source_share=max(1 - (1 - self.source_share) * own_share, 0),
             bias=bias,
             smoothing=self.smoothing,
-            temperature=SIMULATED_TEMPERATURE,
+            temperature=self.temperature,
             sources=described,
             switch_cost=self.switch_cost,
             role_features=simulated.grown.features,
