@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from joblib import parallel_config
 from threadpoolctl import threadpool_limits
 
 from hdatune.config import SearchOptions
@@ -37,7 +38,8 @@ def refit(run: Path, result: dict[str, Any], old: Model, kind: Kind, task: Task,
     fitter = kind.fitter(problems, task.sources, task.metric, options.seed, matrices, simulation)
     try:
         # One thread, as in the search: the order of a sum must not depend on the machine's size.
-        with threadpool_limits(1):
+        # Trees are seeded one by one, so two can grow at once.
+        with threadpool_limits(1), parallel_config("threading", n_jobs=2):
             models: list[Any] = [fitter.fit(trial, len(problems) - 1) for trial in trials]
     except Exception as error:
         raise SearchError(f"The refit failed, so the run is unchanged. {type(error).__name__}: {error}.") from error
