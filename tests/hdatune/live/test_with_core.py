@@ -241,6 +241,12 @@ def test_serve_starts_from_nothing_follows_and_returns_after_each_restart(core, 
         wait_for(lambda: core.state(ACTIVITY) in states or serve.process.poll() is not None, within)
         assert core.state(ACTIVITY) in states, serve.output()
 
+    def fetch_a_drink():
+        """The sofa tells only until someone is noticed elsewhere, so the resident gets up and sits down again."""
+        flat.set({sofa: "off"})
+        flat.use("fridge")
+        flat.set({sofa: "on"})
+
     with Serve(tmp_path / "serve", *HDATUNE, "serve", run, "--home-assistant", core.url, "--mqtt", broker.url) as serve:
         shows("Showering", within=300)
         flat.set({shower: "off"})
@@ -251,7 +257,7 @@ def test_serve_starts_from_nothing_follows_and_returns_after_each_restart(core, 
 
         core.stop()
         core.start()
-        flat.use("fridge")
+        fetch_a_drink()
         wait_for(lambda: serve.output().count("Connected to Home Assistant") == 2, 60)
         shows(*ON_THE_SOFA)
 
@@ -259,7 +265,7 @@ def test_serve_starts_from_nothing_follows_and_returns_after_each_restart(core, 
         shows("unavailable")
         broker.start()
         flat.announce()
-        flat.use("fridge")
+        fetch_a_drink()
         shows(*ON_THE_SOFA)
 
         serve.kill()
@@ -268,7 +274,7 @@ def test_serve_starts_from_nothing_follows_and_returns_after_each_restart(core, 
         core.call("config/entity_registry/update", entity_id=flat.ids[sofa], new_entity_id="binary_sensor.renamed")
         first_ids, flat.ids = flat.ids, flat.ids | {sofa: "binary_sensor.renamed"}
         serve.start()
-        flat.use("fridge")
+        fetch_a_drink()
         shows(*ON_THE_SOFA)
 
         wait_for(lambda: core.state("sensor.hdatune_question") not in ("unknown", "unavailable"), 60)

@@ -1,5 +1,6 @@
 """`hdatune serve` in Chromium, at the widths of a phone and of a desktop."""
 
+import re
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -93,9 +94,8 @@ def test_an_answer_and_a_correction_are_there_after_a_restart(browser, run, monk
                     expect(page.get_by_role("heading", level=1)).not_to_have_text(answered[day])
                     page.goto(url + "days")
                     page.get_by_role("link", name=answered[day].partition(",")[0]).click()
-                    expect(page.locator("#answers")).to_contain_text(
-                        f"{answered[day][-14:-9]}–{answered[day][-5:]}Other"
-                    )
+                    start, end = re.findall(r"\d\d:\d\d", answered[day])
+                    expect(page.locator("#answers")).to_contain_text(f"{start}–{end}Other")
             page.get_by_role("link", name=day).click()
             corrected = page.locator("#spans").get_by_role("link", name=f"02:00–02:30 <b>Piano {width}")
             expect(corrected).to_be_visible()

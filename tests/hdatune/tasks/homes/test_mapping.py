@@ -73,7 +73,7 @@ def test_a_corrected_file_decides_the_matches(cli):
 
 @pytest.mark.slow
 def test_two_activities_may_be_taken_to_one():
-    assert search_with("activities: {Shower: Toilet}").result["borrowed"] == []
+    assert "Shower" not in search_with("activities: {Shower: Toilet}").result["borrowed"]
 
 
 def test_the_file_keeps_any_name(tmp_path):

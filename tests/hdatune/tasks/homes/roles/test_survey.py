@@ -155,18 +155,16 @@ def test_successors_are_one_column_in_the_search_and_in_any_later_log():
     assert "worked at the same time" in log("sensor,successor_of\nsofa,bed\n").notes[0]
 
 
-def test_a_fingerprint_notices_roles_but_a_released_run_has_none():
+def test_a_fingerprint_notices_corrected_roles_but_no_others():
     def fingerprint(found):
         split = SimpleNamespace(problem=SimpleNamespace(features=found.minutes, labels=found.labels), held_out=None)
-        return home_fingerprints(SimpleNamespace(schema=found.schema, sources=[], splits=[split]))
+        return home_fingerprints(SimpleNamespace(schema=found.schema, sources=[], splits=[split], simulation=None))
 
     simulated.home("home", 0, days=1)
-    assert (
-        fingerprint(log()) == fingerprint(log("sensor,object\nsofa,seat")) != fingerprint(log("sensor,way\nsofa,pir"))
-    )
-    released = log(reading=1, no_simulation=True)
-    bare = [{key: value for key, value in sensor.items() if key != "role"} for sensor in released.schema.sensors]
-    assert fingerprint(released) == fingerprint(replace(released, schema=replace(released.schema, sensors=bare)))
+    assert fingerprint(log("sensor,way\nsofa,pir")) != fingerprint(log("sensor,way\nsofa,pressure"))
+    inferred = log()
+    bare = [{key: value for key, value in sensor.items() if key != "role"} for sensor in inferred.schema.sensors]
+    assert fingerprint(inferred) == fingerprint(replace(inferred, schema=replace(inferred.schema, sensors=bare)))
 
 
 def test_roles_tie_sensors_across_languages_and_count_against_wrong_partners():
