@@ -290,6 +290,8 @@ def test_serve_starts_from_nothing_follows_and_returns_after_each_restart(core, 
                 }
             return archived ^ {(first_ids[name], *row) for name, own in flat.ids.items() for row in core.recorded(own)}
 
+        # The recorder writes some seconds late, and until then both may lack the same changes.
+        wait_for(lambda: sum(state == "on" and at > began * 1e6 for at, state in core.recorded(fridge)) == 5, 30)
         give_up = time.monotonic() + 30
         wait_for(lambda: not differences() or time.monotonic() > give_up)
         assert differences() == set()
