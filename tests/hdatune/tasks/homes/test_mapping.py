@@ -23,10 +23,10 @@ def pairs(matches):
     return {match["source"]: match["target"] for match in matches if match["source"] != "Other_Activity"}
 
 
-def search_with(mapping, target="new"):
+def search_with(mapping, target="new", test_fraction=0.3):
     Path("mine.yaml").write_text(mapping)
     Path("space.yaml").write_text("methods: {home: {trees: 24}, home-alone: {trees: 6}}")
-    quick = {"space": "space.yaml", "method": "home", "test_fraction": 0.3, "progress": False}
+    quick = {"space": "space.yaml", "method": "home", "test_fraction": test_fraction, "progress": False}
     return search(source="old", target=target, mapping="mine.yaml", **quick)
 
 
@@ -73,7 +73,7 @@ def test_a_corrected_file_decides_the_matches(cli):
 
 @pytest.mark.slow
 def test_two_activities_may_be_taken_to_one():
-    assert "Shower" not in search_with("activities: {Shower: Toilet}").result["borrowed"]
+    assert search_with("activities: {Shower: Toilet}", test_fraction=None).result["borrowed"] == []
 
 
 def test_the_file_keeps_any_name(tmp_path):

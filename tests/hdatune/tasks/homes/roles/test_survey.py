@@ -162,9 +162,9 @@ def test_a_fingerprint_notices_corrected_roles_but_no_others():
 
     simulated.home("home", 0, days=1)
     assert fingerprint(log("sensor,way\nsofa,pir")) != fingerprint(log("sensor,way\nsofa,pressure"))
-    inferred = log()
-    bare = [{key: value for key, value in sensor.items() if key != "role"} for sensor in inferred.schema.sensors]
-    assert fingerprint(inferred) == fingerprint(replace(inferred, schema=replace(inferred.schema, sensors=bare)))
+    for found in (log(), log(reading=1, no_simulation=True)):
+        bare = [{key: value for key, value in sensor.items() if key != "role"} for sensor in found.schema.sensors]
+        assert fingerprint(found) == fingerprint(replace(found, schema=replace(found.schema, sensors=bare)))
 
 
 def test_roles_tie_sensors_across_languages_and_count_against_wrong_partners():
