@@ -85,6 +85,22 @@ class Labels:
 
 
 @dataclass(frozen=True)
+class SharedSource:
+    """A source table's rows in the target's feature space, with ``labels`` under the target's names.
+
+    ``X`` is dense, and has the target's features in the target's units. A missing cell is NaN, in all of its features
+    if it is a category, and so is every feature but the ``shared`` ones. Each of ``categorical`` numbers the features
+    that one of the target's columns of categories gives, shared or not. ``matching`` says how all that came about.
+    """
+
+    X: np.ndarray
+    labels: Labels
+    shared: np.ndarray
+    categorical: list[np.ndarray]
+    matching: Any = None
+
+
+@dataclass(frozen=True)
 class Fold:
     training: np.ndarray
     validation: np.ndarray
@@ -94,7 +110,8 @@ class Fold:
 class Problem:
     """All that one search may see of the target. Rows index ``features``: a matrix, or a home's Minutes.
 
-    The ``answered`` minutes of a home have labels, but lie outside its labelled days.
+    The ``answered`` minutes of a home have labels, but lie outside its labelled days. ``shared`` has an entry for
+    each source of a table, which is None if they have no column in common. It is the same in every split.
     """
 
     features: Any
@@ -102,6 +119,7 @@ class Problem:
     training: np.ndarray
     folds: list[Fold]
     answered: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
+    shared: Sequence[SharedSource | None] = ()
 
     def training_rows(self, fold: int | None) -> np.ndarray:
         """Return those of a fold, or all of them for None."""
@@ -149,8 +167,13 @@ class Task:
     simulation: Any = None
 
     @property
+    def shared(self) -> Sequence[SharedSource | None]:
+        """Each source in the target's terms, or None. It is empty for homes, the digits and the reviews."""
+        return self.splits[-1].problem.shared
+
+    @property
     def is_labelled(self) -> bool:
-        """Whether the target has shown two classes, without which only the home model can be fitted."""
+        """Whether the target has shown two classes, without which a model can learn only from a source."""
         return len(self.splits[-1].problem.labels.classes) > 1
 
     @property

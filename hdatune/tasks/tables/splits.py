@@ -14,6 +14,7 @@ from hdatune.methods.folds import deal
 from hdatune.tasks.tables.answers import with_answers
 from hdatune.tasks.tables.identity import check_tables_apart
 from hdatune.tasks.tables.labelled import MINUS_ONE_REMEDY, LabelledTable, TableInput, read_labelled
+from hdatune.tasks.tables.matching.sharing import share
 from hdatune.tasks.task import Fold, HeldOut, Labels, Problem, Split, Task
 from hdatune.utils.options import as_list
 
@@ -66,6 +67,8 @@ def table_task(
             f"These classes have too few labelled rows to hold one out, so no score covers them: {listing(unscored)}."
         )
     domains = [source.domain() for source in sources]
+    shared = [share(source, target) if options.reading > 1 else None for source in sources]
+    splits = [replace(split, problem=replace(split.problem, shared=shared)) for split in splits]
     return Task(name, "accuracy", basis, domains, splits, target.rows(), target.schema, notes)
 
 
