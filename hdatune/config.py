@@ -30,7 +30,9 @@ class DataOptions(Options):
     title = "Data"
 
     task: str | None = Field(default=None, kw_only=False)
-    """A built-in task, in place of your own data: digits (zer-fac), reviews (en-fr) or CASAS homes (hh102-hh113)."""
+    """A built-in task, in place of your own data: two hospitals (cleveland-hungary), digits (zer-fac), reviews (en-fr)
+    or CASAS homes (hh102-hh113).
+    """
     source: Data | Sequence[Data] | None = None
     """A table or home with many labels. From Python it may be a data frame or a Domain."""
     target: Data | None = None
@@ -38,6 +40,12 @@ class DataOptions(Options):
     answers: Data | None = None
     """Labels for parts of the target. For a home they are a table of start,end,activity, of which each line labels its
     own minutes alone. For a table they are rows from `hdatune ask` with their labels filled in.
+    """
+    mapping: FilePath | Sequence[FilePath] | None = None
+    """A file of `hdatune tables map` or `hdatune homes map` that you have corrected. Each source may have one."""
+    group_column: str | None = None
+    """A column that says whose a table's rows are, such as a person's or a device's. Each group's rows stay together in
+    every fold and test part. It is no feature.
     """
     test_fraction: float | None = Field(default=None, gt=0, lt=1)
     """Keep this share of the target's labels out of the search, to test on."""
@@ -101,8 +109,6 @@ class HomeOptions(Options):
     """The time zone of that home, such as Europe/Amsterdam."""
     source_timezone: str | None = None
     """The time zone of the source homes."""
-    mapping: FilePath | Sequence[FilePath] | None = None
-    """A file of `hdatune homes map` that you have corrected. Each source may have one."""
     ignore: str | Sequence[str] | None = None
     """Leave out the target's sensors whose names match this pattern, such as 'switch.garden_*'."""
     keep: str | Sequence[str] | None = None
@@ -225,7 +231,7 @@ class SearchOptions(
         if self.task is not None:
             own_data = ("source", "target", "answers", "test_fraction", "id_column", "category", "unlabelled")
             self.refuse("recognise", "habits", "people", goes_with="your own home, not with --task")
-            self.refuse(*own_data, goes_with="your own data, not with --task")
+            self.refuse(*own_data, "group_column", goes_with="your own data, not with --task")
         elif self.target is None:
             raise InputError("Name a task, as in --task zer-fac, or give your own data with --target and --source.")
         else:

@@ -32,6 +32,7 @@ from hdatune.cli import (
     serve,
     submit,
     summary,
+    tables_map,
     update,
 )
 from hdatune.cli.options import with_options
@@ -65,6 +66,11 @@ homes.command(cls=with_options("SearchOptions", *homes_sensors.OPTIONS))(homes_s
 homes.command()(homes_fetch.fetch)
 homes.command()(homes_demo.demo)
 app.add_typer(homes, name="homes")
+tables = typer.Typer(
+    no_args_is_help=True, help="Match the columns of two tables.\n\nExample: hdatune tables map source.csv target.csv"
+)
+tables.command("map", cls=with_options("SearchOptions", *tables_map.OPTIONS))(tables_map.map_)
+app.add_typer(tables, name="tables")
 
 
 def _print_version(wanted: bool) -> None:
