@@ -22,6 +22,7 @@ def list_data() -> None:
     path, reviews = casas_homes.cached_path(), review_files.cached_path()
     state = "fetched" if path.is_file() else f"not fetched ({casas_homes.MEGABYTES} MB)"
     rows = [
+        ["heart", "cleveland-hungary, ...", "installed", "UCI Heart Disease (Janosi and others), CC BY 4.0"],
         ["digits", "zer-fac, fac-zer", "installed", "UCI Multiple Features (Duin), CC BY 4.0"],
         ["casas", "hh102-hh113, ...", state, casas_homes.CREDIT],
         ["reviews", "en-fr, ..., jp-de", "fetched" if reviews.is_file() else "not fetched", review_files.CREDIT],

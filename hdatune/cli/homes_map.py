@@ -4,11 +4,12 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Context
 
+from hdatune.cli.mapping_output import DEFAULT_OUT, AsJson, Out, Overwrite, check_out
 from hdatune.cli.output import is_standard_output, write_standard_output
 from hdatune.cli.terminal import print_paragraph, print_table
-from hdatune.errors import InputError, listing
+from hdatune.errors import listing
 
 _COUNTS = ("provider", "endpoint", "contact", "cache", "offline", "counting")
 _FILES = ("dates", "decimal", "encoding")
@@ -20,11 +21,9 @@ def map_(
     context: Context,
     source: Annotated[Path, Argument(help="The labelled home: a log or a folder.")],
     target: Annotated[Path, Argument(help="The new home, with few labels or none.")],
-    out: Annotated[Path, Option(help="The file to write, for `search --mapping`, or - for standard output.")] = Path(
-        "mapping.yaml"
-    ),
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace that file.")] = False,
-    as_json: Annotated[bool, Option("--json", help="Print everything as one JSON object.")] = False,
+    out: Out = DEFAULT_OUT,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
 ) -> None:
     """Match the sensors and activities of two homes, show the evidence, and write a file that you can correct.
 
@@ -32,18 +31,13 @@ def map_(
     """
     from hdatune.config import SearchOptions
     from hdatune.kinds.home_map import map_homes
-    from hdatune.tasks.homes.mapping_file import check_replaceable, mapping_text, write_mapping
+    from hdatune.tasks.homes.mapping_file import mapping_text, read_mapping, write_mapping
 
-    if is_standard_output(out):
-        if as_json:
-            raise InputError(f"--out {out} and --json would both write to standard output. Leave one out.")
-        write_standard_output(mapping_text(map_homes(SearchOptions(source=source, target=target, **context.obj))))
-        return
-    if out.exists():
-        if not overwrite:
-            raise InputError(f"{out} exists, and may hold corrections. Choose another with --out, or add --overwrite.")
-        check_replaceable(out)
+    check_out(out, overwrite, as_json, read_mapping)
     described = map_homes(SearchOptions(source=source, target=target, **context.obj))
+    if is_standard_output(out):
+        write_standard_output(mapping_text(described))
+        return
     write_mapping(out, described)
     if as_json:
         print(json.dumps(described, indent=2))

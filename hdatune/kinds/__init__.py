@@ -44,15 +44,20 @@ def _load_data(options: SearchOptions) -> tuple[Kind, Loaded]:
     if options.task is not None:
         kind: Kind = TABLES if options.task in BUILT_IN_TASKS else HOMES
         return kind, Loaded(kind.built_in_task(options.task, options))
+    kind, (*sources, target), names = find_inputs(options)
+    task, opened, answers = kind.own_task(names, sources, target, options)
+    parts = [Part.of(*each) for each in zip(names, opened, [*sources, target], strict=True)]
+    copies = {name: [*map(Part.copy_of, paths)] for name, paths in copied_files(options).items()}
+    return kind, Loaded(task, answers, {"source": parts[:-1], "target": parts[-1:], **copies})
+
+
+def find_inputs(options: SearchOptions) -> tuple[Kind, list[Any], list[str]]:
+    """Return the kind of the user's data, the sources and then the target, and their names."""
     sources, target = [_find(each, "source") for each in as_list(options.source)], _find(options.target, "target")
     if isinstance(target, Path) and any(isinstance(s, Path) and s.resolve() == target.resolve() for s in sources):
         raise InputError(SAME_DATA)
     kind = _kind_of([*sources, target], options.label_columns(len(sources) + 1), options.reading)
-    names = [*(_name(each, "source") for each in sources), _name(target, "target")]
-    task, opened, answers = kind.own_task("-".join(names), sources, target, options)
-    parts = [Part.of(*each) for each in zip(names, opened, [*sources, target], strict=True)]
-    copies = {name: [*map(Part.copy_of, paths)] for name, paths in copied_files(options).items()}
-    return kind, Loaded(task, answers, {"source": parts[:-1], "target": parts[-1:], **copies})
+    return kind, [*sources, target], [*(_name(each, "source") for each in sources), _name(target, "target")]
 
 
 def _kind_of(inputs: list[Any], label_columns: list[str], reading: int) -> Kind:

@@ -42,9 +42,9 @@ class Kind(ABC):
 
     @abstractmethod
     def own_task(
-        self, name: str, sources: list[Any], target: Any, options: SearchOptions
+        self, names: list[str], sources: list[Any], target: Any, options: SearchOptions
     ) -> tuple[Task, list[Any], pd.DataFrame | None]:
-        """Return the task, the sources and then the target as they were read, and the answers."""
+        """Return the task, the sources and then the target as they were read, and the answers. Each has a name."""
 
     @abstractmethod
     def open_target(self, options: SearchOptions) -> Any:

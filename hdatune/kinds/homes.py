@@ -54,9 +54,9 @@ class Homes(Kind):
         return benchmark_task(name, *find_homes(name, options.data_dir, options.progress), options)
 
     def own_task(
-        self, name: str, sources: list[Any], target: Any, options: SearchOptions
+        self, names: list[str], sources: list[Any], target: Any, options: SearchOptions
     ) -> tuple[Task, list[Any], pd.DataFrame | None]:
-        options.refuse("id_column", "category", "unlabelled", goes_with="tables, not with homes")
+        options.refuse("id_column", "group_column", "category", "unlabelled", goes_with="tables, not with homes")
         sources, target = [as_log(each, "source") for each in sources], as_log(target, "target")
         lists = [as_log(each, "activities") for each in as_list(options.activities)]
         home = open_home(target, lists, options.timezone, options)
@@ -67,7 +67,7 @@ class Homes(Kind):
         timezone = options.timezone or (None if (home.timezone or "UTC").startswith("UTC") else home.timezone)
         options = options.model_copy(update={"activities": lists, "answers": answers, "timezone": timezone})
         with already_open(dict(zip([*sources, target], homes, strict=True))):
-            task = home_task(name, sources, target, options)
+            task = home_task("-".join(names), sources, target, options)
         if answers is not None:
             spelt = spelt_as(answers["activity"], task.splits[-1].problem.labels.classes)
             answers = joined_answers(answers.assign(activity=spelt))

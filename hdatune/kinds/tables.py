@@ -1,4 +1,4 @@
-"""Tables: each row is an example, and rows are independent."""
+"""Tables: each row is an example, and rows are independent unless they are of one group."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +19,7 @@ from hdatune.models.fitters.tables import TableFitter
 from hdatune.models.method import Method
 from hdatune.models.predictor import Model
 from hdatune.models.self_training import MOST_ROWS
-from hdatune.tasks.datasets import digits, reviews
+from hdatune.tasks.datasets import digits, heart, reviews
 from hdatune.tasks.parts import Loaded
 from hdatune.tasks.tables.answers import blank_rows, read_answers
 from hdatune.tasks.tables.identity import table_fingerprints
@@ -28,7 +28,7 @@ from hdatune.tasks.tables.splits import read_tables, table_task
 from hdatune.tasks.task import Task
 from searchspaces import MethodSpace
 
-BUILT_IN_TASKS = (*digits.TASKS, *reviews.TASKS)
+BUILT_IN_TASKS = (*heart.TASKS, *digits.TASKS, *reviews.TASKS)
 ASK_AND_UPDATE = "`hdatune ask` writes such rows to a file, and `hdatune update` learns from your labels."
 # A table has no simulation to do without.
 HOME_OPTIONS = [name for name in HomeOptions.model_fields if name != "no_simulation"]
@@ -42,17 +42,20 @@ class Tables(Kind):
         options.refuse(*HOME_OPTIONS, goes_with="homes, not with tables")
         if options.labelled_days is not None:
             raise InputError(f"--labelled-days is for homes, and {name} has no days. Leave it out.")
+        if name in heart.TASKS:
+            return heart.heart_task(name, options)
+        options.refuse("mapping", goes_with="tables that share columns, not with this task")
         if name in digits.TASKS:
             return digits.digits_task(name, options.seed)
         return reviews.reviews_task(name, options.data_dir, options.seed, options.progress)
 
     def own_task(
-        self, name: str, sources: list[Any], target: Any, options: SearchOptions
+        self, names: list[str], sources: list[Any], target: Any, options: SearchOptions
     ) -> tuple[Task, list[Any], pd.DataFrame | None]:
         options.refuse(*HOME_OPTIONS, goes_with="homes, not with tables")
         tables = read_tables([*sources, target], options)
         answers = None if options.answers is None else read_answers(options.answers, tables[-1], options)
-        return table_task(name, tables, answers, options), tables, answers
+        return table_task(names, tables, answers, options), tables, answers
 
     def open_target(self, options: SearchOptions) -> LabelledTable:
         return read_labelled(Path(str(options.target)), "target")

@@ -73,10 +73,17 @@ class Labels:
         new = Labels.of(names)
         return Labels(new.classes, np.append(new.codes, UNLABELLED)[self.codes])
 
+    def complaint(self, where: str) -> str:
+        """Say why there are too few classes to learn from, if there are."""
+        found = f"only one class, '{listing(self.classes)}'" if len(self.classes) else "no labelled row"
+        return f"{where} has {found}. Label rows of at least two classes." * (len(self.classes) < 2)
+
     def check(self, where: str) -> None:
-        if len(self.classes) < 2:
-            found = f"only one class, '{listing(self.classes)}'" if len(self.classes) else "no labelled row"
-            raise InputError(f"{where} has {found}. Label rows of at least two classes.")
+        if complaint := self.complaint(where):
+            raise InputError(complaint)
+        self.check_limit(where)
+
+    def check_limit(self, where: str) -> None:
         if len(self.classes) > limits.CLASSES:
             raise InputError(
                 f"{where} has {len(self.classes):,} different labels ({listing(self.classes, 3)}), and the limit is "

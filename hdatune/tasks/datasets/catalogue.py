@@ -7,11 +7,11 @@ from pathlib import Path
 from casas.fileio import File
 from hdatune.config import FilePath
 from hdatune.errors import InputError, listing, unknown
-from hdatune.tasks.datasets import casas_homes, digits, review_files, reviews
+from hdatune.tasks.datasets import casas_homes, digits, heart, review_files, reviews
 
 PAPER_HOMES = ("hh102", "hh113", "hh118")
 PAPER_TASKS = tuple(f"{a}-{b}" for a in PAPER_HOMES for b in PAPER_HOMES if a != b)
-KNOWN_TASKS = (*digits.TASKS, *PAPER_TASKS, *reviews.TASKS)
+KNOWN_TASKS = (*heart.TASKS, *digits.TASKS, *PAPER_TASKS, *reviews.TASKS)
 # Only a name of the archive's pattern is worth a download; anything else is taken for a slip.
 PUBLISHED_NAME = re.compile(r"hh1(0[1-9]|[12]\d|30)|(?!hh)[a-z]{2,3}\d{2,3}")
 
@@ -20,11 +20,13 @@ def fetch_data(name: str) -> Path:
     """Return where a data set is, by its own name or that of a task or home in it."""
     if name in ("digits", *digits.TASKS):
         return digits.FOLDER
+    if name in ("heart", *heart.TASKS):
+        return heart.FOLDER
     if name in ("reviews", *reviews.TASKS):
         return review_files.fetch(progress=True)
     if name == "casas" or all(PUBLISHED_NAME.fullmatch(home) for home in name.split("-")):
         return casas_homes.fetch(progress=True)
-    raise unknown("data set", name, ["casas", "digits", "reviews"])
+    raise unknown("data set", name, ["casas", "digits", "heart", "reviews"])
 
 
 def find_homes(task: str, data_dir: FilePath | None, progress: bool) -> tuple[File, File]:

@@ -22,6 +22,7 @@ from hdatune.tasks.homes.roles import Survey
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.homes.sensor_names import role_similarity, sensor_similarity
 from hdatune.tasks.homes.silences import Silences
+from hdatune.tasks.mapping_file import by_source
 from hdatune.tasks.task import Labels
 from hdatune.utils.options import as_list
 from hdatune.webdistance.encoder import Encoder
@@ -138,7 +139,7 @@ def read_homes(
 ) -> tuple[list[SourceHome], Log, list[str]]:
     """Return the sources, the target, and notes on all their files."""
     encoder = None if options.encoder is None else Encoder(options.encoder, options.offline)
-    mappings = _by_source([read_mapping(Path(path)) for path in as_list(options.mapping)], [*map(home_name, sources)])
+    mappings = by_source([read_mapping(Path(path)) for path in as_list(options.mapping)], [*map(home_name, sources)])
     log = read_log(
         target, options, mapped=[name for each in mappings.values() for name in each.sensors.values() if name]
     )
@@ -151,21 +152,6 @@ def read_homes(
         homes[-1].labels.check(f"The source {file}")
         notes += source.notes + check_homes_apart((source.minutes, source.labels), (log.minutes, log.labels))
     return homes, log, notes + log.notes
-
-
-def _by_source(mappings: list[Mapping], names: list[str]) -> dict[int, Mapping]:
-    found: dict[int, Mapping] = {}
-    for mapping in mappings:
-        numbers = [number for number, name in enumerate(names) if name == mapping.source or len(names) == 1]
-        if len(numbers) != 1:
-            raise InputError(
-                f"{mapping.path} is for the source '{mapping.source}', which must be the name of exactly one source. "
-                f"The sources are: {', '.join(names) or 'none'}."
-            )
-        if numbers[0] in found:
-            raise InputError(f"{mapping.path} and {found[numbers[0]].path} are for the same source. Give one of them.")
-        found[numbers[0]] = mapping
-    return found
 
 
 def _tie(source: Log, target: Log, mapping: Mapping | None, encoder: Encoder | None) -> SourceHome:

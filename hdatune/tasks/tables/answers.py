@@ -155,9 +155,10 @@ def with_answers(target: LabelledTable, answers: pd.DataFrame, test: np.ndarray)
     for row in given.keys() - set(tested):
         names[row] = given[row]
     labels, values = Labels.of(names), dict(target.schema.label_values)
-    labels.check("The target with its answers")
+    # Answers may bring a target that had no labels just one class, but must not leave it fewer than it had.
+    (labels.check if len(target.labels.classes) > 1 else labels.check_limit)("The target with its answers")
     # Where the labels are numbers, so is a new one.
-    for name in set(labels.classes) - values.keys() if values.keys() >= set(target.labels.classes) else ():
+    for name in set(labels.classes) - values.keys() if values and values.keys() >= set(target.labels.classes) else ():
         with suppress(ValueError):
             values |= {name: value} if isinstance(value := plain_value(json.loads(name)), int | float) else {}
     return replace(target, labels=labels, notes=notes, schema=replace(target.schema, label_values=values))

@@ -63,7 +63,7 @@ def find_features(
     notes = [f"{table.name}: left out, as {reason}: {listing(names)}." for reason, names in left_out.items()]
     if not kept:
         raise InputError(f"{table.name} has no column to learn from. {' '.join(notes)} Add numbers or categories.")
-    if keys := [name for name in kept if _is_id_name(name) and fold_name(name) != "index"]:
+    if keys := [name for name in kept if is_id_name(name) and fold_name(name) != "index"]:
         notes.append(f"{table.name}: used as features: {listing(keys)}. If they only name rows, give --id-column.")
     if doubtful := [name for name in kept if name in values and may_be_dates(name, values[name])]:
         notes.append(
@@ -101,7 +101,7 @@ def _missing_note(table: Table, matrix: np.ndarray) -> list[str]:
     return [f"{table.name}: missing numbers, each taken as its column's mean: {count:,}."] if count else []
 
 
-def _is_id_name(name: str) -> bool:
+def is_id_name(name: str) -> bool:
     return bool(ID_NAME.fullmatch(fold_name(re.sub(r"(?<=[a-z])(?=I[dD]$)", " ", name))))
 
 
@@ -109,7 +109,7 @@ def _unfit_numbers(name: str, values: np.ndarray, is_first: bool, is_alone: bool
     if np.isnan(values).all():
         return "empty"
     counts_up = is_first and len(values) >= SHORTEST_COUNT and values[0] in (0, 1) and (np.diff(values) == 1).all()
-    is_key = _is_id_name(name) and (values == values.round()).all() and len(np.unique(values)) == len(values)
+    is_key = is_id_name(name) and (values == values.round()).all() and len(np.unique(values)) == len(values)
     return "ids (--id-column carries one into the predictions)" if (counts_up or is_key) and not is_alone else None
 
 

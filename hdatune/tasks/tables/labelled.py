@@ -17,6 +17,7 @@ from hdatune.tasks import limits
 from hdatune.tasks.tables.arrays import LABEL_NAMES, ArrayFile, is_array_file, open_arrays
 from hdatune.tasks.tables.cell_values import one_spelling, plain_value
 from hdatune.tasks.tables.columns import find_features
+from hdatune.tasks.tables.groups import read_groups
 from hdatune.tasks.tables.numbers import check_single_values
 from hdatune.tasks.tables.opening import open_table
 from hdatune.tasks.tables.schema import TableRows, TableSchema, carried, index_ids
@@ -38,6 +39,7 @@ class LabelledTable:
     """``numbers`` has a table's columns of numbers as they were written. ``n_marked`` rows had --unlabelled's label.
 
     ``cells`` has the columns of the target as the user wrote them, and of a source its ids. An array has none.
+    ``groups`` numbers each row's group. The ``complaint`` of a table with fewer than two classes says what it lacks.
     """
 
     features: Matrix
@@ -50,6 +52,8 @@ class LabelledTable:
     n_marked: int = 0
     cells: pd.DataFrame | None = None
     label_column: str = "label"
+    groups: np.ndarray | None = None
+    complaint: str = ""
 
     def save(self, folder: Path) -> None:
         write_stored(folder, vars(self))
@@ -61,15 +65,25 @@ class LabelledTable:
         return Domain.from_codes(self.features, self.labels.classes, self.labels.codes)
 
 
-def read_labelled(data: TableInput, role: str, options: FileOptions | None = None) -> LabelledTable:
+def read_labelled(
+    data: TableInput,
+    role: str,
+    options: FileOptions | None = None,
+    group_column: str | None = None,
+    needs_labels: bool = True,
+    needs_column: bool = True,
+) -> LabelledTable:
+    """A table that ``needs_labels`` must have two classes, and one that ``needs_column`` a column for its labels."""
     options = options or FileOptions()
-    table = _read(data, role, options)
+    table = _read(data, role, options, group_column, needs_labels or needs_column)
+    if needs_labels and table.complaint:
+        raise InputError(table.complaint)
     if role != "target" and table.cells is not None:
         table = replace(table, cells=table.cells[list(table.ids)] if table.ids else None)
     return replace(table, schema=replace(table.schema, encoding=options.encoding, reading=options.reading))
 
 
-def _read(data: TableInput, role: str, options: FileOptions) -> LabelledTable:
+def _read(data: TableInput, role: str, options: FileOptions, group: str | None, needs_column: bool) -> LabelledTable:
     (label_column,), mark = as_list(options.label_column), options.unlabelled
     if isinstance(data, Path) and is_stored_table(data):
         return LabelledTable(**read_stored(data))
@@ -82,19 +96,35 @@ def _read(data: TableInput, role: str, options: FileOptions) -> LabelledTable:
         file = read_svmlight(data)
         table = _labelled_array(str(data), file.features(), file.labels, mark)
         return replace(table, schema=replace(table.schema, first_index=file.first_index))
-    return _from_columns(
-        open_table(data, role, [label_column], options.decimal, options.reading), label_column, options
-    )
+    opened = open_table(data, role, [label_column], options.decimal, options.reading)
+    if needs_column or opened.find([label_column])[0]:
+        return _grouped(opened, role, opened.column(label_column, "label-column"), group, options)
+    blank = replace(opened, cells=opened.cells.copy(deep=False))
+    blank.cells[label_column] = None
+    table = _grouped(blank, role, label_column, group, options)
+    notes = [*table.notes, f"{opened.name} has no column '{excerpt(label_column)}', so all its rows are unlabelled."]
+    return replace(table, notes=notes, cells=opened.cells, complaint=str(opened.lacks(label_column, "label-column")))
 
 
-def _from_columns(table: Table, label_column: str, options: FileOptions) -> LabelledTable:
+def _grouped(table: Table, role: str, label: str, group_column: str | None, options: FileOptions) -> LabelledTable:
+    """The column of groups is no feature in any table, but only the target must have it."""
+    if group_column is None or role != "target":
+        return _from_columns(table, label, options, table.find(as_list(group_column)))
+    if (group := table.column(group_column, "group-column")) == label:
+        raise InputError(f"--group-column {excerpt(group)} is the column of labels. Name whose the rows are instead.")
+    check_single_values(table, group)
+    groups, notes = read_groups(table.cells[group], table.name)
+    labelled = _from_columns(table, label, options, [group])
+    return replace(labelled, groups=groups, notes=labelled.notes + notes)
+
+
+def _from_columns(table: Table, label: str, options: FileOptions, left_out: list[str | None]) -> LabelledTable:
     """The options name columns of all the tables, of which each may have only some."""
-    label = table.column(label_column, "label-column")
     coded, named = (list(filter(None, table.find(as_list(names)))) for names in (options.category, options.id_column))
     index = [name for name in index_ids(table) if name not in (label, *coded, *named)]
     ids = carried(table, [name for name in named + index if name != label])
     unused = {label, *ids, *table.index_columns} - (set(coded) - {label, *ids})
-    columns = [column for column in table.cells.columns if column not in unused]
+    columns = [column for column in table.cells.columns if column not in unused and column not in left_out]
     if not columns:
         raise InputError(f"{table.name} has no column but '{excerpt(label)}'. Add the features.")
     check_single_values(table, label)
@@ -155,7 +185,7 @@ def _labelled(
     (marked,) = [None] if mark is None else find_names([str(mark)], list(filter(None, names)))
     n_marked = names.count(marked) if marked else 0
     labels = Labels.of([None if each == marked else each for each in names])
-    labels.check(name)
+    labels.check_limit(name)
     keys = pd.Series({label: loose_name(label) for label in labels.classes})
     alike = keys[keys.duplicated(keep=False)].sort_values(kind="stable").index
     notes = [f"{name}: these labels look alike, but are kept apart: {listing(map(repr, alike))}."] * bool(len(alike))
@@ -166,4 +196,4 @@ def _labelled(
     label_values = {str(value): value for value in dict.fromkeys(values) if not isinstance(value, str | None)}
     label_values.pop(marked or "", None)
     schema = TableSchema(features.shape[1], columns, label_values)
-    return LabelledTable(features, labels, schema, notes, n_marked=n_marked)
+    return LabelledTable(features, labels, schema, notes, n_marked=n_marked, complaint=labels.complaint(name))

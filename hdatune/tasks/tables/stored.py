@@ -20,7 +20,7 @@ from hdatune.utils.storage import read_versioned, write_json
 FORMAT_VERSION = 1
 DESCRIPTION, ARRAYS, CELLS = STORED_TABLE, "table.npz", "cells.parquet"
 PLAIN_FIELDS = ("notes", "minus_one_is_unlabelled", "n_marked", "label_column")
-SPARSE_PARTS = ("data", "indices", "indptr")
+SPARSE_PARTS, OPTIONAL_ARRAYS = ("data", "indices", "indptr"), ("numbers", "groups")
 
 
 def is_stored_table(folder: object) -> bool:
@@ -31,7 +31,7 @@ def write_stored(folder: Path, fields: dict[str, Any]) -> None:
     """Write the ``fields`` of a LabelledTable."""
     features, labels, cells = fields["features"], fields["labels"], fields["cells"]
     arrays = {name: getattr(features, name) for name in SPARSE_PARTS} if sparse.issparse(features) else {"X": features}
-    arrays |= {} if fields["numbers"] is None else {"numbers": fields["numbers"]}
+    arrays |= {name: fields[name] for name in OPTIONAL_ARRAYS if fields[name] is not None}
     described = {"classes": labels.classes.tolist(), "schema": asdict(fields["schema"]), "has_cells": cells is not None}
     described |= {name: fields[name] for name in PLAIN_FIELDS}
     write_json(folder / DESCRIPTION, {"format_version": FORMAT_VERSION, **described})
@@ -59,7 +59,7 @@ def read_stored(folder: Path) -> dict[str, Any]:
             else sparse.csr_array(tuple(arrays[name] for name in SPARSE_PARTS), (len(codes), schema.width)),
             "labels": Labels(np.array(described["classes"], dtype=object), codes),
             "schema": schema,
-            "numbers": arrays.get("numbers"),
+            **{name: arrays.get(name) for name in OPTIONAL_ARRAYS},
             "ids": {name: cells[name].array for name in schema.id_columns},
             "cells": cells,
         }

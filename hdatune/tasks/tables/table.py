@@ -36,14 +36,16 @@ class Table:
         """Return the column that an option names."""
         (found,) = self.find([wanted])
         if found is None:
-            # Such a column is seldom in the middle, and the message has room for a dozen.
-            names = self.cells.columns.tolist()
-            error = unknown(
-                flag.replace("-", " "), wanted, dict.fromkeys(names[:6] + names[-6:] + names), f" in {self.name}"
-            )
-            each = ", for each source and then the target if they differ" * (flag == "label-column")
-            raise InputError(f"{error} Name it with --{flag}{each}.")
+            raise self.lacks(wanted, flag)
         return found
+
+    def lacks(self, wanted: str, flag: str) -> InputError:
+        # Such a column is seldom in the middle, and the message has room for a dozen.
+        names = self.cells.columns.tolist()
+        offered = dict.fromkeys(names[:6] + names[-6:] + names)
+        error = unknown(flag.replace("-", " "), wanted, offered, f" in {self.name}")
+        each = ", for each source and then the target if they differ" * (flag == "label-column")
+        return InputError(f"{error} Name it with --{flag}{each}.")
 
     def place(self, row: int, column: str) -> str:
         return f"{self.name}, {self.row_word} {excerpt(self.cells.index[row])}, column '{excerpt(column)}'"

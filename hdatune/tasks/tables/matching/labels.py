@@ -1,0 +1,60 @@
+"""Which of the source's classes are the target's. Only their names are looked at, never a row's label."""
+
+from collections.abc import Sequence
+
+from casas.fileio import loose_name
+from hdatune.tasks.tables.matching.categories import answers_of, is_negation, match_values
+from hdatune.tasks.tables.matching.matches import Match
+from hdatune.tasks.tables.matching.names import Name, listed
+
+
+def match_labels(ours: Sequence[str], theirs: Sequence[str]) -> list[Match]:
+    """A class that the target has not shown keeps its name."""
+    named = match_values(ours, theirs)
+    by_custom = _by_custom(ours, theirs, named) if len(ours) == len(theirs) == 2 and len(named) < 2 else {}
+    matches = []
+    for name in ours:
+        if name in named:
+            is_same = loose_name(name) == loose_name(named[name])
+            matches.append(Match(name, named[name], ("same name" if is_same else "same meaning",)))
+        elif name in by_custom:
+            matches.append(Match(name, by_custom[name], doubt="this is the custom, but may be the other way round"))
+        else:
+            matches.append(Match(name, name, ("the target has not shown it",)))
+    return matches
+
+
+def _by_custom(ours: Sequence[str], theirs: Sequence[str], named: dict[str, str]) -> dict[str, str]:
+    """Of two classes, one is commonly what is looked for, which is written 1 or yes, and the other is its absence."""
+    positive, other = _positive(ours), _positive(theirs)
+    for old, new in named.items():
+        # Beside spam, ham is what the other table calls "not spam".
+        if old == positive and not other and _is_negated(ours):
+            other = new
+        elif new == other and not positive and _is_negated(theirs):
+            positive = old
+    if positive is None or other is None:
+        return {}
+    found = {old: new for old in ours for new in theirs if (old == positive) == (new == other)}
+    # That 1 is disease and that 1 is fraud does not make disease fraud.
+    is_plain = bool(named) or any(answers_of(names) and not _is_negated(names) for names in (ours, theirs))
+    return found if is_plain and named.items() <= found.items() else {}
+
+
+def _is_negated(names: Sequence[str]) -> bool:
+    first, second = (Name.of_value(name).words for name in names)
+    return is_negation(first, second) or is_negation(second, first)
+
+
+def _positive(names: Sequence[str]) -> str | None:
+    """Return the one of two classes that says that something was found."""
+    signs = [_sign(Name.of_value(name)) for name in names]
+    if max(signs) > min(signs):
+        return names[signs.index(max(signs))]
+    return next((name for name, is_yes in answers_of(names).items() if is_yes), None)
+
+
+def _sign(name: Name) -> int:
+    words = set(name.meaning)
+    sign = (not words.isdisjoint(listed("found"))) - (not words.isdisjoint(listed("not_found")))
+    return sign if words.isdisjoint(listed("negations")) else -sign

@@ -1,0 +1,224 @@
+"""Which columns of two tables are the same. A false match does more harm than a missed one.
+
+Names propose pairs, and values then bear them out or not: the less alike the names, the more the values must show.
+The pairs that hold are the anchors for a second round, in which each is also judged by how it goes with the others.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from hdatune.tasks.tables.matching import numbered
+from hdatune.tasks.tables.matching.categories import are_coded, compare_categories
+from hdatune.tasks.tables.matching.columns import Column
+from hdatune.tasks.tables.matching.matches import Match
+from hdatune.tasks.tables.matching.names import Likeness, likeness
+from hdatune.tasks.tables.matching.numbers import (
+    ALIKE,
+    CLOSE,
+    FEWEST_DISTINCT,
+    FEWEST_VALUES,
+    NEAR,
+    Comparison,
+    Samples,
+    compare_numbers,
+)
+from hdatune.tasks.tables.matching.relations import Link, Relations
+
+# Among more pairs than these, names and values resemble one another by chance.
+MOST_NAME_PAIRS, MOST_VALUE_PAIRS = 10_000, 2500
+# The agreement of two columns' correlations that speaks for a match, that leaves it open, and that speaks against it.
+AGREES, MAY_AGREE, DISAGREES = 0.7, 0.4, 0.25
+USUALLY_AGREES = 0.85
+NAME_EVIDENCE = {
+    Likeness.SAME: "same name",
+    Likeness.SAME_MEANING: "names of the same meaning",
+    Likeness.PARTLY_ABBREVIATED: "abbreviated name",
+    Likeness.ABBREVIATED: "abbreviated name",
+    Likeness.PARTLY: "part of the name",
+    Likeness.NONE: "unlike names",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    source: Column
+    target: Column
+    likeness: Likeness
+
+    @cached_property
+    def _numbers(self) -> Comparison | None:
+        is_numeric = self.source.categories is None and self.target.categories is None
+        return compare_numbers(self.source, self.target) if is_numeric and not are_coded(*self.columns) else None
+
+    @property
+    def columns(self) -> tuple[Column, Column]:
+        return self.source, self.target
+
+    def compare(self, relations: Relations) -> Comparison:
+        return self._numbers or compare_categories(self.source, self.target, relations)
+
+    @property
+    def is_distinctive(self) -> bool:
+        """Whether values that agree say something. Those of any two columns of yes and no may."""
+        least = 3 if self.source.categories and self.target.categories else FEWEST_DISTINCT
+        return all(each.n_distinct >= least and len(each.sample) >= FEWEST_VALUES for each in self.columns)
+
+
+def match_columns(sources: Sequence[Column], targets: Sequence[Column], fixed: Sequence[Link] = ()) -> list[Match]:
+    """Return a match for each of the ``sources``. The user has ``fixed`` those of the tables' other columns."""
+    pairs, doubts = _vouched_for(list(_named_alike(sources, targets)), sources, targets, len(fixed))
+    anchors = [
+        *fixed,
+        *(link for link in _choose(pairs, Relations())[0] if not link.match.categories or not link.match.doubt),
+    ]
+    links, refused = _choose(pairs, Relations.among(anchors))
+    taken = {column for link in links for column in (link.source, link.target)}
+    n_same = len(fixed) + sum(link.source.name.gist == link.target.name.gist for link in links)
+    # Where two tables mostly use the same words, another word most likely means another thing.
+    is_one_wording = 2 * n_same >= len(fixed) + min(len(sources), len(targets))
+    rest = ([column for column in side if column not in taken] for side in (sources, targets))
+    unnamed = _by_values(*rest, [*fixed, *links], is_one_wording)
+    found = {match.source: match for match in (*unnamed, *doubts, *refused)}
+    found |= {match.source: match for match in (*unnamed, *(link.match for link in links)) if match.target}
+    return [found.get(column.header, Match(column.header, None)) for column in sources]
+
+
+def _named_alike(sources: Sequence[Column], targets: Sequence[Column]) -> Iterator[Pair]:
+    """Equal names are looked up, so only the few columns that are left need comparing each with each."""
+    index: dict[Hashable, list[Column]] = defaultdict(list)
+    for target in targets:
+        for key in (target.name.key, target.name.gist):
+            index[key].append(target)
+    named = set()
+    for source in sources:
+        namesakes = dict.fromkeys([*index.get(source.name.key, []), *index.get(source.name.gist, [])])
+        exact = [target for target in namesakes if target.header == source.header]
+        for target in exact or list(namesakes)[: numbered.MOST_COMPARED]:
+            named |= {source, target}
+            yield Pair(source, target, likeness(source.name, target.name))
+    ours, theirs = ([c for c in side if c not in named and not c.name.is_generic] for side in (sources, targets))
+    for source, target in product(ours, theirs) if len(ours) * len(theirs) <= MOST_NAME_PAIRS else ():
+        if found := likeness(source.name, target.name):
+            yield Pair(source, target, found)
+
+
+def _vouched_for(
+    pairs: list[Pair], sources: Sequence[Column], targets: Sequence[Column], n_fixed: int
+) -> tuple[list[Pair], list[Match]]:
+    """Drop the pairs of generic or numbered names that the values do not bear out. Say which of those look alike."""
+    by_columns = {pair.columns: pair for pair in pairs}
+    families = numbered.families(by_columns, (sources, targets))
+    n_described = n_fixed + len(pairs) - sum(map(len, families))
+    doubts = []
+    for family in families:
+        look_alike, name = numbered.look_alike(family), family[0][1].name
+        if look_alike and numbered.are_told_apart(family):
+            continue
+        # Words say something, and so do other columns that are plainly shared.
+        has_support = not name.is_learnt and (n_described > len(family) or (not name.is_generic and n_described > 0))
+        for source, target in family:
+            match, gap, _ = by_columns[source, target].compare(Relations())
+            is_close = bool(match.target) and gap <= NEAR and not (match.conversion and match.doubt)
+            if not (is_close and (has_support or (source.categories and by_columns[source, target].is_distinctive))):
+                del by_columns[source, target]
+                reason = "the name says little, and the values do not tell it from the other columns"
+                doubts += [Match(source.header, target.header).refused(reason)] * bool(look_alike or has_support)
+    return list(by_columns.values()), doubts
+
+
+def _choose(pairs: Sequence[Pair], relations: Relations) -> tuple[list[Link], list[Match]]:
+    """Return the pairs that hold, each column in one at most, and why others with telling names do not."""
+    judged = [(pair, *_judge(pair, relations)) for pair in pairs]
+    refused = [m for pair, m, _ in sorted(judged, key=lambda each: each[0].likeness) if not m.target]
+    holding = sorted((each for each in judged if each[1].target), key=lambda each: (-each[0].likeness, each[2]))
+    rivals: dict[Column, list[tuple[Pair, float]]] = defaultdict(list)
+    for pair, _, gap in holding:
+        for column in pair.columns:
+            rivals[column].append((pair, gap))
+    links, taken = [], set[Column]()
+    for pair, match, gap in holding:
+        if taken.intersection(pair.columns):
+            continue
+        is_ambiguous = any(
+            other is not pair
+            and other.likeness == pair.likeness
+            and own < gap + ALIKE
+            and taken.isdisjoint(other.columns)
+            for column in pair.columns
+            for other, own in rivals[column]
+        )
+        if is_ambiguous and pair.source.header != pair.target.header:
+            refused.append(match.refused("another column fits as well"))
+        else:
+            links.append(Link(pair.source, pair.target, match))
+            taken.update(pair.columns)
+    used = {column.header for link in links for column in [link.target]}
+    open_pairs = {pair.source.header for pair in pairs if pair.target.header not in used}
+    return links, [match for match in refused if match.source in open_pairs]
+
+
+def _judge(pair: Pair, relations: Relations) -> tuple[Match, float]:
+    """Return the match, or its refusal, and how far apart the values lie."""
+    match, gap, is_fitted = pair.compare(relations)
+    if match.target is None:
+        # Unlike values are the end of it where the names were not much alike either.
+        return match if pair.likeness >= Likeness.PARTLY_ABBREVIATED else Match(match.source, None), gap
+    agreement = relations.agreement(Link(pair.source, pair.target, match))
+    is_named = pair.likeness >= Likeness.PARTLY_ABBREVIATED
+    # A good name gives way only where the other columns agree well, or if its correlations are plainly reversed.
+    least = MAY_AGREE if is_fitted or not is_named else DISAGREES if relations.usual >= USUALLY_AGREES else -AGREES
+    if agreement is not None and agreement < least:
+        how = "the opposite way" if agreement <= -AGREES else "differently"
+        return match.refused(f"it goes with the other columns {how}, so it may mean something else"), gap
+    agrees = agreement is not None and agreement >= AGREES
+    if pair.likeness == Likeness.PARTLY:
+        holds = gap <= CLOSE and not is_fitted and (agrees or (agreement is None and pair.is_distinctive))
+    elif pair.likeness == Likeness.ABBREVIATED:
+        holds = agrees or (gap <= NEAR and not is_fitted)
+    else:
+        holds = True
+    if not holds:
+        return match.refused("neither the names nor the values are alike enough"), gap
+    doubt = match.doubt or "the names agree only in part" * (pair.likeness == Likeness.PARTLY)
+    related = [] if agreement is None else [f"correlations agree {agreement:.2f}"]
+    return replace(match, evidence=(NAME_EVIDENCE[pair.likeness], *match.evidence, *related), doubt=doubt), gap
+
+
+def _by_values(sources: list[Column], targets: list[Column], links: list[Link], only_suggests: bool) -> list[Match]:
+    """Match columns of unlike names if each is like the other and no third, and they go with the rest alike."""
+    ours, theirs = (
+        [each for each in side if not (each.name.is_generic or each.name.numbers) and len(each.sample) >= FEWEST_VALUES]
+        for side in (sources, targets)
+    )
+    if not 0 < len(ours) * len(theirs) <= MOST_VALUE_PAIRS:
+        return []
+    gaps = np.array([[_gap(Pair(source, target, Likeness.NONE)) for target in theirs] for source in ours])
+    likely = []
+    for row, column in np.argwhere(gaps <= ALIKE):
+        pair, rivals = Pair(ours[row], theirs[column], Likeness.NONE), np.append(gaps[row], gaps[:, column])
+        # A word in common shows that the other words are meant to differ, as in "left eye" and "right eye".
+        is_contrast = not set(pair.source.name.meaning).isdisjoint(pair.target.name.meaning)
+        match = pair.compare(Relations()).match
+        if (rivals < gaps[row, column] + ALIKE).sum() == 2 and match.target and not (is_contrast or match.conversion):
+            likely.append(Link(*pair.columns, match))
+    relations, found = Relations.among([*links, *likely]), []
+    for link in likely:
+        if (agreement := relations.agreement(link)) is not None and agreement >= AGREES:
+            evidence = (NAME_EVIDENCE[Likeness.NONE], *link.match.evidence, f"correlations agree {agreement:.2f}")
+            match = replace(link.match, evidence=evidence, doubt="only the values are alike")
+            found.append(match.refused("only the values are alike") if only_suggests else match)
+    return found
+
+
+def _gap(pair: Pair) -> float:
+    if (pair.source.categories is None) != (pair.target.categories is None) or not pair.is_distinctive:
+        return 1.0
+    if pair.source.categories is None:
+        return Samples.of(*pair.columns).gap()
+    match, gap, _ = pair.compare(Relations())
+    return gap if match.target else 1.0
