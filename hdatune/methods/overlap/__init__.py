@@ -1,0 +1,1 @@
+"""Methods for tables that have some of their columns in common."""
