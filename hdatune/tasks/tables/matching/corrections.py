@@ -7,6 +7,7 @@ from pathlib import Path
 
 from casas.fileio import find_names
 from hdatune.errors import InputError, excerpt, unknown
+from hdatune.tasks.limits import LARGEST_VALUE
 from hdatune.tasks.mapping_file import spelt
 from hdatune.tasks.tables.cell_values import plain_value
 from hdatune.tasks.tables.matching.categories import match_values
@@ -34,6 +35,9 @@ def _checked(written: Match, source: Column, target: Column, path: Path) -> Matc
     match = Match(source.header, target.header, BY_THE_USER, conversion=written.conversion)
     where = f"{path} takes '{excerpt(source.header)}' to '{excerpt(target.header)}'"
     if source.categories is None and target.categories is None and written.categories is None:
+        largest = float(abs(source.sample).max(initial=0))
+        if match.conversion and largest * abs(match.conversion.factor) + abs(match.conversion.offset) > LARGEST_VALUE:
+            raise InputError(f"{where} with a factor or an offset that makes its values too large. Correct that.")
         return replace(match, doubt=_doubt_of_unit(match, source, target))
     if written.conversion:
         raise InputError(f"{where} with a factor or an offset, but those are for amounts, not categories. Remove them.")
@@ -80,9 +84,10 @@ def corrected_labels(mapping: Mapping, ours: Sequence[str], theirs: Sequence[str
         known = new and find_names([new], theirs)[0]
         is_odd = bool(new and not known and new != old and theirs)
         fixed[old] = Match(old, known or new, BY_THE_USER, "the target has no such label" * is_odd)
-    if len({match.target for match in fixed.values()} - {None}) + len(ours) - len(fixed) < 2:
-        raise InputError(f"{mapping.path} leaves the source fewer than two classes. Correct its 'labels:'.")
     taken = {match.target for match in fixed.values()}
     rest = [name for name in ours if name not in fixed]
     found = iter(match_labels(rest, [name for name in theirs if name not in taken]))
-    return [fixed.get(name) or next(found) for name in ours]
+    matches = [fixed.get(name) or next(found) for name in ours]
+    if len({match.target for match in matches} - {None}) < 2:
+        raise InputError(f"{mapping.path} leaves the source fewer than two classes. Correct its 'labels:'.")
+    return matches

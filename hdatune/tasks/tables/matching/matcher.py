@@ -16,7 +16,7 @@ from hdatune.tasks.tables.matching import numbered
 from hdatune.tasks.tables.matching.categories import are_coded, compare_categories
 from hdatune.tasks.tables.matching.columns import Column
 from hdatune.tasks.tables.matching.matches import Match
-from hdatune.tasks.tables.matching.names import Likeness, likeness
+from hdatune.tasks.tables.matching.names import Likeness, affixes, likeness
 from hdatune.tasks.tables.matching.numbers import (
     ALIKE,
     CLOSE,
@@ -34,10 +34,12 @@ MOST_NAME_PAIRS, MOST_VALUE_PAIRS = 10_000, 2500
 # The agreement of two columns' correlations that speaks for a match, that leaves it open, and that speaks against it.
 AGREES, MAY_AGREE, DISAGREES = 0.7, 0.4, 0.25
 USUALLY_AGREES = 0.85
+# The correlation from which two columns of a table measure nearly the same.
+TWINS = 0.7
 NAME_EVIDENCE = {
     Likeness.SAME: "same name",
     Likeness.SAME_MEANING: "names of the same meaning",
-    Likeness.PARTLY_ABBREVIATED: "abbreviated name",
+    Likeness.WELL_ABBREVIATED: "abbreviated name",
     Likeness.ABBREVIATED: "abbreviated name",
     Likeness.PARTLY: "part of the name",
     Likeness.NONE: "unlike names",
@@ -49,18 +51,20 @@ class Pair:
     source: Column
     target: Column
     likeness: Likeness
+    is_calm: bool = False
 
     @cached_property
-    def _numbers(self) -> Comparison | None:
+    def numbers(self) -> Comparison | None:
+        """It is None for categories and codes."""
         is_numeric = self.source.categories is None and self.target.categories is None
-        return compare_numbers(self.source, self.target) if is_numeric and not are_coded(*self.columns) else None
+        return compare_numbers(*self.columns, self.is_calm) if is_numeric and not are_coded(*self.columns) else None
 
     @property
     def columns(self) -> tuple[Column, Column]:
         return self.source, self.target
 
     def compare(self, relations: Relations) -> Comparison:
-        return self._numbers or compare_categories(self.source, self.target, relations)
+        return self.numbers or compare_categories(self.source, self.target, relations)
 
     @property
     def is_distinctive(self) -> bool:
@@ -72,17 +76,15 @@ class Pair:
 def match_columns(sources: Sequence[Column], targets: Sequence[Column], fixed: Sequence[Link] = ()) -> list[Match]:
     """Return a match for each of the ``sources``. The user has ``fixed`` those of the tables' other columns."""
     pairs, doubts = _vouched_for(list(_named_alike(sources, targets)), sources, targets, len(fixed))
-    anchors = [
-        *fixed,
-        *(link for link in _choose(pairs, Relations())[0] if not link.match.categories or not link.match.doubt),
-    ]
+    gaps = {pair: pair.numbers.gap for pair in pairs if pair.numbers and pair.likeness >= Likeness.WELL_ABBREVIATED}
+    if len(gaps) > 2 and np.quantile(list(gaps.values()), 2 / 3, method="lower") <= ALIKE:
+        pairs = [replace(pair, is_calm=True) if gaps.get(pair, 0) > NEAR else pair for pair in pairs]
+    first_round = _choose(pairs, Relations())[0]
+    anchors = [*fixed, *(link for link in first_round if not (link.match.categories and link.match.doubt))]
     links, refused = _choose(pairs, Relations.among(anchors))
     taken = {column for link in links for column in (link.source, link.target)}
-    n_same = len(fixed) + sum(link.source.name.gist == link.target.name.gist for link in links)
-    # Where two tables mostly use the same words, another word most likely means another thing.
-    is_one_wording = 2 * n_same >= len(fixed) + min(len(sources), len(targets))
-    rest = ([column for column in side if column not in taken] for side in (sources, targets))
-    unnamed = _by_values(*rest, [*fixed, *links], is_one_wording)
+    ours, theirs = ([column for column in side if column not in taken] for side in (sources, targets))
+    unnamed = _by_values(ours, theirs, [*fixed, *links])
     found = {match.source: match for match in (*unnamed, *doubts, *refused)}
     found |= {match.source: match for match in (*unnamed, *(link.match for link in links)) if match.target}
     return [found.get(column.header, Match(column.header, None)) for column in sources]
@@ -102,9 +104,15 @@ def _named_alike(sources: Sequence[Column], targets: Sequence[Column]) -> Iterat
             named |= {source, target}
             yield Pair(source, target, likeness(source.name, target.name))
     ours, theirs = ([c for c in side if c not in named and not c.name.is_generic] for side in (sources, targets))
-    for source, target in product(ours, theirs) if len(ours) * len(theirs) <= MOST_NAME_PAIRS else ():
-        if found := likeness(source.name, target.name):
-            yield Pair(source, target, found)
+    if not 0 < len(ours) * len(theirs) <= MOST_NAME_PAIRS:
+        return
+    # If both tables have affixes, those are what tells them apart, as in left_width and right_width.
+    found = [affixes([column.name for column in side]) for side in (sources, targets)]
+    unwanted = set() if all(found) else found[0] | found[1]
+    names = {column: column.name.without(unwanted) for column in (*ours, *theirs)}
+    for source, target in product(ours, theirs):
+        if alike := likeness(names[source], names[target]):
+            yield Pair(source, target, alike)
 
 
 def _vouched_for(
@@ -120,7 +128,7 @@ def _vouched_for(
         if look_alike and numbered.are_told_apart(family):
             continue
         # Words say something, and so do other columns that are plainly shared.
-        has_support = not name.is_learnt and (n_described > len(family) or (not name.is_generic and n_described > 0))
+        has_support = not name.is_learnt and n_described >= (numbered.SMALLEST_FAMILY if name.is_generic else 1)
         for source, target in family:
             match, gap, _ = by_columns[source, target].compare(Relations())
             is_close = bool(match.target) and gap <= NEAR and not (match.conversion and match.doubt)
@@ -157,7 +165,7 @@ def _choose(pairs: Sequence[Pair], relations: Relations) -> tuple[list[Link], li
         else:
             links.append(Link(pair.source, pair.target, match))
             taken.update(pair.columns)
-    used = {column.header for link in links for column in [link.target]}
+    used = {link.target.header for link in links}
     open_pairs = {pair.source.header for pair in pairs if pair.target.header not in used}
     return links, [match for match in refused if match.source in open_pairs]
 
@@ -167,14 +175,18 @@ def _judge(pair: Pair, relations: Relations) -> tuple[Match, float]:
     match, gap, is_fitted = pair.compare(relations)
     if match.target is None:
         # Unlike values are the end of it where the names were not much alike either.
-        return match if pair.likeness >= Likeness.PARTLY_ABBREVIATED else Match(match.source, None), gap
-    agreement = relations.agreement(Link(pair.source, pair.target, match))
-    is_named = pair.likeness >= Likeness.PARTLY_ABBREVIATED
-    # A good name gives way only where the other columns agree well, or if its correlations are plainly reversed.
-    least = MAY_AGREE if is_fitted or not is_named else DISAGREES if relations.usual >= USUALLY_AGREES else -AGREES
-    if agreement is not None and agreement < least:
-        how = "the opposite way" if agreement <= -AGREES else "differently"
-        return match.refused(f"it goes with the other columns {how}, so it may mean something else"), gap
+        return match if pair.likeness >= Likeness.WELL_ABBREVIATED else Match(match.source, None), gap
+    link = Link(pair.source, pair.target, match)
+    agreement, is_trusted = relations.agreement(link), pair.likeness >= Likeness.WELL_ABBREVIATED and not is_fitted
+    if agreement is not None and agreement < MAY_AGREE:
+        # Where the other columns agree well, this one should too. Elsewhere a good name yields only to plain reversal.
+        if relations.usual(without=link) >= USUALLY_AGREES:
+            least = DISAGREES if is_trusted else MAY_AGREE
+        else:
+            least = -AGREES if is_trusted else DISAGREES
+        if agreement < least:
+            how = "the opposite way" if agreement <= -AGREES else "differently"
+            return match.refused(f"it goes with the other columns {how}, so it may mean something else"), gap
     agrees = agreement is not None and agreement >= AGREES
     if pair.likeness == Likeness.PARTLY:
         holds = gap <= CLOSE and not is_fitted and (agrees or (agreement is None and pair.is_distinctive))
@@ -189,8 +201,12 @@ def _judge(pair: Pair, relations: Relations) -> tuple[Match, float]:
     return replace(match, evidence=(NAME_EVIDENCE[pair.likeness], *match.evidence, *related), doubt=doubt), gap
 
 
-def _by_values(sources: list[Column], targets: list[Column], links: list[Link], only_suggests: bool) -> list[Match]:
-    """Match columns of unlike names if each is like the other and no third, and they go with the rest alike."""
+def _by_values(sources: list[Column], targets: list[Column], links: list[Link]) -> list[Match]:
+    """Match columns of unlike names if each is just like the other and no third, and they go with the rest alike.
+
+    Those that are only much alike are named in a doubt. So are those that closely follow another column, since a table
+    that measures one thing in several ways has many that look the same.
+    """
     ours, theirs = (
         [each for each in side if not (each.name.is_generic or each.name.numbers) and len(each.sample) >= FEWEST_VALUES]
         for side in (sources, targets)
@@ -205,13 +221,14 @@ def _by_values(sources: list[Column], targets: list[Column], links: list[Link], 
         is_contrast = not set(pair.source.name.meaning).isdisjoint(pair.target.name.meaning)
         match = pair.compare(Relations()).match
         if (rivals < gaps[row, column] + ALIKE).sum() == 2 and match.target and not (is_contrast or match.conversion):
-            likely.append(Link(*pair.columns, match))
-    relations, found = Relations.among([*links, *likely]), []
-    for link in likely:
+            likely.append((Link(*pair.columns, match), gaps[row, column]))
+    relations, found = Relations.among([*links, *(link for link, _ in likely)]), []
+    for link, gap in likely:
         if (agreement := relations.agreement(link)) is not None and agreement >= AGREES:
             evidence = (NAME_EVIDENCE[Likeness.NONE], *link.match.evidence, f"correlations agree {agreement:.2f}")
             match = replace(link.match, evidence=evidence, doubt="only the values are alike")
-            found.append(match.refused("only the values are alike") if only_suggests else match)
+            is_sure = gap <= ALIKE / 3 and agreement >= USUALLY_AGREES and relations.strongest(link) < TWINS
+            found.append(match if is_sure else match.refused("only the values are alike"))
     return found
 
 

@@ -3,7 +3,9 @@
 import re
 import tomllib
 import unicodedata
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -30,7 +32,7 @@ class Likeness(IntEnum):
     NONE = 0
     PARTLY = 1  # pressure, resting pressure
     ABBREVIATED = 2  # chol, cholesterol
-    PARTLY_ABBREVIATED = 3  # max HR, max heart rate
+    WELL_ABBREVIATED = 3  # max HR, max heart rate
     SAME_MEANING = 4  # rate of pulse (bpm), heart rate
     SAME = 5  # maxHeartRate, max_heart_rate
 
@@ -111,6 +113,10 @@ class Name:
         stems = tuple(word for word in stems if word not in listed("fillers")) or stems
         return cls(key, stems, _meaning(stems, kind) if len(stems) <= MOST_WORDS else stems, unit)
 
+    def without(self, unwanted: Collection[str]) -> "Name":
+        words, meaning = (tuple(word for word in own if word not in unwanted) for own in (self.words, self.meaning))
+        return replace(self, words=words, meaning=meaning) if words and meaning else self
+
     @property
     def numbers(self) -> Words:
         """With the signs."""
@@ -138,6 +144,12 @@ class Name:
         return bool(self.numbers) and not listed("learnt").isdisjoint(self.stem)
 
 
+def affixes(names: Sequence[Name]) -> set[str]:
+    """Return the words that nearly all of a table's columns have, as in patient_age and patient_sex."""
+    counts = Counter(word for name in names for word in {*name.words, *name.meaning} if word.isalpha())
+    return {word for word, count in counts.items() if count >= max(4, 0.8 * len(names))} - listed("qualifiers")
+
+
 def likeness(a: Name, b: Name) -> Likeness:
     """Names are never alike if their numbers differ, or if each has a word that the other lacks."""
     if a.key == b.key:
@@ -153,11 +165,13 @@ def likeness(a: Name, b: Name) -> Likeness:
 def _aligned(a: Words, b: Words) -> Likeness:
     common = {word for word in a if word in b}
     ours, theirs = (tuple(word for word in words if word not in common) for words in (a, b))
-    has_word = any(word[0].isalpha() for word in common)
+    # A whole word in common, or several words shortened to many letters, is hardly chance.
+    is_long = max(len(a), len(b)) > 1 and min(len("".join(each)) for each in (a, b)) > 4
+    is_telling = is_long or any(word[0].isalpha() for word in common)
     if (left := _unexplained(ours, theirs)) is None:
         return Likeness.NONE
     if not left:
-        return Likeness.PARTLY_ABBREVIATED if has_word else Likeness.ABBREVIATED
+        return Likeness.WELL_ABBREVIATED if is_telling else Likeness.ABBREVIATED
     is_most = 2 * len(left) <= max(len(a), len(b)) and all(any(word[0].isalpha() for word in each) for each in (a, b))
     return Likeness.PARTLY if is_most and listed("qualifiers").isdisjoint(_meaning(left, "columns")) else Likeness.NONE
 

@@ -15,12 +15,15 @@ from hdatune.tasks.tables.matching.columns import Column
 from hdatune.tasks.tables.matching.matches import Match
 from hdatune.tasks.tables.matching.units import COMMON, POWERS_OF_TEN, Conversion, are_comparable, suggested
 
-ALIKE, CLOSE, NEAR, SHIFTED, APART = 0.1, 0.2, 0.35, 0.5, 0.9
+ALIKE, CLOSE, NEAR, SHIFTED, FAR, APART = 0.1, 0.2, 0.35, 0.5, 0.65, 0.9
 # Fewer values, or fewer different ones, show no unit.
 FEWEST_VALUES, FEWEST_DISTINCT = 15, 8
 # By how much two spreads of one quantity may differ.
 MOST_SPREAD = 10
-MILLIONTHS = 10**6
+# A spread that is small beside the values themselves.
+NARROW = 0.2
+MILLIONTHS, COMMONEST = 10**6, 12
+GUESSED = "its unit is guessed from its values"
 
 
 def distance(a: np.ndarray, b: np.ndarray) -> float:
@@ -69,7 +72,8 @@ class Samples:
         return max(self.distance(conversion) - chance(self.ours, self.theirs), 0)
 
 
-def compare_numbers(source: Column, target: Column) -> Comparison:
+def compare_numbers(source: Column, target: Column, is_calm: bool = False) -> Comparison:
+    """If the tables' other columns hardly differ, it ``is_calm``, and a real difference in this one is less likely."""
     match, units = Match(source.header, target.header), (source.name.unit, target.name.unit)
     if units[0] and units[1] and not are_comparable(units[0], units[1]):
         return Comparison(match.refused(f"one is in {units[0].name} and the other in {units[1].name}"))
@@ -78,7 +82,8 @@ def compare_numbers(source: Column, target: Column) -> Comparison:
     samples = Samples.of(source, target)
     is_rich = min(source.n_distinct, target.n_distinct) >= FEWEST_DISTINCT
     is_rich &= min(len(samples.ours), len(samples.theirs)) >= FEWEST_VALUES
-    conversion, basis, doubt, is_fitted = next(_conversions(source, target, samples, is_rich), _Found(None, ""))
+    conversions = _conversions(source, target, samples, is_rich, is_calm)
+    conversion, basis, doubt, is_fitted = next(conversions, _Found(None, ""))
     apart, gap = samples.distance(conversion), samples.gap(conversion)
     ours = conversion(samples.ours) if conversion else samples.ours
     ranges = f"{_range(ours)} in the source and {_range(samples.theirs)} in the target"
@@ -101,28 +106,47 @@ class _Found(NamedTuple):
     is_fitted: bool = False
 
 
-def _conversions(source: Column, target: Column, samples: Samples, is_rich: bool) -> Iterator[_Found]:
+def _conversions(source: Column, target: Column, samples: Samples, is_rich: bool, is_calm: bool) -> Iterator[_Found]:
     """Yield those that the evidence allows, the surest first. One that is None says that the unit is the same."""
-    ours, theirs, apart, gap = source.name.unit, target.name.unit, samples.distance(), samples.gap()
+    ours, theirs, gap = source.name.unit, target.name.unit, samples.gap()
     if ours and theirs and ours.quantity == theirs.quantity and ours != theirs:
         if gap <= CLOSE and samples.gap(ours.to(theirs)) >= SHIFTED:
             yield _Found(None, "", f"the headers say {ours.name} and {theirs.name}, but the values are in one unit")
         yield _Found(ours.to(theirs), "by the headers")
-    if gap <= ALIKE or (ours and ours == theirs):
+    if gap <= ALIKE or (ours and ours == theirs) or not is_rich:
         return
-    if is_rich:
-        yield from _by_steps(samples)
-    guessed = "its unit is guessed from its values"
+    yield from _by_steps(samples)
     expected = suggested([*source.name.meaning, *target.name.meaning], ours, theirs)
-    for conversions, before, after in ((expected, SHIFTED, NEAR), (POWERS_OF_TEN, 0.7, NEAR), (COMMON, APART, CLOSE)):
-        if conversions and apart >= before and (is_rich or min(source.n_distinct, target.n_distinct) > 2):
-            best = min(conversions, key=samples.distance)
-            if samples.gap(best) <= min(after, gap / 2) and (is_rich or samples.distance(best) <= CLOSE):
-                yield _Found(best, "by the values", guessed, conversions is not expected)
-    if is_rich and (apart >= APART or (ours and theirs)):
-        for fitted in _fitted(samples):
-            if samples.gap(fitted) <= ALIKE:
-                yield _Found(fitted, "fitted to the values", f"{guessed}, and is none that hdatune knows", True)
+    if expected and (ours or theirs):
+        best = min(expected, key=samples.distance)
+        if (ours and theirs) or (samples.distance() >= SHIFTED and samples.gap(best) <= min(NEAR, gap / 2)):
+            yield _Found(best, "by the headers" if ours and theirs else "by one header and the values")
+    yield from _guessed(samples, expected, is_calm or bool(ours and theirs))
+
+
+def _guessed(samples: Samples, expected: list[Conversion], is_likely: bool) -> Iterator[_Found]:
+    """Yield the conversion that fits best, of those that are called for. A rarer kind must fit clearly better."""
+    apart, gap, unexpected = samples.distance(), samples.gap(), FAR if is_likely else APART
+    kinds = [
+        # The conversions, the least distance without one, and the greatest gap with it.
+        (expected, SHIFTED, NEAR),
+        (POWERS_OF_TEN, FAR, SHIFTED),
+        (COMMON, unexpected, CLOSE),
+        (list(_fitted(samples)), unexpected, ALIKE),
+    ]
+    fits = []
+    for rarity, (conversions, before, after) in enumerate(kinds):
+        # Populations that overlap at all may well differ by a small factor.
+        called_for = [each for each in conversions if apart >= APART or not rarity or not 1 / 2 < each.factor < 2]
+        if called_for and apart >= before:
+            best = min(called_for, key=samples.distance)
+            if samples.gap(best) <= min(after, gap / 2):
+                fits.append((samples.gap(best) + rarity * ALIKE, rarity, best))
+    if fits:
+        _, rarity, best = min(fits)
+        # Values that vary little would not meet a known factor by chance.
+        is_exact = rarity < len(kinds) - 1 and _spread(samples.theirs) < NARROW * abs(np.median(samples.theirs))
+        yield _Found(best, "by the values", GUESSED, not is_exact)
 
 
 def _by_steps(samples: Samples) -> Iterator[_Found]:
@@ -139,17 +163,19 @@ def _by_steps(samples: Samples) -> Iterator[_Found]:
             if not each.offset
             and (_is_same_grid(ours * each.factor, theirs) or _is_same_grid(theirs / each.factor, ours))
         ]
-        if known and samples.distance(best := min(known, key=samples.distance)) < APART:
+        # Of 2.54 and 25.4, the one that makes the steps equal is likelier.
+        costs = {each: samples.distance(each) + CLOSE * (round(ours * each.factor) != theirs) for each in known}
+        if known and samples.distance(best := min(costs, key=costs.__getitem__)) < APART:
             yield _Found(best, basis)
     scaled = [Conversion.rounded(theirs / ours * 10.0**power) for power in range(-3, 4)]
     if samples.gap(best := min(scaled, key=samples.distance)) <= min(CLOSE, samples.gap() / 2):
-        yield _Found(best, basis, "its unit is guessed from its values", True)
+        yield _Found(best, basis, GUESSED, True)
 
 
 def _step(sample: np.ndarray) -> int:
     """Return the greatest common divisor of the commonest values, in millionths, or 0 if they are too large."""
     values, counts = np.unique(sample, return_counts=True)
-    commonest = values[np.argsort(-counts, kind="stable")[:30]]
+    commonest = values[np.argsort(-counts, kind="stable")[:COMMONEST]]
     return 0 if np.abs(commonest).max() > 1e9 else int(np.gcd.reduce(np.rint(commonest * MILLIONTHS).astype(np.int64)))
 
 
@@ -170,7 +196,7 @@ def _fitted(samples: Samples) -> Iterator[Conversion]:
     # A smaller factor is more likely to be a real difference.
     if is_amount and not 2 / 3 < (factor := np.median(theirs) / np.median(ours)) < 3 / 2:
         yield Conversion.rounded(factor, digits=4)
-    if any(_is_scaled(each) for each in (ours, theirs)):
+    if any(_is_scaled(each) for each in (ours, theirs)) and ours.std() > 0:
         factor = theirs.std() / ours.std()
         yield Conversion.rounded(factor, theirs.mean() - factor * ours.mean(), digits=6)
 

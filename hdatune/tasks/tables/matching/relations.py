@@ -79,22 +79,42 @@ class Relations:
         ours, theirs = zip(*(link.signals() for link in self.anchors), strict=True)
         return np.array(ours), np.array(theirs)
 
+    def _are_others(self, source: Column, target: Column) -> list[bool]:
+        return [link.source is not source and link.target is not target for link in self.anchors]
+
     def others(self, source: Column, target: Column) -> tuple[np.ndarray, np.ndarray]:
         """Return the signals of the anchors but these two columns, in the source and in the target, one in a row."""
-        kept = [link.source is not source and link.target is not target for link in self.anchors]
+        kept = self._are_others(source, target)
         if not any(kept):
             return np.empty((0, len(source.rows))), np.empty((0, len(target.rows)))
         return self._signals[0][kept], self._signals[1][kept]
 
+    def _correlations(self, link: Link) -> list[np.ndarray]:
+        others = self.others(link.source, link.target)
+        return [anchors @ own for anchors, own in zip(others, link.signals(), strict=True)]
+
     def agreement(self, link: Link) -> float | None:
-        ours, theirs = self.others(link.source, link.target)
-        if not len(ours):
+        if not self.anchors:
             return None
-        own, other = link.signals()
-        return agreement(ours @ own, theirs @ other, 1 / len(own) + 1 / len(other))
+        ours, theirs = self._correlations(link)
+        return agreement(ours, theirs, _noise(link))
+
+    def strongest(self, link: Link) -> float:
+        """Return the largest correlation that either column has with an anchor."""
+        return float(np.abs(self._correlations(link)).max(initial=0))
 
     @cached_property
-    def usual(self) -> float:
-        """The anchors' median agreement. Where populations differ throughout, one column that does so says little."""
-        known = [value for link in self.anchors if (value := self.agreement(link)) is not None]
+    def _among_anchors(self) -> list[np.ndarray]:
+        return [signals @ signals.T for signals in self._signals]
+
+    def usual(self, without: Link) -> float:
+        """Return the other anchors' median agreement. If populations differ throughout, one column says little."""
+        kept, noise = np.flatnonzero(self._are_others(without.source, without.target)), _noise(without)
+        ours, theirs = self._among_anchors
+        values = [agreement(ours[row, kept[kept != row]], theirs[row, kept[kept != row]], noise) for row in kept]
+        known = [value for value in values if value is not None]
         return float(np.median(known)) if len(known) > 2 else 0.0
+
+
+def _noise(link: Link) -> float:
+    return 1 / len(link.source.rows) + 1 / len(link.target.rows)

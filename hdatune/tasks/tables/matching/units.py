@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 
 import numpy as np
@@ -100,7 +100,12 @@ _MOLAR_MASSES |= dict.fromkeys(("cholesterol", "chol", "hdl", "ldl"), 386.65)
 
 _OFTEN_CONFUSED = "in cm, in mm, in m, ft m, mi km, lb kg, oz g, f c, k c, gal l, mmhg kpa, psi bar, kcal kj, mo y, d y"
 _OFTEN_CONFUSED += ", min h, h d, d wk, kmh m/s, rad deg"
-COMMON = [UNITS[a].to(UNITS[b]) for pair in _OFTEN_CONFUSED.split(",") for a, b in permutations(pair.split())]
+# They have no names, since a factor alone does not say what a column measures.
+COMMON = [
+    replace(UNITS[a].to(UNITS[b]), name="")
+    for pair in _OFTEN_CONFUSED.split(",")
+    for a, b in permutations(pair.split())
+]
 POWERS_OF_TEN = [Conversion.rounded(10.0**power) for power in range(-9, 10) if power]
 
 
