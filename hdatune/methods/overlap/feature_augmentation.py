@@ -19,7 +19,7 @@ class FeatureAugmentation(OverlapClassifier):
 
     Parameters
     ----------
-    common_share : float, default=0.8
+    common_share : float, default=0.9
         The share c of the weights' variance that the tables have in common, above 0 and at most 1. Daumé's is a half.
     source_rows : float, default=1000.0
         The sources together weigh as much as so many labelled target rows, and no row weighs more than one.
@@ -42,7 +42,7 @@ class FeatureAugmentation(OverlapClassifier):
 
     constraints: ClassVar[dict[str, Constraint]] = {"common_share": SHARE, "source_rows": POSITIVE, "metric": METRIC}
 
-    def __init__(self, *, common_share: float = 0.8, source_rows: float = 1000.0, metric: str = "accuracy") -> None:
+    def __init__(self, *, common_share: float = 0.9, source_rows: float = 1000.0, metric: str = "accuracy") -> None:
         self.common_share = common_share
         self.source_rows = source_rows
         self.metric = metric

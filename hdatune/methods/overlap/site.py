@@ -101,8 +101,12 @@ class Site:
     def regress(self, values: np.ndarray, is_known: np.ndarray) -> np.ndarray:
         """Return the weights by which some of the features best foretell the rows' ``values``, by ridge regression."""
         known = self.scaled[:, is_known]
-        ridge = (LEAST_RIDGE + known.shape[1] / len(known)) * np.eye(known.shape[1])
-        return np.linalg.solve(self.covariance[np.ix_(is_known, is_known)] + ridge, known.T @ values / len(known))
+        covariance = self.covariance[np.ix_(is_known, is_known)] + self.ridge(known.shape[1])
+        return np.linalg.solve(covariance, known.T @ values / len(known))
+
+    def ridge(self, width: int) -> np.ndarray:
+        """Return what steadies a covariance of so many features. Fewer rows need more."""
+        return (LEAST_RIDGE + width / len(self.scaled)) * np.eye(width)
 
     def completion(self, is_known: np.ndarray) -> np.ndarray:
         """Return the matrix that takes a row's known features to all of them, the others as they are expected."""

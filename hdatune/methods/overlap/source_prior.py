@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from hdatune.methods.constraints import SHARE, Constraint
+from hdatune.methods.matrices import softmax
 from hdatune.methods.overlap.base import METRIC, Fitted, OverlapClassifier, Setting, probes
 from hdatune.methods.overlap.posterior import Prior, average, contrasts, square_root
 from hdatune.methods.overlap.site import INTERCEPT_DEVIATION, STRENGTHS, Site
@@ -15,6 +16,8 @@ from hdatune.methods.overlap.site import INTERCEPT_DEVIATION, STRENGTHS, Site
 FACTOR_DEVIATION, SHIFT_DEVIATION = 0.2, 0.45
 # How far the classes are expected to be arranged as the source's are, such as in a row from poor to good.
 SAME_ARRANGEMENT = 0.5
+# More steps drift to clusters that are not the classes. The logits that result have at most the deviation SHARPEST.
+SETTLING_STEPS, SHARPEST = 3, 8.0
 
 
 class Advice(NamedTuple):
@@ -42,15 +45,16 @@ class SourcePrior(OverlapClassifier):
     away the share ``correlation``² of the variance in the directions that β fixes, which leaves the few labels to
     learn what the source could not see.
 
-    That is one hypothesis. Under a second, the source's logits are useful features but may belong to other classes, as
-    when its labels are reversed. Under a third it is useless. Each is fitted at four strengths, and their weights are
-    averaged by the marginal likelihood of the target's labels, which wastes no row on validation. Of several sources,
-    each may be the one to trust, and so may their mean.
+    That is one hypothesis. Under a second, the source is right once its classes have settled into the clusters of the
+    target's rows. Under a third, its logits are useful features but may belong to other classes, as when its labels
+    are reversed. Under a fourth it is useless. Each is fitted at four strengths, and their weights are averaged by the
+    marginal likelihood of the target's labels, which wastes no row on validation. Of several sources, each may be the
+    one to trust, and so may their mean.
 
     Parameters
     ----------
     trust : float, default=0.8
-        The chance that a source is right, before any target label is seen, above 0 and at most 1. The other two
+        The chance that a source is right, before any target label is seen, above 0 and at most 1. The last two
         hypotheses share the rest.
     correlation : float, default=0.88
         How closely the target's weights follow those of a source that is right, above 0 and at most 1.
@@ -92,7 +96,7 @@ class SourcePrior(OverlapClassifier):
     def _learn(self, setting: Setting) -> Fitted:
         key = (setting.sources, tuple(setting.classes), setting.seed, self.trust, self.correlation)
         design, trusting, doubting = setting.remembered(key, lambda: self._hypotheses(setting))
-        # Without labels, doubt could only flatten the probabilities twice over.
+        # Without labels, nothing could tell which way a doubtful source errs.
         priors = trusting + doubting if len(setting.target.labelled) else trusting
         weights, chances = average(priors, design[setting.target.labelled], setting.counts, probes(design))
         self.trust_ = float(chances[: len(trusting)].sum())
@@ -108,12 +112,11 @@ class SourcePrior(OverlapClassifier):
         site, logits = setting.site, [setting.lesson(source).logits for source in setting.sources]
         design = np.hstack([site.design, *(each - each.mean(axis=0) for each in logits)])
         advice = [_advice(setting, number) for number in range(len(logits))]
-        trusting = [*self._trusting(site, design, _mean(advice), self.trust / min(len(advice), 2))]
-        for each in advice if len(advice) > 1 else []:
-            trusting += self._trusting(site, design, each, self.trust / 2 / len(advice))
+        trusted = [_mean(advice), _settled(site, design, _mean(advice)), *(advice if len(advice) > 1 else [])]
+        trusting = [prior for each in trusted for prior in self._trusting(site, design, each, len(trusted))]
         return design, trusting, [*self._doubting(site, advice)] if self.trust < 1 else []
 
-    def _trusting(self, site: Site, design: np.ndarray, advice: Advice, chance: float) -> Iterator[Prior]:
+    def _trusting(self, site: Site, design: np.ndarray, advice: Advice, rivals: int) -> Iterator[Prior]:
         basis, mean = contrasts(len(advice.level)), advice.slopes.copy()
         mean[site.scaled.shape[1]] = advice.level
         logits = design @ advice.slopes @ basis
@@ -122,7 +125,8 @@ class SourcePrior(OverlapClassifier):
         class_root = basis @ square_root(arrangement + (1 - SAME_ARRANGEMENT) * np.eye(basis.shape[1]))
         left, factor = self._root_left(site, advice.is_shared), FACTOR_DEVIATION * _directions(advice)
         for strength, share in STRENGTHS.items():
-            yield Prior(mean, _joined(block_diag(strength * left, advice.doubt), factor), class_root, chance * share)
+            root = _joined(block_diag(strength * left, advice.doubt), factor)
+            yield Prior(mean, root, class_root, self.trust / rivals * share)
 
     def _doubting(self, site: Site, advice: Sequence[Advice]) -> Iterator[Prior]:
         zero, basis, chance = np.zeros_like(advice[0].slopes), contrasts(len(advice[0].level)), (1 - self.trust) / 2
@@ -164,6 +168,24 @@ def _advice(setting: Setting, number: int) -> Advice:
 def _mean(advice: Sequence[Advice]) -> Advice:
     slopes, level, doubt, is_shared = (np.mean(values, axis=0) for values in zip(*advice, strict=True))
     return Advice(slopes, level, doubt, is_shared > 0)
+
+
+def _settled(site: Site, design: np.ndarray, advice: Advice) -> Advice:
+    """Let the classes settle into the target's own clusters, by a few steps of EM on a linear discriminant."""
+    shares = softmax(design @ advice.slopes + advice.level)
+    expected, (n_rows, width) = shares.mean(axis=0), site.scaled.shape
+    for _ in range(SETTLING_STEPS):
+        sizes = shares.mean(axis=0) + np.finfo(float).eps
+        means = site.scaled.T @ shares / (n_rows * sizes)
+        within = site.covariance - (means * sizes) @ means.T + site.ridge(width)
+        weights = np.linalg.solve(within, means)
+        level = np.log((sizes + expected) / 2) - (means * weights).sum(axis=0) / 2
+        shares = softmax(site.scaled @ weights + level)
+    slopes = np.zeros_like(advice.slopes)
+    slopes[:width] = weights - weights.mean(axis=1, keepdims=True)
+    deviation = np.linalg.norm(design @ slopes) / np.sqrt(n_rows * (len(level) - 1))
+    factor = SHARPEST / max(deviation, SHARPEST)
+    return advice._replace(slopes=factor * slopes, level=factor * (level - level.mean()))
 
 
 def _directions(advice: Advice) -> np.ndarray:
