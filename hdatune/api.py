@@ -10,13 +10,14 @@ import pandas as pd
 from hdatune.config import ResumeOptions, SearchOptions
 from hdatune.errors import InputError
 from hdatune.executors import make_executor
+from hdatune.executors.base import Executor
 from hdatune.jobs.client import detach, settle
 from hdatune.runs.folder import RunFolder, check_destination
 from hdatune.runs.run import Run
 from hdatune.runs.run import load_run as load_run
 from hdatune.studies.asking import ask_run
 from hdatune.studies.optimize import optimize
-from hdatune.studies.progress import ProgressReporter
+from hdatune.studies.progress import reporter_for
 from hdatune.studies.study import create_study, load_study
 from hdatune.studies.update import catch_up, update_run
 from hdatune.utils.options import takes
@@ -42,13 +43,19 @@ def search(*arguments: Any, **keywords: Any) -> Run:
         If the search ends without a model.
     """
     options = SearchOptions(*arguments, **keywords)
-    executor, destination = make_executor(options), None if options.out is None else Path(options.out)
+    with make_executor(options) as executor:
+        return search_on(executor, options)
+
+
+def search_on(executor: Executor, options: SearchOptions) -> Run:
+    """As `search`, on an executor that may serve many."""
+    destination = None if options.out is None else Path(options.out)
     if destination is not None:
         check_destination(destination, options.overwrite)
     study = create_study(options)
     with RunFolder.create(destination, options.overwrite, study.task.name) as folder:
         folder.keep(study.parts, study.answers)
-        return optimize(study, folder, executor, ProgressReporter(options.progress))
+        return optimize(study, folder, executor, reporter_for(options, folder))
 
 
 @takes(ResumeOptions)
@@ -63,7 +70,12 @@ def resume(*arguments: Any, **keywords: Any) -> Run:
         The finished run.
     """
     options = ResumeOptions(*arguments, **keywords)
-    executor = make_executor(options)
+    with make_executor(options) as executor:
+        return resume_on(executor, options)
+
+
+def resume_on(executor: Executor, options: ResumeOptions) -> Run:
+    """As `resume`, on an executor that may serve many."""
     with RunFolder.open(Path(options.run)) as folder:
         data_on_cluster = settle(folder)
         if not folder.needs_work() and options.candidates is None:
@@ -75,7 +87,7 @@ def resume(*arguments: Any, **keywords: Any) -> Run:
             )
         study = load_study(folder, options)
         detach(folder)
-        return optimize(study, folder, executor, ProgressReporter(options.progress))
+        return optimize(study, folder, executor, reporter_for(options, folder))
 
 
 def ask(run: Run | str | os.PathLike[str], count: int = 10, *, source: Any = None, target: Any = None) -> pd.DataFrame:

@@ -126,9 +126,9 @@ class TuningOptions(Options):
     """Average up to so many of the best candidates. The default is 4 on tables if hdatune chooses the methods, and
     otherwise 1.
     """
-    metric: Literal["accuracy", "macro_f1"] | None = None
+    metric: Literal["accuracy", "macro_f1", "balanced_accuracy", "roc_auc"] | None = None
     """The score that chooses the model. The default is accuracy for tables and macro_f1 for homes. Unlike
-    scikit-learn's, macro_f1 averages over the true classes alone.
+    scikit-learn's, macro_f1 averages over the true classes alone. roc_auc is the mean of each class against the rest.
     """
     seed: int = Field(default=0, ge=0, le=2**32 - 1)
     """Fixes the candidates, the fits and a table's splits. A home is split by time, whatever the seed."""

@@ -14,7 +14,7 @@ from hdatune.models.calibration import fit_temperature
 from hdatune.models.candidate import SHUFFLED_SOURCE, TRANSFER, Trial, ranked, standard_error
 from hdatune.models.fitters.base import Fitter
 from hdatune.models.predictor import Model
-from hdatune.models.registry import METHODS
+from hdatune.models.registry import head_start, precedence
 from hdatune.models.self_training import natural_temperature
 from hdatune.tasks.task import Task
 
@@ -64,12 +64,12 @@ def leaders(trials: list[Trial], margin: float) -> list[Trial]:
     best: dict[str, Trial] = {}
     for trial in sorted(ranked(trials), key=lambda trial: trial.id):
         best.setdefault(trial.method, trial)
-    bars = {name: (first.score or 0) + margin * bool(METHODS[name].head_start) for name, first in best.items()}
+    bars = {name: (first.score or 0) + margin * bool(head_start(name)) for name, first in best.items()}
     for trial in reversed(ranked(trials)):
         if (trial.score or 0) > bars[trial.method]:
             best[trial.method] = trial
-    in_order = [best[name] for name in METHODS if name in best]
-    return sorted(in_order, key=lambda each: -(each.score or 0) - margin * METHODS[each.method].head_start)
+    in_order = [best[name] for name in sorted(best, key=precedence)]
+    return sorted(in_order, key=lambda each: -(each.score or 0) - margin * head_start(each.method))
 
 
 def companions(winner: Trial, trials: list[Trial], eligible: Collection[str], most: int) -> list[Trial]:

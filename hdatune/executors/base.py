@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 from hdatune.config import ExecutorOptions
 from hdatune.models.candidate import Trial
@@ -62,6 +62,13 @@ class Executor(ABC):
     def __init__(self, options: ExecutorOptions) -> None:
         """A subclass refuses here what it cannot do, before any data is read."""
         self.options = options
+
+    def __enter__(self) -> Self:
+        """Until the block ends, whatever is dear to start is kept, so that `run` may be called many times."""
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        return None
 
     @abstractmethod
     def run(self, workload: Workload) -> Generator[Event, None, None]:

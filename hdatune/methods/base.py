@@ -24,7 +24,7 @@ def warn_of_subsample(message: str) -> None:
 class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
     """A classifier for the target domain that may also learn from a source with other features."""
 
-    constraints: ClassVar[dict[str, Constraint]]
+    constraints: ClassVar[dict[str, Constraint]] = {}
 
     def fit(self, X: Any, y: Any, source: Domain | None = None) -> Self:
         """Fit the model on the target's rows and, if one is given, on a source.

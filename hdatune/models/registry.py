@@ -121,3 +121,13 @@ def method_named(name: str) -> Method:
     if name not in METHODS:
         raise unknown("method", name, METHODS)
     return METHODS[name]
+
+
+def head_start(name: str) -> int:
+    """A user's own method has none."""
+    return METHODS[name].head_start if name in METHODS else 0
+
+
+def precedence(name: str) -> tuple[int, str]:
+    """The key by which methods are listed, and win a tie: ours in their order, and then the user's own by name."""
+    return list(METHODS).index(name) if name in METHODS else len(METHODS), name

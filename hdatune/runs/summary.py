@@ -7,7 +7,7 @@ from typing import Any
 from hdatune.errors import listing
 from hdatune.kinds import KINDS, Kind
 from hdatune.metrics import METRIC_NAMES
-from hdatune.models.registry import METHODS
+from hdatune.models.registry import head_start
 
 ROLE_NAMES = {"transfer": "transfer", "target_only": "target-only", "shuffled_source": "shuffled source"}
 BASIS_NAMES = {
@@ -69,7 +69,7 @@ def summarise(result: dict[str, Any]) -> Summary:
         if result["validation"] is None
         else "chosen on validation, whose best scores are optimistic."
     )
-    if result["validation"] is not None and result["margin"] and METHODS[result["method"]].head_start:
+    if result["validation"] is not None and result["margin"] and head_start(result["method"]):
         lead = f"{100 * result['margin']:.0f} points"
         model += (
             f" On so few days that is noisy, so the home model's defaults stay unless others lead by {lead} or more."

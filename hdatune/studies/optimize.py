@@ -17,6 +17,7 @@ from hdatune.executors.base import Executor, Notice, Ready, Results, Workload
 from hdatune.executors.inline import InlineExecutor
 from hdatune.models.candidate import OK
 from hdatune.runs.folder import RunFolder
+from hdatune.runs.importance import describe_parameters
 from hdatune.runs.outputs import write_inputs, write_outputs
 from hdatune.runs.result import build_result
 from hdatune.runs.run import Run
@@ -138,6 +139,7 @@ def finish(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> 
     result = build_result(study.kind, task, leaderboards, finalists, judged, fitter.seed)
     # Nobody can add labels to a built-in task.
     result["label_next"] = [] if study.options.task else label_next
+    result |= describe_parameters(study.settings()["plan"], folder.trials(folder.n_splits - 1), fitter.seed)
     details = {"confusion": judged.confusion(), "matches": matches, "days": days, **own}
     if tried < study.n_candidates:
         cause = "An interruption" if interrupted else "The time limit"

@@ -6,7 +6,9 @@ from typing import Any, Self
 from rich.progress import MofNCompleteColumn
 from rich.text import Text
 
+from hdatune.config import ResumeOptions, SearchOptions
 from hdatune.models.candidate import SHUFFLED_SOURCE, Trial, ranked
+from hdatune.runs.folder import RunFolder
 from hdatune.utils.printable import printable
 from hdatune.utils.progress import progress_bar
 
@@ -53,3 +55,7 @@ class ProgressReporter:
             self.leader = next(iter(ranked(rivals)), None)
         remark = f"best validation {self.leader.score:.1%} ({self.leader.method})" if self.leader else ""
         self._bar.update(self._line, completed=self.done, remark=remark)
+
+
+def reporter_for(options: SearchOptions | ResumeOptions, folder: RunFolder) -> ProgressReporter:
+    return ProgressReporter(options.progress)
