@@ -10,6 +10,7 @@ _MODULES = {
     "BRF": "methods.baselines.brf",
     "CDSPP": "methods.transfer.cdspp",
     "CoHTL": "methods.transfer.cohtl",
+    "Comparison": "comparisons.comparison",
     "CountProvider": "webdistance.providers.base",
     "DAMA": "methods.transfer.dama",
     "DailySummary": "days.summary",
@@ -32,11 +33,19 @@ _MODULES = {
     "SVMECOC": "methods.baselines.svm_ecoc",
     "SearchError": "errors",
     "TB": "methods.baselines.tb",
+    "TaskSplit": "studies.arrays",
+    "TransferClassifier": "methods.base",
     "ask": "api",
+    "check_method": "models.own.check",
+    "compare": "comparisons.comparison",
+    "experiment": "experiments.running",
     "label_similarity": "webdistance.frame",
     "load_run": "runs.run",
+    "load_splits": "research",
+    "param_space": "research",
     "resume": "api",
     "search": "api",
+    "trainable": "research",
     "update": "api",
 }
 
@@ -46,11 +55,15 @@ if TYPE_CHECKING:
     from hdatune.api import resume as resume
     from hdatune.api import search as search
     from hdatune.api import update as update
+    from hdatune.comparisons.comparison import Comparison as Comparison
+    from hdatune.comparisons.comparison import compare as compare
     from hdatune.days.summary import DailySummary as DailySummary
     from hdatune.errors import InputError as InputError
     from hdatune.errors import SearchError as SearchError
+    from hdatune.experiments.running import experiment as experiment
     from hdatune.live.now.recogniser import Recogniser as Recogniser
     from hdatune.live.now.state import Now as Now
+    from hdatune.methods.base import TransferClassifier as TransferClassifier
     from hdatune.methods.baselines.brf import BRF as BRF
     from hdatune.methods.baselines.svm_ecoc import SVMECOC as SVMECOC
     from hdatune.methods.baselines.tb import TB as TB
@@ -68,8 +81,13 @@ if TYPE_CHECKING:
     from hdatune.methods.transfer.shfa import SHFA as SHFA
     from hdatune.methods.transfer.shfr_ecoc import SHFRECOC as SHFRECOC
     from hdatune.methods.transfer.shfr_rf import SHFRRF as SHFRRF
+    from hdatune.models.own.check import check_method as check_method
+    from hdatune.research import load_splits as load_splits
+    from hdatune.research import param_space as param_space
+    from hdatune.research import trainable as trainable
     from hdatune.runs.run import Run as Run
     from hdatune.runs.run import load_run as load_run
+    from hdatune.studies.arrays import TaskSplit as TaskSplit
     from hdatune.tasks.homes.silences import NO_EVIDENCE as NO_EVIDENCE
     from hdatune.webdistance.frame import label_similarity as label_similarity
     from hdatune.webdistance.providers.base import CountProvider as CountProvider

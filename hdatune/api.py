@@ -13,10 +13,12 @@ from hdatune.executors import make_executor
 from hdatune.executors.base import Executor
 from hdatune.jobs.client import detach, settle
 from hdatune.runs.folder import RunFolder, check_destination
+from hdatune.runs.layout import SETTINGS, is_experiment
 from hdatune.runs.run import Run
 from hdatune.runs.run import load_run as load_run
 from hdatune.studies.asking import ask_run
 from hdatune.studies.optimize import optimize
+from hdatune.studies.own_methods import is_trusted
 from hdatune.studies.progress import reporter_for
 from hdatune.studies.study import create_study, load_study
 from hdatune.studies.update import catch_up, update_run
@@ -55,7 +57,7 @@ def search_on(executor: Executor, options: SearchOptions) -> Run:
     study = create_study(options)
     with RunFolder.create(destination, options.overwrite, study.task.name) as folder:
         folder.keep(study.parts, study.answers)
-        return optimize(study, folder, executor, reporter_for(options, folder))
+        return Run(optimize(study, folder, executor, reporter_for(options, folder)).path, trust=True)
 
 
 @takes(ResumeOptions)
@@ -70,6 +72,8 @@ def resume(*arguments: Any, **keywords: Any) -> Run:
         The finished run.
     """
     options = ResumeOptions(*arguments, **keywords)
+    if is_experiment(Path(options.run)):
+        raise InputError(f"{options.run} is an experiment. Call hdatune.experiment as before, or run `hdatune resume`.")
     with make_executor(options) as executor:
         return resume_on(executor, options)
 
@@ -77,20 +81,22 @@ def resume(*arguments: Any, **keywords: Any) -> Run:
 def resume_on(executor: Executor, options: ResumeOptions) -> Run:
     """As `resume`, on an executor that may serve many."""
     with RunFolder.open(Path(options.run)) as folder:
-        data_on_cluster = settle(folder)
+        data_on_cluster, trust = settle(folder), is_trusted(folder.read(SETTINGS), options)
         if not folder.needs_work() and options.candidates is None:
-            catch_up(folder)
-            return Run(options.run)
+            catch_up(folder, trust)
+            return Run(options.run, trust=trust)
         if data_on_cluster and options.address is None and options.target is None:
             raise InputError(
                 f"The data of {options.run} is on a cluster. Give --dashboard, or a --source and --target here."
             )
         study = load_study(folder, options)
         detach(folder)
-        return optimize(study, folder, executor, reporter_for(options, folder))
+        return Run(optimize(study, folder, executor, reporter_for(options, folder)).path, trust=True)
 
 
-def ask(run: Run | str | os.PathLike[str], count: int = 10, *, source: Any = None, target: Any = None) -> pd.DataFrame:
+def ask(
+    run: Run | str | os.PathLike[str], count: int = 10, *, source: Any = None, target: Any = None, trust: bool = False
+) -> pd.DataFrame:
     """Choose the episodes of a home, or the rows of a table, whose labels would teach the model most.
 
     Parameters
@@ -101,6 +107,8 @@ def ask(run: Run | str | os.PathLike[str], count: int = 10, *, source: Any = Non
         The most questions to ask.
     source, target : path or data frame, optional
         The search's data, if the run keeps none and the files have moved or came from Python.
+    trust : bool, default False
+        As in `load_run`. A `Run` that is trusted already stays so.
 
     Returns
     -------
@@ -108,7 +116,7 @@ def ask(run: Run | str | os.PathLike[str], count: int = 10, *, source: Any = Non
         The questions, best first, with an empty last column to fill in and hand to `update`. For a home they are
         ``start``, ``end``, ``guess`` and ``activity``. For a table they are its own rows, after their numbers.
     """
-    return ask_run(_folder_of(run), count, source, target).table
+    return ask_run(_folder_of(run), count, source, target, trust=_is_trusted(run, trust)).table
 
 
 def update(
@@ -123,6 +131,7 @@ def update(
     encoding: str | None = None,
     source: Any = None,
     target: Any = None,
+    trust: bool = False,
 ) -> Run:
     """Add answers, later events or corrected sensors to a run, and fit its model again with the run's settings.
 
@@ -146,6 +155,8 @@ def update(
         How the new files are written, as in `search`. By default they are the search's.
     source, target : path or data frame, optional
         The search's data, if the run keeps none and the files have moved or came from Python.
+    trust : bool, default False
+        As in `load_run`. A `Run` that is trusted already stays so.
 
     Returns
     -------
@@ -155,8 +166,13 @@ def update(
     given = {"answers": answers, "events": events, "sensors": sensors, "recognise": recognise}
     given |= {"dates": dates, "decimal": decimal, "encoding": encoding, "source": source, "target": target}
     with RunFolder.open(_folder_of(run)) as folder:
-        update_run(folder, given)
-        return Run(folder.path)
+        update_run(folder, given, trust := _is_trusted(run, trust))
+        return Run(folder.path, trust=trust)
+
+
+def _is_trusted(run: Run | str | os.PathLike[str], trust: bool) -> bool:
+    """Trust in a `Run` is not trust in whatever has replaced it in its folder."""
+    return trust or (isinstance(run, Run) and run._trust and run._current_stamp() == run._stamp)
 
 
 def _folder_of(run: Run | str | os.PathLike[str]) -> Path:

@@ -6,7 +6,7 @@ passed down whole. This module imports no numerical library, so a command can re
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -21,8 +21,11 @@ EXECUTOR_VARIABLE = "HDATUNE_EXECUTOR"
 FilePath: TypeAlias = str | Path
 # A path, or from Python an object such as a data frame, which is checked where it is read.
 Data: TypeAlias = str | Path | Any
+# Names, or from Python classes and instances, which are checked where they are found.
+Methods: TypeAlias = str | Sequence[Any] | Any | None
 Switch: TypeAlias = Annotated[bool, Strict(False), BeforeValidator(lambda value: value or False)]
 Provider: TypeAlias = Literal["wordnet", "index", "wikipedia", "mediawiki", "elasticsearch", "opensearch", "serpapi"]
+Metric: TypeAlias = Literal["accuracy", "macro_f1", "balanced_accuracy", "roc_auc"]
 CandidateCount: TypeAlias = Annotated[int | None, Field(ge=1, le=MOST_CANDIDATES)]
 
 
@@ -114,19 +117,25 @@ class HomeOptions(Options):
 class TuningOptions(Options):
     title = "Search"
 
-    method: str | Sequence[str] | None = None
-    """A method that may supply the model. `hdatune methods` lists them. By default hdatune chooses."""
-    space: Literal["default", "self-trained", "plain", "paper"] | FilePath = "default"
-    """The values that each method's parameters may take, built in or as a YAML file."""
+    method: Methods = None
+    """A method that may supply the model: one that `hdatune methods` lists, or your own as module:Class. From Python it
+    may be a class or an instance. By default hdatune chooses.
+    """
+    space: Literal["default", "self-trained", "plain", "paper"] | FilePath | Mapping[Any, Any] = "default"
+    """The values that each method's parameters may take, built in or as a YAML file. From Python it may be a dict,
+    with plain values or Ray Tune's domains.
+    """
     candidates: CandidateCount = None
     """How many candidates to try, controls aside. The default suits the size of the data."""
+    candidates_per_method: CandidateCount = None
+    """Give each method so many candidates, or all of its space if that has fewer, in place of sharing a total."""
     time_limit: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """The seconds after which no further candidate starts."""
     average: int | None = Field(default=None, ge=1, le=MOST_MEMBERS)
     """Average up to so many of the best candidates. The default is 4 on tables if hdatune chooses the methods, and
     otherwise 1.
     """
-    metric: Literal["accuracy", "macro_f1", "balanced_accuracy", "roc_auc"] | None = None
+    metric: Metric | None = None
     """The score that chooses the model. The default is accuracy for tables and macro_f1 for homes. Unlike
     scikit-learn's, macro_f1 averages over the true classes alone. roc_auc is the mean of each class against the rest.
     """
@@ -196,6 +205,25 @@ class ExecutorOptions(Options):
             self.refuse("address", goes_with="--executor ray")
 
 
+class TrackingOptions(Options):
+    title = "Tracking"
+    is_stored = False
+
+    tensorboard: FilePath | None = None
+    """Write each candidate to this folder as it finishes, for `tensorboard --logdir`."""
+    mlflow: str | None = Field(default=None, repr=False)
+    """Send each candidate to this MLflow tracking URI as it finishes, such as sqlite:///mlflow.db or http://host:5000."""
+    callbacks: Callable | Sequence[Callable] | Any | None = None
+    """Is called with each candidate as it finishes, as a dict of the fields of candidates.jsonl and its outer ``fold``.
+    It may also be a Callback of Ray Tune.
+    """
+
+    def __getstate__(self) -> dict[Any, Any]:
+        """They stay in this process: a URI may hold a password, and a callback anything."""
+        state = super().__getstate__()
+        return state | {"__dict__": state["__dict__"] | dict.fromkeys(TrackingOptions.model_fields)}
+
+
 class OutputOptions(Options):
     title = "Output"
     is_stored = False
@@ -214,6 +242,7 @@ class SearchOptions(
     SimilarityOptions,
     CountOptions,
     ExecutorOptions,
+    TrackingOptions,
     OutputOptions,
 ):
     """The parameters of `hdatune.search`, and the flags of `hdatune search`."""
@@ -230,6 +259,8 @@ class SearchOptions(
             raise InputError("Name a task, as in --task zer-fac, or give your own data with --target and --source.")
         else:
             self.refuse("data_dir", "labelled_days", goes_with="--task")
+        if self.candidates:
+            self.refuse("candidates_per_method", goes_with="no --candidates")
         if self.no_simulation:
             self.refuse("habits", "people", goes_with="simulated residents, not with --no-simulation")
 
@@ -240,7 +271,38 @@ class SearchOptions(
         return before | {name: settings[name] for name in cls.model_fields if name in settings}
 
 
-class ResumeOptions(ExecutorOptions):
+class PartOptions(DataOptions, FileOptions, HomeOptions):
+    """What says which data a search has, and how it is divided."""
+
+    title = "Search"
+
+    seed: int = TuningOptions.model_fields["seed"]  # type: ignore[assignment]
+
+    def for_search(self, **more: Any) -> SearchOptions:
+        own = {name: value for name, value in self if name in SearchOptions.model_fields}
+        return SearchOptions(**own, **more)
+
+
+class SplitOptions(PartOptions):
+    """The parameters of `hdatune.load_splits`."""
+
+    scaling: Literal["standard", "scale", "maxabs", "unit", "norm", "none"] = "standard"
+    """How each domain is scaled, by its training rows. A missing value always gets its column's mean."""
+
+
+class TrainableOptions(PartOptions, SimilarityOptions, CountOptions):
+    """The parameters of `hdatune.trainable`."""
+
+    method: str | Any
+    """The method to validate: a name, or a class or instance of your own."""
+    metric: Metric | None = TuningOptions.model_fields["metric"]  # type: ignore[assignment]
+
+    def check(self) -> None:
+        if len(as_list(self.method)) != 1:
+            raise InputError("A trainable validates one method. Make one for each.")
+
+
+class ResumeOptions(ExecutorOptions, TrackingOptions):
     """The parameters of `hdatune.resume`, and the flags of `hdatune resume`."""
 
     title = "Search"
@@ -255,6 +317,52 @@ class ResumeOptions(ExecutorOptions):
     """The sources, if their files have moved or they came from Python."""
     target: Data | None = None
     """The target, if its file has moved or it came from Python."""
+    method: Methods = None
+    """A method of your own that the search has, named or passed again so that its code may run."""
+    trust: Switch = False
+    """Run the code of the user's own methods that the run names. Do so only if you trust its author."""
+
+
+class ExperimentOptions(SearchOptions):
+    """The parameters of `hdatune.experiment`, and the flags of `hdatune experiment`. Its searches get the others."""
+
+    title = "Experiment"
+
+    task: str | Sequence[str] | None = Field(default=None, kw_only=False)  # type: ignore[assignment]
+    """A built-in task."""
+    source: Data | Sequence[Data] | None = None
+    """A table or home with many labels. Give one for each target, in their order, or one for all of them. Several
+    sources of a single target are used together.
+    """
+    target: Data | Sequence[Data] | None = None
+    """A table or home with few labels. Each is a task."""
+    method: str | Any | Sequence[str | Any] | None = None
+    """A method to compare. The default is those of your --space, or else tb, scp-ecoc and lsdhtl-wia."""
+    candidates: CandidateCount = None
+    """How many candidates each method gets in each search. The default is 16."""
+    seeds: int | None = Field(default=None, gt=0, le=10_000)
+    """How many seeds to run, from 0 on. The default is 5."""
+    seed: int | Sequence[int] | None = None  # type: ignore[assignment]
+    """A seed to run, in place of those."""
+    out: FilePath | None = None
+    """The folder for the runs and the table. The default is runs/experiment. The same command goes on in it."""
+    overwrite: Switch = False
+    """Start anew, and remove the runs that are in that folder."""
+
+    def check(self) -> None:
+        ExecutorOptions.check(self)
+        sources, targets = len(as_list(self.source)), len(as_list(self.target))
+        if not targets and (sources or not self.task):
+            raise InputError("Name tasks, as in --task zer-fac, or give your own data with --target and --source.")
+        if targets > 1 and sources not in (0, 1, targets):
+            raise InputError(f"There are {sources} sources for {targets} targets. Give one for each, or one for all.")
+        if targets > 1:
+            alone = "a single --target (`hdatune compare` joins several experiments)"
+            self.refuse("activities", "answers", "sensors", "mapping", goes_with=alone)
+        if self.seeds:
+            self.refuse("seed", goes_with="no --seeds")
+        if self.candidates:
+            self.refuse("candidates_per_method", goes_with="no --candidates")
 
 
 class BenchmarkOptions(ExecutorOptions):

@@ -14,6 +14,7 @@ from typing import Annotated, Any, Literal
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
 
+from searchspaces.python_values import as_written
 from searchspaces.space import MOST_POINTS, Choice, Dimension, MethodSpace, Range, Space
 from searchspaces.yaml_file import YamlError, compose, explained
 
@@ -62,17 +63,32 @@ def _fold(key: str) -> str:
     return re.sub(r"[-_ ]", "", key).casefold()
 
 
+def _entries(node: yaml.Node) -> list[tuple[str, yaml.Node]]:
+    pairs = node.value if isinstance(node, yaml.MappingNode) else []
+    return [(key.value, value) for key, value in pairs if isinstance(key, yaml.ScalarNode)]
+
+
 class _Loader(yaml.SafeLoader):
     def __init__(self, text: str = "", names: Iterable[str] = ()) -> None:
         super().__init__(text)
         self._spellings = {_fold(name): name for name in (*names, *_File.model_fields, *_Parameter.model_fields)}
+        self._verbatim: list[yaml.Node] = []
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        """The parameters of a method that is not known stay as they are written: its c need not be a C."""
+        methods = (each for key, section in _entries(node) if _fold(key) == "methods" for each in _entries(section))
+        for parameters in (written for method, written in methods if _fold(method) not in self._spellings):
+            keys = (each for _, parameter in _entries(parameters) for each in _entries(parameter))
+            self._verbatim += [parameters, *(value for key, value in keys if _fold(key) == "when")]
+        return super().construct_document(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         """Spell each key as it is known, and refuse a repeated one, of which PyYAML would silently keep the last."""
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
-                key.value = self._spellings.get(_fold(key.value), key.value)
+                if node not in self._verbatim:
+                    key.value = self._spellings.get(_fold(key.value), key.value)
                 if key.value in seen:
                     raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
                 seen.add(key.value)
@@ -84,16 +100,19 @@ _Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value)
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), None)
 
 
-def load_space(name: str | os.PathLike[str], known_names: Iterable[str] = ()) -> Space:
-    """Read a built-in space or a YAML file. The built-in ones but `paper` differ only in how a search amends them.
+def load_space(name: str | os.PathLike[str] | Mapping[str, Any], known_names: Iterable[str] = ()) -> Space:
+    """Read a built-in space, a YAML file or a dict. The built-in ones but `paper` differ in how a search amends them.
 
     Parameters
     ----------
-    name : str or path
-        One of `BUILT_IN`, or the file.
+    name : str, path or dict
+        One of `BUILT_IN`, or the file, or what such a file would hold. In a dict, a parameter may also be one of Ray
+        Tune's domains.
     known_names : iterable of str
         Names of methods and parameters, which the file may then spell in any case.
     """
+    if isinstance(name, Mapping):
+        return _validated(_from_python(name), "The space")
     if name not in BUILT_IN:
         return _read(Path(name), known_names)
     files = [FOLDER / "paper.yaml"] if name == "paper" else sorted((FOLDER / "default").glob("*.yaml"))
@@ -155,6 +174,27 @@ def _read(path: Path, known_names: Iterable[str] = ()) -> Space:
         raise SpaceError(str(error)) from None
     except (ValueError, LookupError, AttributeError) as error:  # PyYAML's own, for such values as 2020-13-45
         raise SpaceError(f"{path} has a value that YAML cannot read ({error!s:.80}). Put it in quotes.") from None
+    return _validated(content, str(path))
+
+
+def _from_python(content: Mapping[str, Any]) -> dict[str, Any]:
+    def written(method: str, parameters: Any) -> Any:
+        if not isinstance(parameters, Mapping):
+            return parameters
+        converted = {}
+        for name, value in parameters.items():
+            try:
+                converted[name] = as_written(value)
+            except ValueError as error:
+                raise SpaceError(f"The space is not valid: {method}.{name} {error}.") from None
+        return converted
+
+    if not isinstance(methods := content.get("methods"), Mapping):
+        return dict(content)
+    return {**content, "methods": {method: written(method, each) for method, each in methods.items()}}
+
+
+def _validated(content: Any, path: str) -> Space:
     version = str(content.get("format_version")) if isinstance(content, dict) else ""
     if version.isdecimal() and float(version) > FORMAT_VERSION:
         raise SpaceError(
@@ -187,6 +227,8 @@ def _explain(error: ValidationError) -> str:
         return f"unknown key '{last}'{place}.{_nearest(last, known)} The keys are: {', '.join(known)}."
     place = ".".join([*parents, last][1:4] or [last])
     advice = "give two numbers, [low, high]" if place.endswith(KINDS[2:]) else first["msg"].lower()
+    if first["type"] == "bool_type" and place.endswith(KINDS[:2]):
+        advice = "a value must be a finite number, a text, true, false or null"
     return f"{place} is {first['input']!r:.80}; {advice}."
 
 

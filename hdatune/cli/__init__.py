@@ -14,8 +14,10 @@ from hdatune import __version__
 from hdatune.cli import (
     ask,
     benchmark,
+    compare,
     counts,
     data,
+    experiment,
     homes_demo,
     homes_fetch,
     homes_inspect,
@@ -48,6 +50,8 @@ app.command(cls=with_options("SearchOptions", *score.OPTIONS))(score.score)
 app.command(cls=with_options("SearchOptions", *summary.OPTIONS))(summary.summary)
 app.command()(serve.serve)
 app.command()(report.report)
+app.command(cls=with_options("ExperimentOptions"))(experiment.experiment)
+app.command()(compare.compare)
 app.command()(submit.submit)
 app.add_typer(job.app, name="job")
 app.command()(methods.methods)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from hdatune.cli.options import Trust
 from hdatune.cli.output import is_standard_output, write_standard_output
 from hdatune.cli.terminal import print_paragraph
 from hdatune.errors import InputError, listing
@@ -23,6 +24,7 @@ def ask(
     count: Annotated[int, Option(help="How many questions to ask.")] = 10,
     source: Sources = None,
     target: Target = None,
+    trust: Trust = False,
 ) -> None:
     """Write the episodes of a home, or the rows of a table, whose labels would teach the model most.
 
@@ -35,7 +37,7 @@ def ask(
         from hdatune.studies.asking import ask_run
 
     if is_standard_output(out):
-        write_standard_output(csv_text(ask_run(run, count, source, target).table))
+        write_standard_output(csv_text(ask_run(run, count, source, target, trust=trust).table))
         return
     if out.suffix.lower() in SUFFIXES:
         raise InputError(
@@ -43,7 +45,7 @@ def ask(
         )
     if belongs_to_run(out, run):
         raise InputError(f"--out {out} is a file of the run. Choose another file.")
-    table, names, encoding = ask_run(run, count, source, target, out)
+    table, names, encoding = ask_run(run, count, source, target, out, trust)
     out.parent.mkdir(parents=True, exist_ok=True)
     # `update` will read it in the encoding of the run.
     out.write_bytes(csv_text(table).encode(encoding, "replace"))

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from hdatune.utils.options import Option
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print result.json, not the table.", rich_help_panel="Output")]
+Trust = Annotated[
+    bool,
+    typer.Option("--trust", help="Run the code that a model of a user's own method holds, if you trust its author."),
+]
 NoWait = Annotated[bool, typer.Option("--no-wait", help="Return once the job runs. `job collect` fetches it.")]
 
 
@@ -53,8 +57,8 @@ def _parameters(group: str, names: tuple[str, ...]) -> list[Any]:
     def command() -> None: ...
 
     declared = getattr(config, group).declared()
-    # A command always shows its progress.
-    options = [declared[name] for name in names or declared if name != "progress"]
+    # A command always shows its progress, and cannot be given a function.
+    options = [declared[name] for name in names or declared if name not in ("progress", "callbacks")]
     command.__signature__ = inspect.Signature([_parameter(option) for option in options])  # type: ignore[attr-defined]
     app = typer.Typer(add_completion=False)
     app.command()(command)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
+from hdatune.cli.options import Trust
 from hdatune.cli.output import is_standard_output, on_disk, write_standard_output
 from hdatune.cli.run_outputs import Until, check_csv, check_page
 from hdatune.cli.terminal import print_paragraph
@@ -25,6 +26,10 @@ def predict(
         Path | None, Option(help="An HTML file in which to draw a home's days, with their summary.", callback=on_disk)
     ] = None,
     until: Until = None,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Add a column p_LABEL with the probability of each class.")
+    ] = False,
+    trust: Trust = False,
 ) -> None:
     """Write a prediction for each row of a table, or the timeline of a home's log.
 
@@ -38,8 +43,8 @@ def predict(
         raise InputError("Name the file to write with --out, or for a home's days with --page.")
     check_csv(out, run, data, "Predictions are")
     check_page(page, run, "--page")
-    opened = Run(run)
-    predictions, said = opened.predict(data, until=until, **context.obj), []
+    opened = Run(run, trust=trust)
+    predictions, said = opened.predict(data, until=until, probabilities=probabilities, **context.obj), []
     if page is not None:
         write_text(page, opened.page(predictions))
         said.append(f"Wrote {page}.")

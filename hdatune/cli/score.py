@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
+from hdatune.cli.options import Trust
 from hdatune.cli.outcome import print_tables
 from hdatune.cli.terminal import print_paragraph
 
@@ -20,6 +21,7 @@ def score(
         str | None, Option(help="The column of a table that holds its labels. By default it is the target's.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with scores from 0 to 1.")] = False,
+    trust: Trust = False,
 ) -> None:
     """Measure a run on labelled data that it has not seen. What its model learnt from is left out.
 
@@ -30,7 +32,7 @@ def score(
     from hdatune.runs.run import Run
     from hdatune.runs.summary import class_table, percent
 
-    opened = Run(run)
+    opened = Run(run, trust=trust)
     scores, kind = opened.score(data, label_column=label_column, **context.obj), KINDS[opened.result["kind"]]
     if as_json:
         print(json.dumps(scores, indent=2))
@@ -40,7 +42,7 @@ def score(
     print()
     for note in scores["notes"]:
         print_paragraph(f"Note: {note}")
-    for metric in sorted(METRIC_NAMES, key=lambda name: name != scores["metric"]):
+    for metric in sorted(scores["intervals"], key=lambda name: name != scores["metric"]):
         low, high = map(percent, scores["intervals"][metric].values())
         sentence = f"The {METRIC_NAMES[metric]} is {percent(scores[metric])}% (95% interval {low} to {high})."
         print_paragraph(sentence, "bold" * (metric == scores["metric"]))

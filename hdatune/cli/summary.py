@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
+from hdatune.cli.options import Trust
 from hdatune.cli.output import is_standard_output, write_standard_output
 from hdatune.cli.run_outputs import Until, check_csv
 from hdatune.cli.terminal import print_paragraph, print_table
@@ -24,6 +25,7 @@ def summary(
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print every day as JSON.")] = False,
     until: Until = None,
+    trust: Trust = False,
 ) -> None:
     """Sum up each day of a home's log, with the night's sleep, and mark what is unusual for this person.
 
@@ -38,7 +40,7 @@ def summary(
     if as_json and is_standard_output(out):
         raise InputError("--json and --out - would both write to standard output. Give one of them.")
     check_csv(out, run, log, "A summary is")
-    found = Run(run).summary(log, until=until, **context.obj)
+    found = Run(run, trust=trust).summary(log, until=until, **context.obj)
     if is_standard_output(out):
         write_standard_output(csv_text(found.table()))
         return

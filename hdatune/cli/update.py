@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Context, Option
 
 from hdatune.cli.ask import RunPath, Sources, Target
+from hdatune.cli.options import Trust
 from hdatune.cli.terminal import print_paragraph
 from hdatune.errors import listing
 from hdatune.utils.imports import quick_imports
@@ -21,6 +22,7 @@ def update(
     source: Sources = None,
     target: Target = None,
     as_json: Annotated[bool, Option("--json", help="Print result.json.")] = False,
+    trust: Trust = False,
 ) -> None:
     """Add answers, later events or corrected sensors to a run, and fit its model again.
 
@@ -31,7 +33,7 @@ def update(
         from hdatune.runs.layout import REPORT
 
     before = api.load_run(run).result
-    result = api.update(run, events=events, source=source, target=target, **context.obj).result
+    result = api.update(run, events=events, source=source, target=target, trust=trust, **context.obj).result
     if as_json:
         print(json.dumps(result, indent=2))
     elif result == before:

@@ -23,6 +23,7 @@ from hdatune.runs import kept, layout
 from hdatune.runs.run import Run
 from hdatune.tasks.homes.silences import NO_EVIDENCE
 from hdatune.utils.locks import lock
+from searchspaces import load_space
 
 LOCK = "serve.lock"
 # A shorter record would not hold the last night.
@@ -201,8 +202,15 @@ def _check_run(run: Path, may_be_new: bool) -> None:
             raise InputError(
                 f"{run} has no model. Give the folder that `hdatune search` wrote, or add --home-assistant to make one."
             )
-    elif Run(run).result["kind"] != "homes":
+    elif (result := Run(run).result)["kind"] != "homes":
         raise InputError(f"`hdatune serve` goes with homes, and the run in {run} is of a table.")
+    elif own := [
+        each["method"] for each in result["members"] or [result] if each["method"] not in load_space("default").methods
+    ]:
+        raise InputError(
+            f"`hdatune serve` runs hdatune's methods alone, and the model in {run} is of {own[0]}. "
+            "For that, give a Recogniser the run, loaded with trust=True."
+        )
     kept.check_place(run)
 
 

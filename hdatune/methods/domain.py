@@ -90,10 +90,14 @@ class Domain:
         The distinct labels, sorted.
     codes : ndarray of shape (n_samples,)
         Each row's index into ``classes``, or -1 for an unlabelled row.
+    y : ndarray of shape (n_samples,)
+        Each row's label, or -1 for an unlabelled row.
     labelled : ndarray
         The indices of the labelled rows.
     columns : list of str or None
         The names of the features, if ``X`` was a data frame whose columns have distinct strings as names.
+    label_names : list or None
+        In the source that a search gives to your own method, the name that each label's number stands for.
 
     Examples
     --------
@@ -102,6 +106,7 @@ class Domain:
     """
 
     columns: list[str] | None = None
+    label_names: list[Any] | None = None
 
     def __init__(self, X: Any, y: Any) -> None:
         from sklearn.utils import check_array, check_consistent_length
@@ -144,6 +149,11 @@ class Domain:
         self.labelled = np.flatnonzero(codes != UNLABELLED)
         self._memo: dict[Hashable, Any] = {}
         self._rows_memo: dict[Hashable, Any] = {}
+
+    @property
+    def y(self) -> np.ndarray:
+        classes = self.classes.astype(int) if self.classes.dtype.kind in "ub" else self.classes
+        return np.append(classes if classes.dtype.kind in "if" else classes.astype(object), UNLABELLED)[self.codes]
 
     def relabelled(self, codes: np.ndarray) -> Self:
         """Return the same rows with other labels.

@@ -27,6 +27,9 @@ _ROUNDS = Constraint(
 )
 _PREPARATION = {"scaling": one_of(*SCALINGS), "self_training": _ROUNDS, "priors": optional(one_of(*PRIORS))}
 _WINDOWS = {"short_window": POSITIVE, "long_window": POSITIVE, "look_ahead": FLAG}
+_FEATURES = {"features": one_of("slices", "events"), "event_window": _EVENT_WINDOW}
+# The names that a fitter reads, whatever the method.
+SHARED_PARAMETERS = {*_PREPARATION, *_WINDOWS, *_FEATURES, "source", "alignment", "conversion", "sensors"}
 
 
 def parameters_of(estimator: Any) -> dict[str, Constraint]:
@@ -93,7 +96,7 @@ class Method:
     def home_parameters(self) -> dict[str, Constraint]:
         """Those that say how a home becomes features."""
         alignment = {"alignment": one_of("raw", "mapped")} if self.transfers else {}
-        return {"features": one_of("slices", "events"), "event_window": _EVENT_WINDOW, **_WINDOWS, **alignment}
+        return {**_FEATURES, **_WINDOWS, **alignment}
 
     def own(self, params: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in params.items() if name in self.own_parameters}

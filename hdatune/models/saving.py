@@ -1,15 +1,17 @@
-"""A model on disk: `model.json` and `model.npz`. Opening one executes nothing."""
+"""A model on disk: `model.json` and `model.npz`. Opening one executes nothing unless it is trusted."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hdatune.errors import InputError, SearchError
+from hdatune.errors import InputError, SearchError, listing
 from hdatune.models.archive import Arrays, compacted, expanded, read_arrays
 from hdatune.models.average import Average
 from hdatune.models.heads import HEADS, Head
+from hdatune.models.heads.delegate import Delegate
 from hdatune.models.heads.forest import Forest
 from hdatune.models.home.predictor import HomePredictor, Member
 from hdatune.models.home.role_features import RoleFeatures
@@ -29,9 +31,13 @@ FORMAT_VERSION = 2
 LAST_UNSEALED_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "model.npz"
 SCHEMAS: dict[str, Any] = {"table": TableSchema, "home": HomeSchema, "reviews": ReviewSchema}
-HOME_HEAD, AVERAGE_HEAD = "home", "average"
+HOME_HEAD, AVERAGE_HEAD, OWN_HEAD = "home", "average", "own"
 MIXING = ("source_share", "smoothing", "switch_cost")
 REMEDY = "`hdatune resume` refits it from the run's recorded candidates."
+
+
+class CodeError(InputError):
+    """The model is whole, but the code of a user's own method may not be run, or cannot be."""
 
 
 def _kind(value: object, kinds: dict[str, Any]) -> str:
@@ -56,8 +62,14 @@ def _flatten(model: Any) -> tuple[dict[str, Any], Arrays]:
     if isinstance(model, HomePredictor):
         particulars, arrays = _flatten_home(model)
         return particulars | common, arrays
-    arrays = _arrays("head", model.head) | _arrays("scaler", model.scaler) | {"offsets": model.offsets}
-    return {"head": _kind(model.head, HEADS), **common, "row_length": model.scaler.row_length}, arrays
+    arrays = _arrays("scaler", model.scaler) | {"offsets": model.offsets}
+    common["row_length"] = model.scaler.row_length
+    if not isinstance(head := model.head, Delegate):
+        return {"head": _kind(head, HEADS), **common}, _arrays("head", head) | arrays
+    from hdatune.models.own.parcel import Parcel  # late, as few models need it
+
+    arrays["code"] = np.frombuffer(Parcel.of((head.unfitted, head.estimator)).to_bytes(), np.uint8)
+    return {"head": OWN_HEAD, **common, "method": head.method, "takes_sparse": head.takes_sparse}, arrays
 
 
 def _flatten_home(model: HomePredictor) -> tuple[dict[str, Any], Arrays]:
@@ -85,13 +97,35 @@ def _restore_one(description: dict[str, Any], arrays: Arrays) -> Model:
     common = {"classes": np.array(description["classes"], dtype=object), "temperature": description["temperature"]}
     if description["head"] != HOME_HEAD:
         scaler = Scaler(row_length=description["row_length"], **_parts("scaler", arrays))
-        head = HEADS[description["head"]](**_parts("head", arrays))
-        return Predictor(scaler, head, arrays["offsets"], feature_set=feature_set, **common)
+        return Predictor(
+            scaler, _restore_head(description, arrays), arrays["offsets"], feature_set=feature_set, **common
+        )
     members = {name: Member(Forest(**_parts(name, arrays)), **each) for name, each in description["members"].items()}
     own, mixing = members.pop("own", None), {name: description[name] for name in MIXING if name in description}
     if roles := description.get("role_features"):
         mixing["role_features"] = RoleFeatures(**roles)
     return HomePredictor(feature_set, own=own, joint=list(members.values()), bias=arrays["bias"], **mixing, **common)
+
+
+def _restore_head(description: dict[str, Any], arrays: Arrays) -> Head:
+    if description["head"] != OWN_HEAD:
+        return HEADS[description["head"]](**_parts("head", arrays))
+    from hdatune.models.own.parcel import Parcel
+
+    try:
+        unfitted, fitted = Parcel.from_bytes(arrays["code"].tobytes()).open()
+    except Exception as error:
+        raise CodeError(
+            f"The code of {description['method']} cannot be loaded here. {type(error).__name__}: {error}. "
+            "Install the libraries that it was searched with, in those versions."
+        ) from error
+    return Delegate(description["method"], unfitted, fitted, len(description["classes"]), description["takes_sparse"])
+
+
+def _own_methods(description: dict[str, Any]) -> list[str]:
+    if description["head"] == AVERAGE_HEAD:
+        return [name for member in description["members"] for name in _own_methods(member)]
+    return [description["method"]] if description["head"] == OWN_HEAD else []
 
 
 def save_model(folder: Path, model: Model, task: Task) -> None:
@@ -101,7 +135,7 @@ def save_model(folder: Path, model: Model, task: Task) -> None:
     description = {"format_version": FORMAT_VERSION, "input": schema, **particulars}
     write_json(folder / DESCRIPTION, description)
     np.savez_compressed(folder / ARRAYS, **sealed(description, compacted(arrays)))  # type: ignore[arg-type]
-    sample, saved = spread_sample(len(task.rows)), SavedModel(folder).load()[0]
+    sample, saved = spread_sample(len(task.rows)), SavedModel(folder).load(trust=True)[0]
     if not np.allclose(saved.scores(task.rows, sample), model.scores(task.rows, sample), equal_nan=True):
         raise SearchError("The model gives other scores once it is saved, so it is not kept. This is a bug of hdatune.")
 
@@ -115,16 +149,23 @@ class SavedModel:
         limits.check_unpacked(f"The model in {folder}", sum(file.stat().st_size for file in files), REMEDY)
         self._content = {file.name: file.read_bytes() for file in files}
 
-    def load(self) -> tuple[Model, Schema]:
+    def is_whole(self) -> bool:
+        """Raise an error if it is not. No code is run to find out."""
+        with suppress(CodeError):
+            self.load()
+        return True
+
+    def load(self, trust: bool = False) -> tuple[Model, Schema]:
+        """With ``trust``, a model of a user's own method runs the code that it holds."""
         try:
-            return self._unpack()
-        except LaterFormatError:
+            return self._unpack(trust)
+        except (LaterFormatError, CodeError):
             raise
         except Exception as error:  # A damaged archive raises errors of a dozen types.
             cause = " ".join((str(error) if isinstance(error, ValueError) else repr(error)).split())
             raise InputError(f"The model in {self._folder} is damaged ({cause:.200}). {REMEDY}") from None
 
-    def _unpack(self) -> tuple[Model, Schema]:
+    def _unpack(self, trust: bool) -> tuple[Model, Schema]:
         try:
             description = parse_versioned(self._file(DESCRIPTION), self._folder / DESCRIPTION, FORMAT_VERSION)
         except LaterFormatError:
@@ -136,6 +177,11 @@ class SavedModel:
             description = verified(description, arrays)
         else:
             check_unsealed(description, arrays)
+        if (own := _own_methods(description)) and not trust:
+            raise CodeError(
+                f"The model in {self._folder} holds the code of {listing(dict.fromkeys(own))}, which is not hdatune's, "
+                "and loading it would run that. If you trust its author, add --trust, or in Python trust=True."
+            )
         return _restore(description, expanded(arrays)), SCHEMAS[description["input"].pop("kind")](
             **description["input"]
         )

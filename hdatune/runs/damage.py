@@ -53,7 +53,7 @@ def find_damage(run: Path) -> list[str]:
         return None
 
     result, details = (check(name, _read, run / name) for name in (RESULT, DETAILS))
-    check(MODEL, lambda: saving.SavedModel(run).load())
+    check(MODEL, lambda: saving.SavedModel(run).is_whole())
     winner = check(BEST, _winner, run / BEST)
     # A run of release 0.1 has no checksums, so there the files must vouch for each other.
     checksums = check(CHECKSUMS, lambda: dict(_read(run / CHECKSUMS)["sha256"])) if (run / CHECKSUMS).exists() else {}

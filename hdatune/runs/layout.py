@@ -11,8 +11,10 @@ FORMAT_VERSION = 2
 SETTINGS, CANDIDATES, RESULT, JOB = "settings.json", "candidates.jsonl", "result.json", "job.json"
 BEST, REPORT, FOLDS, PREDICTIONS = "best.yaml", "report.html", "folds", "predictions.csv"
 SIMILARITY_MATRIX, SIMILARITY_ORIGIN = "similarity.csv", "similarity.json"
-DETAILS, CHECKSUMS = "details.json", "checksums.json"
+DETAILS, CHECKSUMS, TRACKING = "details.json", "checksums.json", "tracking.json"
 LOCK, REPLACEMENT, STAGE = ".hdatune.lock", "replacement.partial", ".stage.partial"
+# In a folder of many runs, the list of them.
+EXPERIMENT = "experiment.json"
 # What a refit needs, and in it an update that has taken effect, while its files go to their places.
 DATA, COMMITTED = "data", ".update"
 # What `serve` keeps there. It may be older than the run, and outlives it.
@@ -43,7 +45,8 @@ def live_folder(run: Path) -> Path:
 def own_files(run: Path) -> list[Path]:
     """List the files that hdatune has written in a run, with result.json last."""
     in_folds = [file for name in (CANDIDATES, PREDICTIONS) for file in sorted(run.glob(f"{FOLDS}/*/{name}"))]
-    return in_folds + [run / name for name in (CANDIDATES, JOB, *INPUTS, *OUTPUTS) if (run / name).exists()]
+    names = (CANDIDATES, JOB, TRACKING, *INPUTS, *OUTPUTS)
+    return in_folds + [run / name for name in names if (run / name).exists()]
 
 
 def belongs_to_run(path: Path, run: Path) -> bool:
@@ -53,6 +56,10 @@ def belongs_to_run(path: Path, run: Path) -> bool:
 def is_run(path: Path) -> bool:
     has_journal = (path / CANDIDATES).is_file() and any((path / name).is_file() for name in (SETTINGS, JOB))
     return has_journal or (path / LOCK).is_file()
+
+
+def is_experiment(path: Path) -> bool:
+    return (path / EXPERIMENT).is_file()
 
 
 def working_folder(run: Path) -> Path:

@@ -2,27 +2,24 @@
 
 import html
 import os
-import warnings
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from casas.cleaning import instants
 from hdatune.config import FileOptions
 from hdatune.days.summary import DailySummary, summarise_days
-from hdatune.days.timeline import Told, cut_off, end_of, silence_warning
 from hdatune.errors import InputError
 from hdatune.models.predictor import Model
 from hdatune.models.saving import SavedModel
 from hdatune.runs.days import topics_in
 from hdatune.runs.kept import kept_answers
 from hdatune.runs.layout import CANDIDATES, JOB, RESULT, outputs_folder, read_output
-from hdatune.tasks.homes.answers import answered
+from hdatune.runs.prediction import Prediction, predict_rows, predict_timeline
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.reading import existing_file, reading_files
@@ -39,6 +36,8 @@ class Run:
     ----------
     path : str or path
         The folder that a search wrote.
+    trust : bool, default False
+        Let a model of a user's own method run the code that it holds. Do so only if you trust the run's author.
 
     Attributes
     ----------
@@ -48,8 +47,8 @@ class Run:
         The content of its result.json.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).absolute()
+    def __init__(self, path: str | os.PathLike[str], *, trust: bool = False) -> None:
+        self.path, self._trust = Path(path).absolute(), trust
         if not (self.path / RESULT).is_file():
             if (self.path / CANDIDATES).is_file():
                 raise InputError(
@@ -73,7 +72,7 @@ class Run:
 
     @cached_property
     def _model(self) -> tuple[Model, Schema]:
-        return self._saved.load()
+        return self._saved.load(self._trust)
 
     def predict(
         self,
@@ -84,6 +83,7 @@ class Run:
         decimal: str | None = None,
         encoding: str | None = None,
         until: str | datetime | None = None,
+        probabilities: bool = False,
     ) -> pd.DataFrame:
         """Predict the labels of new rows, or the activities in a new log of the home.
 
@@ -102,6 +102,8 @@ class Run:
         until : str or datetime, optional
             Where a home's timeline ends, in ISO 8601 or ``"now"``. A time without an offset is on the home's clock.
             By default it ends with the log.
+        probabilities : bool, default=False
+            Whether to add a column ``p_LABEL`` for each class, with the values of `predict_proba`.
 
         Returns
         -------
@@ -110,23 +112,50 @@ class Run:
             (which is excluded), ``activity`` and ``confidence``. Where the sensors give no evidence, the activity is
             `NO_EVIDENCE` and the confidence 0. An answer that the run keeps has the confidence 1.
         """
+        ids = id_column if isinstance(id_column, str | None) else list(id_column)
+        reading = {"id_column": ids, "dates": dates, "decimal": decimal, "encoding": encoding}
+        return self._predict(data, reading, until, probabilities).joined()
+
+    def predict_proba(
+        self,
+        data: Any,
+        *,
+        dates: str | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
+        until: str | datetime | None = None,
+    ) -> pd.DataFrame:
+        """Estimate the probability of each class, for new rows or for the spans of a home's timeline.
+
+        Parameters
+        ----------
+        data : path, data frame or array
+            Rows with the target's features, or the path of a log.
+        dates, decimal, encoding, until : optional
+            As in `predict`.
+
+        Returns
+        -------
+        DataFrame
+            The rows and the index of `predict`, with a column for each class, in sorted order. A row sums to 1, and
+            the predicted class has its confidence, unrounded. A span has the mean of its minutes, and NaN if it is
+            `NO_EVIDENCE`.
+        """
+        reading = {"dates": dates, "decimal": decimal, "encoding": encoding}
+        return self._predict(data, reading, until, probabilities=True).probabilities
+
+    def _predict(
+        self, data: Any, reading: dict[str, Any], until: str | datetime | None, probabilities: bool
+    ) -> Prediction:
         model, schema = self._model
         if until is not None:
             self._require_home("--until")
-        ids = id_column if isinstance(id_column, str | None) else list(id_column)
-        options = FileOptions(id_column=ids, dates=dates, decimal=decimal, encoding=encoding)  # type: ignore[arg-type]
-        with reading_files(encoding):
+        options = FileOptions(**reading)
+        with reading_files(options.encoding):
             rows = schema.read(_found(data), options)
-        if not (isinstance(schema, HomeSchema) and isinstance(rows, Minutes)):
-            return rows.present(*model.predict(rows, np.arange(len(rows))))
-        end = end_of(rows, until)
-        told = Told.by(model, schema, rows.until(end))
-        if self._answers is not None:
-            told = told.corrected(answered(self._answers, told.minutes))
-        timeline = cut_off(told.before(end).timeline(), end)
-        if warning := silence_warning(timeline, told.limit):
-            warnings.warn(warning, stacklevel=2)
-        return timeline
+        if isinstance(schema, HomeSchema) and isinstance(rows, Minutes):
+            return predict_timeline(model, schema, rows, self._answers, until, probabilities)
+        return predict_rows(model, rows, probabilities)
 
     def score(
         self,
@@ -154,8 +183,9 @@ class Run:
         Returns
         -------
         dict
-            ``score`` is by the run's ``metric``. ``accuracy`` and ``macro_f1`` have 95% ``intervals``, and a home has
-            ``episode_f1`` too. ``per_class`` has each class's precision, recall and F1. All lie between 0 and 1.
+            ``score`` is by the run's ``metric``. ``accuracy``, ``macro_f1``, ``balanced_accuracy`` and ``roc_auc``
+            have 95% ``intervals``, but ``roc_auc`` is None for rows of one class. A home has ``episode_f1`` too.
+            ``per_class`` has each class's precision, recall and F1. All lie between 0 and 1.
             ``rows`` were scored and ``left_out`` were not. The ``unknown_labels`` count as errors. ``notes`` say so.
         """
         from hdatune.runs.scoring import score_run  # late, as it imports what only a search needs
@@ -236,17 +266,19 @@ def _found(data: Any) -> Any:
     return existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data
 
 
-def load_run(path: str | os.PathLike[str]) -> Run:
-    """Open the folder of a finished search. Nothing in it is executed.
+def load_run(path: str | os.PathLike[str], *, trust: bool = False) -> Run:
+    """Open the folder of a finished search. Nothing in it is executed, unless you ``trust`` it and use its model.
 
     Parameters
     ----------
     path : str or path
         The folder that a search wrote.
+    trust : bool, default False
+        Let a model of a user's own method run the code that it holds. Do so only if you trust the run's author.
 
     Returns
     -------
     Run
         Its result and its model.
     """
-    return Run(path)
+    return Run(path, trust=trust)

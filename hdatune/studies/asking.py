@@ -28,13 +28,13 @@ class Questions(NamedTuple):
     encoding: str
 
 
-def ask_run(run: Path, count: int, source: Any, target: Any, out: Path | None = None) -> Questions:
+def ask_run(run: Path, count: int, source: Any, target: Any, out: Path | None = None, trust: bool = False) -> Questions:
     """``out`` is a file that the questions are to replace."""
     if not isinstance(count, int) or count < 1:
         raise InputError(f"--count must be a whole number from 1, not {count!r:.40}.")
     with RunFolder.open(run) as folder:
         check_updatable(folder)
-        catch_up(folder)
+        catch_up(folder, trust)
         if contents := Contents.of(run):
             kind, loaded = load_data(options := latest_options(folder, contents))
         elif "update" in Run(run).result:
@@ -42,7 +42,7 @@ def ask_run(run: Path, count: int, source: Any, target: Any, out: Path | None = 
         else:
             study = original_study(folder, source, target)
             kind, options, loaded = study.kind, study.options, Loaded(study.task, study.answers, study.parts)
-        model = SavedModel(run).load()[0]
+        model = SavedModel(run).load(trust)[0]
     if out is not None and out.is_file() and out.stat().st_size:
         _check_replaceable(out, kind, loaded, options, model.classes.tolist())
     table = kind.questions(loaded, model, count, options.seed)

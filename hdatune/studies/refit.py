@@ -16,6 +16,8 @@ from hdatune.evaluation.predictions import Predictions
 from hdatune.kinds import Kind
 from hdatune.models.average import Average
 from hdatune.models.candidate import OK, TRANSFER, Trial
+from hdatune.models.heads.delegate import Delegate
+from hdatune.models.own.method import OwnMethod
 from hdatune.models.predictor import Model
 from hdatune.models.registry import METHODS
 from hdatune.models.self_training import natural_temperature
@@ -31,11 +33,14 @@ def refit(run: Path, result: dict[str, Any], old: Model, kind: Kind, task: Task,
     """The confidence keeps the calibration that validation gave the ``old`` model."""
     chosen = enumerate(result["members"] or [result])
     trials = [Trial(number, each["role"], each["method"], each["params"], OK) for number, each in chosen]
-    is_needed = any(t.role == TRANSFER and (kind.matches_labels or METHODS[t.method].compares_labels) for t in trials)
+    own = _own_methods(old)
+    methods = [own.get(trial.method) or METHODS[trial.method] for trial in trials if trial.role == TRANSFER]
+    is_needed = any(kind.matches_labels or method.compares_labels for method in methods)
     matrices, notes = _similarities(run, task, options) if is_needed else ({}, [])
     problems = [split.problem for split in task.splits]
     simulation = task.simulation and task.simulation.after(old.classes.tolist())
     fitter = kind.fitter(problems, task.sources, task.metric, options.seed, matrices, simulation)
+    fitter.own_methods = own
     try:
         # One thread, as in the search: the order of a sum must not depend on the machine's size.
         # Trees are seeded one by one, so two can grow at once.
@@ -51,6 +56,12 @@ def refit(run: Path, result: dict[str, Any], old: Model, kind: Kind, task: Task,
     finalists = [Finalist(trial, np.empty(0), np.empty(0)) for trial in trials]
     remarks = [*notes, *sorted({remark for each in models for remark in each.remarks})]
     return Finalists(finalists, finalists[0], trials, None, model, [], remarks)
+
+
+def _own_methods(model: Model) -> dict[str, OwnMethod]:
+    """A user's method is refitted by the code that the model holds, so its author's files are not needed."""
+    heads = [getattr(each, "head", None) for each in (model.members if isinstance(model, Average) else [model])]
+    return {head.method: OwnMethod.wrapping(head.method, head.unfitted) for head in heads if isinstance(head, Delegate)}
 
 
 def _similarities(run: Path, task: Task, options: SearchOptions) -> tuple[dict[str, Any], list[str]]:

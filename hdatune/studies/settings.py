@@ -9,6 +9,7 @@ from casas.readers import belongs_to_home
 from hdatune import __version__
 from hdatune.config import SearchOptions
 from hdatune.kinds import Kind
+from hdatune.tasks.identity import rows_fingerprint
 from hdatune.tasks.parts import COPIED
 from hdatune.tasks.task import Task
 from hdatune.utils import versions
@@ -26,6 +27,7 @@ def describe_data(options: SearchOptions, kind: Kind, task: Task) -> dict[str, A
         "metric": task.metric,
         "in_memory": [role for role, given in data.items() if not all(map(_can_be_read_again, given))],
         "inputs": kind.fingerprints(task),
+        "rows": rows_fingerprint(task),
         "versions": {"hdatune": __version__}
         | {name: installed[name] for name in ("Python", *versions.NUMERICAL, "ray")},
     }

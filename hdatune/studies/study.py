@@ -13,10 +13,11 @@ from hdatune.errors import InputError, listing
 from hdatune.kinds import Kind, load_data
 from hdatune.models.candidate import TRANSFER
 from hdatune.models.fitters.base import Fitter
-from hdatune.models.registry import METHODS
+from hdatune.models.own.method import OwnMethod
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.kept import Contents
 from hdatune.runs.layout import DATA, RESULT, SETTINGS, SIMILARITY_ORIGIN
+from hdatune.studies.own_methods import FIELD, describe_own_methods, restore_own_methods
 from hdatune.studies.settings import INPUTS, KEPT, describe_data, describe_origin
 from hdatune.tasks.label_similarity import LabelComparer, LabelSimilarity
 from hdatune.tasks.parts import Part
@@ -45,11 +46,14 @@ class Study:
     time_limit: float
     answers: pd.DataFrame | None = None
     parts: dict[str, list[Part]] = field(default_factory=dict)
+    own_methods: dict[str, OwnMethod] = field(default_factory=dict)
 
     def fitter(self) -> Fitter:
         task, matrices = self.task, self.similarity.matrices if self.similarity else {}
-        problems = [split.problem for split in task.splits]
-        return self.kind.fitter(problems, task.sources, task.metric, self.options.seed, matrices, task.simulation)
+        problems, seed = [split.problem for split in task.splits], self.options.seed
+        fitter = self.kind.fitter(problems, task.sources, task.metric, seed, matrices, task.simulation)
+        fitter.breaks_ties, fitter.own_methods = self.provenance["breaks_ties"], self.own_methods
+        return fitter
 
     @property
     def notes(self) -> list[str]:
@@ -57,7 +61,9 @@ class Study:
         left_out = self.provenance["left_out"]
         dear = [f"Left out, as too dear for this data or this budget: {listing(left_out)}."] if left_out else []
         simulated = self.task.simulation.notes() if self.task.simulation else []
-        return self.task.notes + simulated + (self.similarity.notes if self.similarity else []) + dear
+        bare = [each.method for each in self.plan if each.method in self.own_methods and not each.space.dimensions]
+        untuned = [f"No space has parameters for {listing(bare)}, so only the defaults are tried."] * bool(bare)
+        return self.task.notes + simulated + (self.similarity.notes if self.similarity else []) + dear + untuned
 
     @property
     def n_candidates(self) -> int:
@@ -76,6 +82,7 @@ class Study:
     def settings(self) -> dict[str, Any]:
         return {
             **self.provenance,
+            **describe_own_methods(self.own_methods),
             "splits": len(self.task.splits),
             "planned": self.n_candidates,
             "control_id": control_id(self.plan),
@@ -86,6 +93,7 @@ class Study:
 def create_study(options: SearchOptions, space: SearchSpace | None = None) -> Study:
     """A job brings its ``space`` along, as the file is not on the cluster."""
     space, comparer = space or read_search_space(options.space, as_list(options.method)), LabelComparer(options)
+    options = space.named_in(options)
     kind, loaded = load_data(options)
     task = loaded.task
     provenance = describe_data(options, kind, task) | describe_origin(options, comparer.counter.provider)
@@ -94,21 +102,23 @@ def create_study(options: SearchOptions, space: SearchSpace | None = None) -> St
         task = replace(task, simulation=None)
     if not space.compares(task):
         task = _without_outer_folds(task)
-    plan = make_plan(space, kind, task, options.candidates)
+    plan = make_plan(space, kind, task, options.candidates, options.candidates_per_method)
     provenance["left_out"] = space.left_out(task, [budget.method for budget in plan])
+    provenance["breaks_ties"] = any(budget.opening for budget in plan)
     # Nothing is counted unless a method needs it.
-    transfer = [METHODS[budget.method] for budget in plan if budget.role == TRANSFER]
+    transfer = [space.method(budget.method) for budget in plan if budget.role == TRANSFER]
     is_needed = any(kind.matches_labels or method.compares_labels for method in transfer)
     similarity = comparer.compare(task) if is_needed else None
-    return Study(
-        options, kind, task, plan, similarity, provenance, options.time_limit or math.inf, loaded.answers, loaded.parts
-    )
+    own = {each.method: space.own[each.method] for each in plan if each.method in space.own}
+    time_limit = options.time_limit or math.inf
+    return Study(options, kind, task, plan, similarity, provenance, time_limit, loaded.answers, loaded.parts, own)
 
 
-def load_study(folder: RunFolder, resumed: ResumeOptions, with_parts: bool = False) -> Study:
+def load_study(folder: RunFolder, resumed: ResumeOptions, for_its_data: bool = False) -> Study:
     """Read the run's data again.
 
     The plan and the label similarities are the stored ones, so neither a changed space nor new counts alter them.
+    A study that is loaded ``for_its_data`` has the parts for a run to keep, and lacks the user's own methods.
     """
     if (settings := folder.read(SETTINGS)) is None:
         raise InputError(
@@ -117,7 +127,8 @@ def load_study(folder: RunFolder, resumed: ResumeOptions, with_parts: bool = Fal
     changes = {name: value for name in ("source", "target", "candidates") if as_list(value := getattr(resumed, name))}
     try:
         stored = SearchOptions.in_settings(settings)
-        plan, before = [Budget.restore(each) for each in settings["plan"]], settings["inputs"]
+        plan, before = [Budget.restore(each, settings.get(FIELD, ())) for each in settings["plan"]], settings["inputs"]
+        own_methods = {} if for_its_data else restore_own_methods(settings, resumed)
         kept, described = {name: settings[name] for name in KEPT}, folder.read(SIMILARITY_ORIGIN)
         similarity = None if described is None else LabelSimilarity.restore(described)
         in_memory, old_versions = [role for role in settings["in_memory"] if role not in changes], settings["versions"]
@@ -134,10 +145,13 @@ def load_study(folder: RunFolder, resumed: ResumeOptions, with_parts: bool = Fal
             f"The {' and '.join(in_memory)} came from Python or a pipe. Pass the same data to hdatune.resume(), "
             f"or give it as --{in_memory[0]}."
         )
+    if resumed.candidates:
+        changes["candidates_per_method"] = None
     options = SearchOptions(**stored | changes, progress=resumed.progress)
     kind, loaded = load_data(options)
     task = loaded.task
-    provenance = describe_data(options, kind, task) | kept
+    # A search that began without the finer score goes on without it.
+    provenance = describe_data(options, kind, task) | kept | {"breaks_ties": settings.get("breaks_ties", False)}
     # The settings go on naming the user's files.
     provenance |= {name: settings[name] for name in (*own, "in_memory") if own and name in settings}
     if changed := [
@@ -166,7 +180,8 @@ def load_study(folder: RunFolder, resumed: ResumeOptions, with_parts: bool = Fal
         provenance,
         time_limit,
         loaded.answers,
-        loaded.parts if with_parts else {},
+        loaded.parts if for_its_data else {},
+        own_methods,
     )
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from hdatune.config import ResumeOptions, SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.kinds import KINDS, Kind, load_data
+from hdatune.models.predictor import Model
 from hdatune.models.saving import SavedModel
 from hdatune.runs import kept
 from hdatune.runs.folder import RunFolder, awaits_job
@@ -51,13 +52,13 @@ def latest_options(folder: RunFolder, contents: Contents) -> SearchOptions:
     return SearchOptions(**SearchOptions.in_settings(settings) | contents.latest(folder.path), progress=False)
 
 
-def update_run(folder: RunFolder, given: dict[str, Any]) -> None:
+def update_run(folder: RunFolder, given: dict[str, Any], trust: bool = False) -> None:
     """``given`` has the arguments of `hdatune.update`."""
     check_updatable(folder)
     if not any(as_list(given[name]) for name in ("answers", "events", "sensors", "recognise")):
         raise InputError("Give something to add: --answers, --events, --sensors or --recognise.")
     kept_contents(folder, given["source"], given["target"])
-    _revise(folder, {name: value for name, value in given.items() if as_list(value)})
+    _revise(folder, {name: value for name, value in given.items() if as_list(value)}, trust)
 
 
 def kept_contents(folder: RunFolder, source: Any = None, target: Any = None) -> Contents:
@@ -69,10 +70,10 @@ def kept_contents(folder: RunFolder, source: Any = None, target: Any = None) -> 
     return contents
 
 
-def catch_up(folder: RunFolder) -> None:
+def catch_up(folder: RunFolder, trust: bool = False) -> None:
     """A search that is resumed writes its own model. Refit that on the updates that the run has had."""
     if folder.work == folder.path and _is_behind(folder, Contents.of(folder.path)):
-        _revise(folder, {})
+        _revise(folder, {}, trust)
 
 
 def _is_behind(folder: RunFolder, contents: Contents | None) -> bool:
@@ -109,19 +110,20 @@ def _read_additions(given: dict[str, Any], kind: Kind, options: SearchOptions, c
     return Additions(parts, lasting, answers)
 
 
-def _revise(folder: RunFolder, given: dict[str, Any]) -> None:
-    run, result, before = folder.path, Run(folder.path).result, Contents.of(folder.path)
+def _revise(folder: RunFolder, given: dict[str, Any], trust: bool) -> None:
+    kind, before = KINDS[Run(folder.path).result["kind"]], Contents.of(folder.path)
     assert before is not None
-    kind, old_model, options = KINDS[result["kind"]], SavedModel(run).load()[0], latest_options(folder, before)
+    old_model, options = SavedModel(folder.path).load(trust)[0], latest_options(folder, before)
     additions = _read_additions(given, kind, options, old_model.classes.tolist())
     if additions.parts or additions.options or additions.answers is not options.answers or _is_behind(folder, before):
-        refit_with(folder, before, additions)
+        refit_with(folder, before, additions, old_model)
 
 
-def refit_with(folder: RunFolder, before: Contents, additions: Additions) -> None:
+def refit_with(folder: RunFolder, before: Contents, additions: Additions, old_model: Model | None = None) -> None:
     """Put the ``additions`` in the place of what the run has, and fit its model again."""
     run, result, (parts, lasting, answers) = folder.path, Run(folder.path).result, additions
-    kind, old_model, options = KINDS[result["kind"]], SavedModel(run).load()[0], latest_options(folder, before)
+    kind, options = KINDS[result["kind"]], latest_options(folder, before)
+    old_model = old_model or SavedModel(run).load()[0]
     with folder.updating() as stage:
         written = kept.write_parts(stage / DATA, kept.UPDATED, parts)
         contents = replace(

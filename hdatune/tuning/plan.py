@@ -1,6 +1,6 @@
 """How many candidates each method gets."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -10,10 +10,10 @@ from hdatune.errors import InputError
 from hdatune.models.candidate import TARGET_ONLY, TRANSFER
 from hdatune.models.costs import Size, self_training
 from hdatune.models.method import EVERYWHERE, Method
-from hdatune.models.registry import METHODS, method_named
+from hdatune.models.registry import method_named, precedence
 from hdatune.tasks.task import Task
 from hdatune.tuning.search_space import SearchSpace, self_training_rounds
-from searchspaces import Choice, Dimension, MethodSpace, Space
+from searchspaces import Choice, Dimension, MethodSpace
 
 if TYPE_CHECKING:  # Ray's process needs a plan, but no reader of files
     from hdatune.kinds import Kind
@@ -56,53 +56,58 @@ class Budget:
         return {**vars(self), "space": self.space.describe(), "ids": ids}
 
     @classmethod
-    def restore(cls, described: dict[str, Any]) -> "Budget":
+    def restore(cls, described: dict[str, Any], own_names: Container[str] = ()) -> "Budget":
         space, ids = MethodSpace.restore(described["space"]), tuple(range(*each) for each in described["ids"])
-        method_named(described["method"]).check(space)
+        if described["method"] not in own_names:
+            method_named(described["method"]).check(space)
         if space.is_too_large:
             raise TypeError("a grid is past its limit")
         return cls(**{**described, "space": space, "ids": ids})
 
 
-def make_plan(search: SearchSpace, kind: "Kind", task: Task, candidates: int | None) -> list[Budget]:
+def make_plan(
+    search: SearchSpace, kind: "Kind", task: Task, candidates: int | None, per_method: int | None = None
+) -> list[Budget]:
     """Share ``candidates`` among the searched methods, equally if they are named, and give each control a small search.
 
     The ``search`` is already adapted to the task.
     """
-    transfer = [name for name in search.methods if METHODS[name].transfers]
+    transfer = [name for name in search.methods if search.method(name).transfers]
     target_only = [name for name in search.methods if name not in transfer]
     searched = search.methods if search.named else transfer if search.compares(task) else target_only or transfer
-    extras = [name for name in transfer if search.is_open and METHODS[name].default_on != EVERYWHERE]
-    budget_for = partial(_budget, search.space, task, kind.size(task), kind.fewest_candidates)
+    extras = [name for name in transfer if search.is_open and search.method(name).default_on != EVERYWHERE]
+    budget_for = partial(_budget, search, task, kind.size(task), kind.fewest_candidates)
     plan = [budget_for(name, SMALL_BUDGET if name in extras else FULL_BUDGET, eligible=True) for name in searched]
     if search.is_open:
-        plan = _affordable(plan, task)
+        plan = _affordable(search, plan, task)
     if search.named and candidates is not None and candidates < len(searched):
         raise InputError(f"--candidates {candidates} is too few to try each of the {len(searched)} methods named.")
+    if per_method and _folds(task):
+        plan = [replace(each, count=int(min(per_method, each.space.count()))) for each in plan]
     if candidates is not None and _folds(task):
         weighed = [replace(each, count=1) for each in plan] if search.named else plan
         plan = [each for each in _share(weighed, [0] * len(plan), candidates) if each.count]
 
     if search.compares(task):
-        names = [name for name in search.space.methods if not METHODS[name].transfers and name not in searched]
+        names = [name for name in search.space.methods if not search.method(name).transfers and name not in searched]
         controls = [budget_for(name, SMALL_BUDGET, eligible=not search.named) for name in names]
-        plan += [replace(each, is_control=True) for each in _affordable(controls, task)]
+        plan += [replace(each, is_control=True) for each in _affordable(search, controls, task)]
     if search.is_open and kind.is_competitive:
         plan = [
             replace(each, opening=min(max(each.count // 3, SMALLEST_OPENING), LARGEST_OPENING, each.count))
             for each in plan
         ]
-    return _numbered(sorted(plan, key=lambda each: list(METHODS).index(each.method)), 0)
+    return _numbered(sorted(plan, key=lambda each: precedence(each.method)), 0)
 
 
-def _affordable(plan: list[Budget], task: Task) -> list[Budget]:
+def _affordable(search: SearchSpace, plan: list[Budget], task: Task) -> list[Budget]:
     """The cheapest method always runs, as do the home models, SCP and LSDHTL-WIA."""
 
     def is_promised(method: Method) -> bool:
         return bool(method.head_start) or (method.transfers and method.default_on == EVERYWHERE)
 
     bound = max(min((each.seconds for each in plan), default=0), DEAREST_SECONDS / max(_folds(task), 1))
-    return [each for each in plan if each.seconds <= bound or is_promised(METHODS[each.method])]
+    return [each for each in plan if each.seconds <= bound or is_promised(search.method(each.method))]
 
 
 def extend_plan(plan: list[Budget], task: Task, candidates: int) -> list[Budget]:
@@ -144,9 +149,9 @@ def _folds(task: Task) -> int:
 
 
 def _budget(
-    spaces: Space, task: Task, size: Size, least: int, name: str, limits: tuple[float, int, int], eligible: bool
+    search: SearchSpace, task: Task, size: Size, least: int, name: str, limits: tuple[float, int, int], eligible: bool
 ) -> Budget:
-    method, space = METHODS[name], spaces.methods[name]
+    method, space = search.method(name), search.space.methods[name]
     role = TRANSFER if method.has_source(task) else TARGET_ONLY
     if role == TRANSFER and "source" in method.parameters:
         space = _with_sources(name, space, len(task.sources))
@@ -160,7 +165,8 @@ def _budget(
         affordable = allowance / (seconds * _folds(task))
         usual = min(max(affordable, min(fewest, LARGEST_OVERRUN * affordable)), most)
         count = int(min(max(task.effort * usual, least), space.count()))
-    return Budget(name, role, space, spaces.sampler == "tpe" and not space.is_finite, eligible, count, seconds)
+    is_adaptive = search.space.sampler == "tpe" and not space.is_finite
+    return Budget(name, role, space, is_adaptive, eligible, count, seconds)
 
 
 def _with_sources(method: str, space: MethodSpace, n_sources: int) -> MethodSpace:

@@ -2,14 +2,18 @@
 
 import os
 import statistics
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
+from hdatune.config import SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.models.method import Method
-from hdatune.models.registry import METHODS, method_named
+from hdatune.models.own.finding import find_method, find_methods, method_called
+from hdatune.models.own.method import OwnMethod
+from hdatune.models.registry import METHODS, precedence
 from hdatune.tasks.task import Task
+from hdatune.utils.options import as_list
 from searchspaces import BUILT_IN, Choice, Dimension, MethodSpace, Space, SpaceError, amendments, load_space
 
 if TYPE_CHECKING:  # Ray's process needs a plan, but no reader of files
@@ -26,6 +30,20 @@ class SearchSpace:
     methods: list[str]
     named: bool
     built_in: str | None
+    own: dict[str, OwnMethod] = field(default_factory=dict)
+
+    @property
+    def all_methods(self) -> dict[str, Method]:
+        return METHODS | self.own
+
+    def method(self, name: str) -> Method:
+        return self.all_methods[name]
+
+    def written(self, name: str) -> MethodSpace:
+        """Return a method's space before it is adapted to any data: the one that was given, or else its default."""
+        if name in self.space.methods:
+            return self.space.methods[name]
+        return self.own[name].default_space if name in self.own else load_space("default").methods[name]
 
     @property
     def is_default(self) -> bool:
@@ -39,40 +57,50 @@ class SearchSpace:
     @property
     def self_trains(self) -> bool:
         """A method that is named runs as its authors defined it, unless its space says otherwise."""
-        spaces = [self.space.methods[name] for name in self.methods]
+        spaces = [self.written(name) for name in self.methods]
         is_asked = any(self_training_rounds(space) or "priors" in space.dimensions for space in spaces)
         return self.is_open or self.built_in == "self-trained" or is_asked
 
+    def named_in(self, options: SearchOptions) -> SearchOptions:
+        """Return the options without classes, instances and domains, which can be neither stored nor sent."""
+        given = as_list(options.method)
+        names = options.method if all(isinstance(each, str) and each in METHODS for each in given) else self.methods
+        space = {} if isinstance(options.space, Mapping) else options.space
+        return options.model_copy(update={"method": names, "space": space})
+
     def compares(self, task: Task) -> bool:
         """Whether the search has a transfer method and a source for it."""
-        return any(METHODS[name].has_source(task) for name in self.methods)
+        return any(self.method(name).has_source(task) for name in self.methods)
 
     def adapted(self, kind: "Kind", task: Task, causal: bool) -> "SearchSpace":
         """Keep the methods that can work on the task, with a space for each of those, the controls included."""
-        obstacles = {name: _obstacle(method, kind, task) for name, method in METHODS.items()}
+        known = self.all_methods
+        obstacles = {name: _obstacle(method, kind, task) for name, method in known.items()}
         usual = [name for name, method in METHODS.items() if not obstacles[name] and kind.name in method.default_on]
         methods = [name for name in self.methods if not obstacles[name] and (name in usual or not self.is_open)]
         if not methods or (self.named and methods != self.methods):
             raise InputError(next(filter(None, map(obstacles.get, self.methods))))
-        if not self.named and any(METHODS[name].has_source(task) for name in methods):
+        if not self.named and any(known[name].has_source(task) for name in methods):
             # Simulated residents are a source for the method home alone.
-            methods = [name for name in methods if METHODS[name].has_source(task) or not METHODS[name].transfers]
+            methods = [name for name in methods if known[name].has_source(task) or not known[name].transfers]
         size = kind.size(task)
         # The controls make the same use of unlabelled rows as the searched methods.
         self_trains = self.self_trains and kind.is_competitive and size.unlabelled_rows >= size.classes
         taught, for_text = amendments("unlabelled") if self_trains else {}, amendments("text") if size.is_text else {}
         spaces = {}
-        for name, default in load_space("default").methods.items():
+        if taught and self.built_in == "self-trained":
+            taught = {**taught, **dict.fromkeys(self.own, taught["lda"])}
+        for name in [*load_space("default").methods, *self.own]:
             if name not in (*methods, *usual):
                 continue
             is_given = name in self.space.methods and not self.is_default
-            space = kind.adapt_space(METHODS[name], self.space.methods[name] if is_given else default, not is_given)
+            space = kind.adapt_space(known[name], self.written(name), not is_given)
             dimensions = dict(space.dimensions)
             if name in taught and not is_given:
                 dimensions |= taught[name].dimensions
             if name in for_text and (not is_given or self.built_in == "plain"):
                 dimensions |= for_text[name].dimensions
-            if self.is_open and "switch_cost" in METHODS[name].parameters:
+            if self.is_open and "switch_cost" in known[name].parameters:
                 # The control tells whole episodes too, so that it differs from home by the source alone.
                 dimensions["switch_cost"] = load_space("default").methods["home"].dimensions["switch_cost"]
             if causal:
@@ -92,25 +120,51 @@ class SearchSpace:
         ]
 
 
-def read_search_space(space_name: str | os.PathLike[str], methods: Sequence[str]) -> SearchSpace:
-    for name in methods:
-        method_named(name)
+def read_search_space(written: str | os.PathLike[str] | Mapping[Any, Any], given: Sequence[Any]) -> SearchSpace:
+    """The methods that are ``given``, and those of the space, may be the user's own, whose code is then imported."""
+    named = find_methods(given)
+    known = dict(named)
+    if isinstance(written, Mapping):
+        written = _with_names(written, known)
     try:
-        space = load_space(space_name, [*METHODS, *(name for each in METHODS.values() for name in each.parameters)])
+        space = load_space(written, [*METHODS, *(name for each in METHODS.values() for name in each.parameters)])
     except SpaceError as error:
         raise InputError(str(error)) from None
-    for name, method_space in space.methods.items():
-        method_named(name).check(method_space)
-    for name in sorted({*methods, *space.methods} - load_space("default").methods.keys()):
+    built_in, spaces = str(written) if written in BUILT_IN else None, {}
+    for key, method_space in space.methods.items():
+        method = _meant(key, known)
+        if method.name in spaces:
+            raise InputError(f"The space has {method.name} twice.")
+        spaces[method.name] = method.spelt(method_space) if isinstance(method, OwnMethod) else method_space
+        method.check(spaces[method.name])
+    own = {name: method for name, method in known.items() if isinstance(method, OwnMethod)}
+    for name in sorted({*named, *spaces} - own.keys() - load_space("default").methods.keys()):
         raise InputError(f"The method {name} has no default space. Add searchspaces/default/{name}.yaml.")
-    if absent := [name for name in methods if name not in space.methods]:
+    if built_in and (absent := [name for name in named if name not in (*spaces, *own)]):
         raise InputError(
-            f"The space '{space_name}' has nothing for {listing(absent)}; it has {listing(space.methods)}. "
+            f"The space '{written}' has nothing for {listing(absent)}; it has {listing(spaces)}. "
             "Name one of those, or use another space."
         )
-    offered = [name for name in space.methods if space_name not in DEFAULT_SPACES or METHODS[name].default_on]
-    searched = [name for name in METHODS if name in (methods or offered)]
-    return SearchSpace(space, searched, bool(methods), str(space_name) if space_name in BUILT_IN else None)
+    offered = [name for name in spaces if built_in not in DEFAULT_SPACES or METHODS[name].default_on]
+    searched = sorted(named or offered, key=precedence)
+    return SearchSpace(replace(space, methods=spaces), searched, bool(named), built_in, own)
+
+
+def _with_names(written: Mapping[Any, Any], known: dict[str, Method]) -> dict[Any, Any]:
+    """A dict may have classes and instances as its methods. For one method, it may be just the parameters."""
+    if "methods" not in written and len(known) == 1:
+        return {"methods": dict.fromkeys(known, written)}
+    if not isinstance(methods := written.get("methods"), Mapping):
+        return dict(written)
+    names = {key: key if isinstance(key, str) else _meant(key, known).name for key in methods}
+    return {**written, "methods": {names[key]: each for key, each in methods.items()}}
+
+
+def _meant(key: Any, known: dict[str, Method]) -> Method:
+    """Return the method that a space names, which is from now on ``known``."""
+    method = None if isinstance(key, str) and key not in METHODS else find_method(key)
+    meant = method_called(method.name if method else key, known) or method or find_method(key)
+    return known.setdefault(meant.name, meant)
 
 
 def self_training_rounds(space: MethodSpace) -> float:

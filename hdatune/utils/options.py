@@ -82,7 +82,7 @@ class Option:
         return [*map(one, as_list(value))] if self.is_repeatable else one(value)
 
 
-_WORDS = {bool: "true or false", Path: "a path", str: "a name"}
+_WORDS = {bool: "true or false", Path: "a path", str: "a name", Callable: "a function"}
 
 
 class Options(BaseModel):

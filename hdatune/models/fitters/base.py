@@ -1,14 +1,17 @@
 """What turns a candidate into a model, on the data of one task."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hdatune.models.candidate import Candidate
+from hdatune.models.method import Method
+from hdatune.models.own.method import OwnMethod
 from hdatune.models.predictor import Model
+from hdatune.models.registry import METHODS
 from hdatune.tasks.task import Problem
 
 
@@ -27,10 +30,16 @@ class Fitter(ABC):
     seed: int
     similarities: dict[str, pd.DataFrame]
     simulation: Any = None
+    # Whether trials get the finer score that decides among equal ones.
+    breaks_ties: bool = False
+    own_methods: dict[str, OwnMethod] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The caches stay behind."""
-        return type(self), tuple(getattr(self, field.name) for field in fields(self))
+        return type(self), tuple(getattr(self, each.name) for each in fields(self))
+
+    def method(self, name: str) -> Method:
+        return self.own_methods.get(name) or METHODS[name]
 
     @abstractmethod
     def fit(self, candidate: Candidate, split: int, fold: int | None = None) -> Model: ...

@@ -12,8 +12,8 @@ from hdatune.models.candidate import TARGET_ONLY, Candidate
 from hdatune.models.fitters.base import Fitter
 from hdatune.models.heads import Head
 from hdatune.models.heads.extraction import check_head, extract_head
+from hdatune.models.own.method import OwnMethod
 from hdatune.models.predictor import Predictor
-from hdatune.models.registry import METHODS
 from hdatune.models.scaling import Scaler
 from hdatune.models.self_training import self_train
 
@@ -45,12 +45,14 @@ def fit_estimator(
     fitter: Fitter, candidate: Candidate, target: ScaledDomain, source: Callable[[], Domain], is_final: bool
 ) -> Predictor:
     """Build the method's estimator, and fit it. The head of a fit that may be saved is checked against it."""
-    method = METHODS[candidate.method]
+    method = fitter.method(candidate.method)
     params = method.own(candidate.params)
     if method.compares_labels:
         params["similarity"] = fitter.similarities.get(params.pop("conversion", "linear"))
 
     def fit(domain: Domain) -> Head:
+        if isinstance(method, OwnMethod):
+            return method.fit(fitter.seed, params, domain, None if candidate.role == TARGET_ONLY else source())
         estimator = method.build(fitter.seed, **params)
         if isinstance(estimator, TransferClassifier):
             estimator.fit_domains(domain, None if candidate.role == TARGET_ONLY else source())

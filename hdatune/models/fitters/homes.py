@@ -20,7 +20,6 @@ from hdatune.models.home.simulated import SimulatedForest
 from hdatune.models.home.with_simulation import Simulated
 from hdatune.models.method import HomeMethod
 from hdatune.models.predictor import Model, Predictor
-from hdatune.models.registry import METHODS
 from hdatune.models.scaling import DEFAULT_SCALING
 from hdatune.tasks.homes.minutes import FeatureSet
 
@@ -71,7 +70,7 @@ class HomeFitter(Fitter):
         return ScaledDomain.of(scaling, features, labels.classes, codes)
 
     def fit(self, candidate: Candidate, split: int, fold: int | None = None) -> Model:
-        params, method = candidate.params, METHODS[candidate.method]
+        params, method = candidate.params, self.method(candidate.method)
         feature_set = FeatureSet(**{name: params[name] for name in vars(FeatureSet()) if name in params})
         conversion, shuffle = params.get("conversion", "linear"), candidate.role == SHUFFLED_SOURCE
         aligned = partial(self._alignment, split, fold, conversion=conversion, shuffle=shuffle)
@@ -97,7 +96,8 @@ class HomeFitter(Fitter):
                 raise ValueError("alignment: mapped needs features: slices")
             theirs, ours = (replace(feature_set, sensors=columns) for columns in alignment.columns())
         # A method that compares labels ties them by itself; any other needs them under the target's names.
-        source = alignment and (alignment.source if METHODS[candidate.method].compares_labels else alignment.translated)
+        compares_labels = self.method(candidate.method).compares_labels
+        source = alignment and (alignment.source if compares_labels else alignment.translated)
         target = self._table(self._target(split, fold), ours, scaling)
         fitted = fit_estimator(
             self, candidate, target, lambda: self._table(source, theirs, scaling).domain, fold is None

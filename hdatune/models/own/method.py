@@ -1,0 +1,164 @@
+"""A user's scikit-learn classifier as a method of a search."""
+
+import random
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from inspect import getdoc
+from typing import Any
+
+import cloudpickle
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
+
+from hdatune.errors import InputError
+from hdatune.methods.constraints import Constraint
+from hdatune.methods.domain import UNLABELLED, Domain, dense
+from hdatune.models import costs
+from hdatune.models.heads.delegate import Delegate
+from hdatune.models.method import NOWHERE, SHARED_PARAMETERS, Method
+from hdatune.models.own.parcel import Parcel
+from hdatune.utils.foreign_code import foreign_code
+from searchspaces import Dimension, MethodSpace, SpaceError, load_space
+
+# Before a parameter of the estimator that has the name of one which all methods share.
+PREFIX = "estimator__"
+
+
+def _is_anything(_: Any) -> bool:
+    return True
+
+
+ANYTHING = Constraint("any value", _is_anything)
+
+
+@dataclass
+class Builder:
+    """Makes the estimator. Its code runs first where a candidate is fitted, so a process may pass it on unopened."""
+
+    parcel: Parcel
+
+    @cached_property
+    def unfitted(self) -> Any:
+        return self.parcel.open()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Builder, (self.parcel,)
+
+    def __call__(self, seed: int, /, **params: Any) -> Any:
+        estimator = clone(self.unfitted)
+        unseeded = (name for name, value in estimator.get_params().items() if value is None)
+        seeds = {name: seed for name in unseeded if name.rpartition("__")[2] == "random_state"}
+        return estimator.set_params(**seeds | {name.removeprefix(PREFIX): value for name, value in params.items()})
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnMethod(Method):
+    """``origin`` is for settings.json: how to find the method again, and how to notice that it has changed."""
+
+    build: Builder = field(kw_only=False)
+    default_space: MethodSpace
+    origin: dict[str, Any]
+
+    @classmethod
+    def wrapping(cls, name: str, estimator: Any, reference: str | None = None) -> "OwnMethod":
+        """``reference`` is a name by which the unfitted ``estimator`` can be imported."""
+        parcel, settings = Parcel.of(estimator), estimator.get_params()
+        # The author's constraints may be lambdas, which do not travel. `fit` checks them.
+        parameters = {PREFIX * (each in SHARED_PARAMETERS) + each: ANYTHING for each in settings}
+        origin = {
+            "reference": reference,
+            "folder": parcel.folders.get((reference or "").partition(":")[0].partition(".")[0]),
+            "checksum": parcel.checksum,
+            "settings": {key: _plain(value) for key, value in sorted(settings.items())},
+        }
+        summary = (type(estimator).__doc__ and getdoc(estimator)) or ""
+        method = cls(
+            name,
+            source_keyword(estimator) is not None,
+            summary.partition("\n")[0].removesuffix("."),
+            Builder(parcel),
+            parameters,
+            costs.linear,
+            NOWHERE,
+            default_space=MethodSpace({}),
+            origin=origin,
+        )
+        return method._with_space(getattr(estimator, "search_space", None) or {})
+
+    def _with_space(self, written: Any) -> "OwnMethod":
+        try:
+            space = load_space({"methods": {self.name: written}}).methods[self.name]
+        except SpaceError as error:
+            raise InputError(f"In the search_space of {self.name}: {error}") from None
+        self.check(space := self.spelt(space))
+        return type(self)(**vars(self) | {"default_space": space})
+
+    def parameter_name(self, written: str) -> str:
+        return PREFIX + written if PREFIX + written in self.own_parameters else written
+
+    def spelt(self, space: MethodSpace) -> MethodSpace:
+        """Where the estimator has a parameter such as ``scaling`` or ``priors``, a space means that one."""
+        name = self.parameter_name
+        return MethodSpace(
+            {
+                name(key): Dimension(each.values, {name(parent): values for parent, values in each.when.items()})
+                for key, each in space.dimensions.items()
+            }
+        )
+
+    def fit(self, seed: int, params: Mapping[str, Any], target: Domain, source: Domain | None) -> Delegate:
+        """The estimator gets copies, as other candidates use the same rows."""
+        with _seeded(seed), foreign_code():
+            estimator = self.build(seed, **params)
+            takes_sparse = hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
+            X = target.X if takes_sparse else dense(target.X)
+            if keyword := source_keyword(estimator):
+                numbered = source and numbered_like(source, target.classes, takes_sparse)
+                estimator.fit(X.copy(), target.codes.copy(), **{keyword: numbered})
+            else:
+                estimator.fit(X[target.labelled], target.codes[target.labelled])
+        with foreign_code("The fitted estimator cannot be pickled, so it could not be saved. "):
+            cloudpickle.dumps(estimator)
+        return Delegate(self.name, self.build.unfitted, estimator, len(target.classes), takes_sparse)
+
+
+def source_keyword(estimator: Any) -> str | None:
+    """Return the keyword under which `fit` takes the source, if it does."""
+    if isinstance(estimator, Pipeline):
+        step, last = estimator.steps[-1]
+        return (keyword := source_keyword(last)) and f"{step}__{keyword}"
+    return "source" if has_fit_parameter(estimator, "source") else None
+
+
+def numbered_like(source: Domain, classes: np.ndarray, may_be_sparse: bool = True) -> Domain:
+    """Copy a source, with each of the target's ``classes`` under its number there, and its other classes after them."""
+    names = list(dict.fromkeys([*classes.tolist(), *source.classes.tolist()]))
+    numbers = np.array([*map(names.index, source.classes.tolist()), UNLABELLED])
+    X = source.X if may_be_sparse else dense(source.X)
+    numbered = Domain.from_codes(X.copy(), np.arange(len(names)), numbers[source.codes])
+    numbered.label_names = names
+    return numbered
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """A method that draws from the global generators must still give the same on every worker."""
+    states = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
+def _plain(value: Any) -> str:
+    """Another object's text may hold its address."""
+    is_plain = isinstance(value, str | int | float | np.generic | tuple | list | None)
+    return repr(value) if is_plain and " at 0x" not in repr(value) else type(value).__name__
