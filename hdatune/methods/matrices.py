@@ -37,6 +37,17 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return powers / powers.sum(axis=1, keepdims=True)
 
 
+def probabilities_from(scores: np.ndarray, temperature: float) -> np.ndarray:
+    """Return softmax(scores / temperature), in which the class that is predicted stands strictly first.
+
+    Where it ties, by its score or by rounding, it gains the least that a float can.
+    """
+    shares, rows, best = softmax(scores.astype(float) / temperature), np.arange(len(scores)), scores.argmax(axis=1)
+    top = shares[rows, best]
+    shares[rows, best] = np.where((shares >= top[:, None]).sum(axis=1) > 1, np.nextafter(top, 1), top)
+    return shares
+
+
 def squared_lengths(X: Matrix) -> np.ndarray:
     if not is_sparse(X):
         return np.einsum("ij,ij->i", X, X)

@@ -3,11 +3,11 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.special import softmax
 
 from hdatune.methods.base import LinearTransferClassifier
 from hdatune.methods.constraints import COUNT, SHARE, Constraint, optional
 from hdatune.methods.domain import WIDE, Domain, dense
+from hdatune.methods.matrices import probabilities_from
 from hdatune.methods.shared.coordinates import NEGLIGIBLE, coordinates
 
 LEAST_SHRINKAGE = 1e-4
@@ -102,6 +102,9 @@ class ShrinkageLDA(LinearTransferClassifier):
         log_priors = np.log(np.bincount(codes) / len(codes))
         self.intercept_ = log_priors - 0.5 * (self.coef_ * means).sum(axis=1) - self.coef_ @ centre
 
+    def _calibrate(self, target: Domain) -> None:
+        """The scores are log-probabilities already."""
+
     def predict_proba(self, X: Any) -> np.ndarray:
         """Estimate each class's probability under the fitted Gaussian model.
 
@@ -115,4 +118,4 @@ class ShrinkageLDA(LinearTransferClassifier):
         ndarray of shape (n_samples, n_classes)
             The probabilities, with a column for each of ``classes_``.
         """
-        return softmax(self._scores(X), axis=1)
+        return probabilities_from(self._checked_scores(X), 1.0)

@@ -93,5 +93,5 @@ class SVMECOC(ScoringClassifier):
     def _column_weights(self, target: Domain, source: Domain | None, seed: int) -> np.ndarray:
         return column_svms(target.X[target.labelled], self.code_matrix_[target.codes[target.labelled]], self.C, seed)
 
-    def _scores(self, X: Any) -> np.ndarray:
-        return hinge_scores(self._validate_X(X) @ self.column_coef_.T + self.column_intercept_, self.code_matrix_)
+    def _scores(self, X: Matrix) -> np.ndarray:
+        return hinge_scores(X @ self.column_coef_.T + self.column_intercept_, self.code_matrix_)

@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 from hdatune.methods.base import ScoringClassifier, draw_seed, warn_of_subsample
 from hdatune.methods.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint
 from hdatune.methods.domain import UNLABELLED, Domain
-from hdatune.methods.matrices import expand
+from hdatune.methods.matrices import Matrix, expand
 
 
 @dataclass(frozen=True)
@@ -79,5 +79,5 @@ class KernelClassifier(ScoringClassifier, ABC):
         self.centres_, self.gamma_ = target.domain.X[target.rows[used]], target.gamma
         self.dual_coef_, self.intercept_ = weights[used], intercepts
 
-    def _scores(self, X: Any) -> np.ndarray:
-        return expand(self._validate_X(X), self.centres_, self.gamma_, self.dual_coef_) + self.intercept_
+    def _scores(self, X: Matrix) -> np.ndarray:
+        return expand(X, self.centres_, self.gamma_, self.dual_coef_) + self.intercept_

@@ -89,6 +89,9 @@ class TwoStepClassifier(SubspaceClassifier, ABC):
         weights, intercept = self._classify(rows, codes, class_weights)
         return P_s, P_t, weights / spread, intercept - weights @ centre / spread
 
+    def _usual_temperature(self) -> float:
+        return 3.0 if self.classifier == "lda" else super()._usual_temperature()
+
     def _classify(self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self.classifier == "lda":
             lda = ShrinkageLDA().fit_domains(Domain.from_codes(rows, np.arange(len(weights)), codes), None)

@@ -112,6 +112,9 @@ class CDSPP(SubspaceClassifier):
         self.m = m
         self.max_rank = max_rank
 
+    def _usual_temperature(self) -> float:
+        return 0.005
+
     def _fit_reduced(self, source: Domain, target: Domain) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         (X_s, y_s), (X_t, y_t) = in_joint_codes(source, target), labelled_part(target)
         # Without a partner, a class would give the subspace no direction.

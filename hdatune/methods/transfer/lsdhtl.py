@@ -13,9 +13,11 @@ from hdatune.methods.base import TransferClassifier
 from hdatune.methods.baselines.lda import ShrinkageLDA
 from hdatune.methods.constraints import COUNT, FLAG, NON_NEGATIVE, POSITIVE, STOPPING, Constraint
 from hdatune.methods.domain import UNLABELLED, WIDE, Domain, dense
+from hdatune.methods.matrices import Matrix, probabilities_from
 from hdatune.methods.shared.coordinates import coordinates
 from hdatune.methods.shared.similarity import same_class, similarity_matrix
 from hdatune.methods.solvers.lsdhtl import ClassFactors, Pull, compress, minimise, project
+from hdatune.methods.temperature import platt_temperature, sample_by_class
 
 
 @dataclass(frozen=True)
@@ -174,6 +176,13 @@ class LSDHTLWIA(TransferClassifier):
             codes = np.concatenate([codes, moved_codes])
         self.classifier_ = (ShrinkageLDA() if self.classifier is None else clone(self.classifier)).fit(rows, codes)
 
+    def _calibrate(self, target: Domain) -> None:
+        """The moved source rows lie so close together that the default classifier is far too sure of itself."""
+        self._calibration = None
+        if self.classifier is None:
+            rows = sample_by_class(target.labelled, target.codes)
+            self._calibration = self.classifier_._scores(self._projected(target.X[rows])), target.codes[rows]
+
     def _move_source(self, target: Domain, source: Domain) -> tuple[np.ndarray, np.ndarray]:
         """Solve for P; return the rows of B_S that have a target label, in the target's basis, and those labels."""
         S, T = source.shared(reduce, self.max_rank), target.shared(reduce, self.max_rank)
@@ -207,8 +216,7 @@ class LSDHTLWIA(TransferClassifier):
         source_basis, P, target_basis = self._mapping_factors
         return source_basis @ P @ target_basis.T
 
-    def _classifier_input(self, X: Any) -> np.ndarray:
-        X = self._validate_X(X)
+    def _projected(self, X: Matrix) -> np.ndarray:
         return dense(X) if self.projection_ is None else X @ self.projection_
 
     def predict(self, X: Any) -> np.ndarray:
@@ -224,12 +232,15 @@ class LSDHTLWIA(TransferClassifier):
         ndarray of shape (n_samples,)
             One of ``classes_`` for each row.
         """
-        rows = self._classifier_input(X)
+        rows = self._projected(self._validate_X(X))
         return self.classes_[self.classifier_.predict(rows)]
 
     @available_if(lambda self: self.classifier is None or hasattr(self.classifier, "predict_proba"))
     def predict_proba(self, X: Any) -> np.ndarray:
         """Estimate each class's probability. This method exists only if ``classifier`` has it too.
+
+        Those of the default classifier are softmax(scores / T), where the temperature T has the least log loss on the
+        labelled target rows, with softened labels. Any other classifier gives its own.
 
         Parameters
         ----------
@@ -241,5 +252,7 @@ class LSDHTLWIA(TransferClassifier):
         ndarray of shape (n_samples, n_classes)
             The probabilities, with a column for each of ``classes_``.
         """
-        rows = self._classifier_input(X)
-        return self.classifier_.predict_proba(rows)
+        rows = self._projected(self._validate_X(X))
+        if self._calibration is None:
+            return self.classifier_.predict_proba(rows)
+        return probabilities_from(self.classifier_._scores(rows), platt_temperature(*self._calibration))

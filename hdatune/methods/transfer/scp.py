@@ -165,6 +165,9 @@ class SCP(LinearTransferClassifier):
         self.coef_ = scores[: target.X.shape[1]].T
         self.intercept_ = scores[-1] if self.fit_intercept else np.zeros(len(target.classes))
 
+    def _usual_temperature(self) -> float:
+        return 1 / len(self.classes_)
+
     def _code(self) -> Code:
         if self.code != "random":
             return output_code(self.code, len(self.code_classes_))
