@@ -19,7 +19,10 @@ MOST_YEARS = 50
 
 @dataclass(frozen=True)
 class Told:
-    """An activity for each of some ``rows`` of a home. ``silences`` and ``limit`` are those of `Silences`."""
+    """An activity for each of some ``rows`` of a home. ``silences`` and ``limit`` are those of `Silences`.
+
+    ``probabilities``, if they were asked for, have a column for each activity. They are NaN where there is no evidence.
+    """
 
     minutes: Minutes
     rows: np.ndarray
@@ -28,24 +31,44 @@ class Told:
     is_given: np.ndarray
     silences: np.ndarray
     limit: float
+    probabilities: pd.DataFrame | None = None
 
     @classmethod
-    def by(cls, model: Model, schema: HomeSchema, minutes: Minutes, rows: np.ndarray | None = None) -> "Told":
+    def by(
+        cls,
+        model: Model,
+        schema: HomeSchema,
+        minutes: Minutes,
+        rows: np.ndarray | None = None,
+        probabilities: bool = False,
+    ) -> "Told":
         rows = np.arange(len(minutes)) if rows is None else rows
         members: Any = getattr(model, "members", [model])
         found = Silences(minutes, schema.sensors, causal=not any(each.feature_set.look_ahead for each in members))
         # A model of the first release has no limit of its own.
         limit = schema.silence_limit or found.usual_limit()
-        silences, (names, confidence) = found.without_evidence(limit), model.predict(minutes, rows)
+        silences, chances = found.without_evidence(limit), None
         is_silent = _within(silences, minutes.slices.numbers[rows])
+        if probabilities:
+            names, confidence, values = model.predict_with_probabilities(minutes, rows)
+            values[is_silent] = np.nan
+            chances = pd.DataFrame(values, columns=model.classes, copy=False)
+        else:
+            names, confidence = model.predict(minutes, rows)
         names, confidence = np.where(is_silent, NO_EVIDENCE, names), np.where(is_silent, 0, confidence)
-        return cls(minutes, rows, names, confidence, np.zeros(len(rows), dtype=bool), silences, limit)
+        return cls(minutes, rows, names, confidence, np.zeros(len(rows), dtype=bool), silences, limit, chances)
 
     def corrected(self, given: np.ndarray) -> "Told":
         """``given`` has the user's activity for each row, or None."""
         is_given = pd.notna(given)
         names, confidence = np.where(is_given, given, self.names), np.where(is_given, 1, self.confidence)
-        return replace(self, names=names, confidence=confidence, is_given=is_given)
+        chances = self.probabilities
+        if chances is not None:
+            # An answer may name an activity that the model has yet to learn.
+            chances = chances.reindex(columns=sorted({*chances.columns, *given[is_given]}), fill_value=0.0)
+            chances.loc[self.names == NO_EVIDENCE] = np.nan
+            chances.loc[is_given] = (given[is_given, None] == chances.columns.to_numpy()).astype(float)
+        return replace(self, names=names, confidence=confidence, is_given=is_given, probabilities=chances)
 
     def before(self, end: pd.Timestamp) -> "Told":
         """The first row after a pause of the slices stays, since the timeline goes on through that pause."""
@@ -53,7 +76,7 @@ class Told:
         count = starts.searchsorted(end)
         kept = slice(count + (0 < count < len(starts) and starts[count - 1] + MINUTE < end))
         parts = {name: getattr(self, name)[kept] for name in ("rows", "names", "confidence", "is_given")}
-        return replace(self, **parts)
+        return replace(self, **parts, probabilities=None if self.probabilities is None else self.probabilities[kept])
 
     def timeline(self) -> pd.DataFrame:
         """The slices stop after three days without an event, but the timeline goes on.
@@ -63,7 +86,7 @@ class Told:
         spans = self.minutes.spans(self.rows, self.names, self.confidence, self.is_given)
         slices, fillers = self.minutes.slices, []
         for last in np.flatnonzero((np.diff(self.rows) == 1) & (np.diff(slices.numbers[self.rows]) > 1)):
-            row, day = self.rows[last], slice(max(last - DAY_MINUTES, 0), last + 1)
+            row, day = self.rows[last], _day_until(last)
             name, confidence = NO_EVIDENCE, 0.0
             if not _within(self.silences, slices.numbers[row + 1] - 1):
                 name = pd.Series(self.names[day]).mode()[0]
@@ -77,6 +100,29 @@ class Told:
         goes_on = is_silent & is_silent.shift(fill_value=False) & (spans["start"] == spans["end"].shift())
         joined = spans.groupby((~goes_on).cumsum()).agg(dict.fromkeys(spans, "first") | {"end": "last"})
         return joined.reset_index(drop=True)
+
+    def span_probabilities(self, timeline: pd.DataFrame) -> pd.DataFrame:
+        """Return each span's mean probabilities over its minutes, so that its activity's is its confidence.
+
+        The rest of an absence has no minutes. What its confidence leaves over is shared as in the day before.
+        """
+        assert self.probabilities is not None
+        starts, values = self.minutes.slices.starts[self.rows], self.probabilities.to_numpy()
+        firsts, stops = (starts.searchsorted(timeline[name]) for name in ("start", "end"))
+        means = np.full((len(timeline), values.shape[1]), np.nan)
+        spans = zip(firsts, stops, timeline["activity"], timeline["confidence"], strict=True)
+        for mean, (first, stop, name, confidence) in zip(means, spans, strict=True):
+            if first < stop:
+                mean[:] = values[first:stop].mean(axis=0)
+            elif name != NO_EVIDENCE:
+                is_told = self.probabilities.columns == name
+                others = (np.nanmean(values[_day_until(first - 1)], axis=0) + np.finfo(float).eps) * ~is_told
+                mean[:] = confidence * is_told + (1 - confidence) * others / (others.sum() or 1)
+        return pd.DataFrame(means, timeline.index, self.probabilities.columns)
+
+
+def _day_until(last: int) -> slice:
+    return slice(max(last - DAY_MINUTES, 0), last + 1)
 
 
 def _within(periods: np.ndarray, numbers: np.ndarray) -> np.ndarray:

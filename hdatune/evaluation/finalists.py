@@ -9,6 +9,7 @@ import numpy as np
 
 from hdatune.errors import SearchError
 from hdatune.evaluation.cross_validation import FoldScores, cross_validate, out_of_fold
+from hdatune.metrics import Guess, Probabilities, needs_probabilities
 from hdatune.models.average import Average
 from hdatune.models.calibration import fit_temperature
 from hdatune.models.candidate import SHUFFLED_SOURCE, TRANSFER, Trial, ranked, standard_error
@@ -25,11 +26,18 @@ FURTHEST_BEHIND = 2.0
 
 @dataclass(frozen=True)
 class Finalist:
-    """``guess`` and ``confidence`` are for the held-out rows, and empty if there are none."""
+    """``guess`` and ``confidence`` are for the held-out rows, and empty if there are none.
+
+    Their ``probabilities`` are kept only if the task's metric needs them.
+    """
 
     trial: Trial
     guess: np.ndarray
     confidence: np.ndarray
+    probabilities: Probabilities | None = None
+
+    def guess_for(self, metric: str) -> Guess:
+        return self.probabilities if self.probabilities and needs_probabilities(metric) else self.guess
 
 
 @dataclass(frozen=True)
@@ -64,12 +72,14 @@ def leaders(trials: list[Trial], margin: float) -> list[Trial]:
     best: dict[str, Trial] = {}
     for trial in sorted(ranked(trials), key=lambda trial: trial.id):
         best.setdefault(trial.method, trial)
-    bars = {name: (first.score or 0) + margin * bool(head_start(name)) for name, first in best.items()}
+    bars = {name: (first.score or 0) + margin for name, first in best.items() if head_start(name)}
     for trial in reversed(ranked(trials)):
-        if (trial.score or 0) > bars[trial.method]:
+        if trial.method not in bars or (trial.score or 0) > bars[trial.method]:
             best[trial.method] = trial
     in_order = [best[name] for name in sorted(best, key=precedence)]
-    return sorted(in_order, key=lambda each: -(each.score or 0) - margin * head_start(each.method))
+    return sorted(
+        in_order, key=lambda each: (-(each.score or 0) - margin * head_start(each.method), -(each.tie_break or 0))
+    )
 
 
 def companions(winner: Trial, trials: list[Trial], eligible: Collection[str], most: int) -> list[Trial]:
@@ -107,7 +117,10 @@ def choose(
             if is_tested or trial in members:
                 models[trial.id] = fitter.fit(trial, split)
             if trial in entrants:
-                finalists[trial.id] = _finalist(task, split, trial, models.get(trial.id))
+                own = models.get(trial.id)
+                if is_tested and needs_probabilities(task.metric):  # their order depends on the temperature
+                    own = _combine(task, fitter, split, [trial], [own])[0]
+                finalists[trial.id] = _finalist(task, split, trial, own)
         except Exception as error:
             if trial is winner:
                 raise SearchError(_failure(winner, error)) from error
@@ -141,7 +154,7 @@ def _combine(
     if not model.is_calibrated and task.basis != "none":
         return model, []
     folds = []
-    for votes in zip(*(out_of_fold(fitter, trial, split) for trial in trials), strict=True):
+    for votes in zip(*(out_of_fold(fitter, trial, split, every_fold=True) for trial in trials), strict=True):
         if isinstance(model, Average):
             folds.append(FoldScores(*model.mix([vote[:2] for vote in votes]), votes[0].truth))
         else:
@@ -156,4 +169,7 @@ def _finalist(task: Task, split: int, trial: Trial, model: Model | None) -> Fina
     held_out = task.splits[split].held_out
     if held_out is None or model is None:
         return Finalist(trial, np.empty(0), np.empty(0))
-    return Finalist(trial, *model.predict(task.rows, held_out.rows))
+    if not needs_probabilities(task.metric):
+        return Finalist(trial, *model.predict(task.rows, held_out.rows))
+    guess, confidence, values = model.predict_with_probabilities(task.rows, held_out.rows)
+    return Finalist(trial, guess, confidence, Probabilities(values, model.classes))

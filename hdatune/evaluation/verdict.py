@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hdatune.metrics import from_tally, tally
+from hdatune.metrics import Guess, from_tally, tally
 from hdatune.tasks.task import HeldOut
 
 SWAPS = 2000
@@ -29,11 +29,11 @@ class Interval(NamedTuple):
     high: float
 
 
-def interval(metric: str, parts: Sequence[HeldOut], guesses: Sequence[np.ndarray], seed: int) -> Interval:
+def interval(metric: str, parts: Sequence[HeldOut], guesses: Sequence[Guess], seed: int) -> Interval:
     """Return a 95% interval for one model's mean score over the ``parts``, by the Bayesian bootstrap of their units.
 
     That is too narrow at a score of 1, and where a class lies in few units, as in a day of a home. So it is widened
-    to Wilson's interval for as many trials as there are units.
+    to Wilson's interval for as many `_trials` as the units are worth.
     """
     random, scores = np.random.default_rng(seed), np.zeros(SWAPS + 1)
     for part, guess in zip(parts, guesses, strict=True):
@@ -41,25 +41,33 @@ def interval(metric: str, parts: Sequence[HeldOut], guesses: Sequence[np.ndarray
         weights = random.exponential(size=(SWAPS + 1, len(counts)))
         weights[0] = 1  # what was observed
         scores += from_tally(metric, np.tensordot(weights, counts, axes=1)) / len(parts)
-    observed, slack = scores[0].clip(0, 1), NORMAL_QUANTILE**2 / sum(len(set(part.units)) for part in parts)
+    observed, slack = scores[0].clip(0, 1), NORMAL_QUANTILE**2 / sum(_trials(metric, part) for part in parts)
     reach = np.sqrt(slack * observed * (1 - observed) + slack**2 / 4)
     ends = [*np.quantile(scores, [0.025, 0.975]), *(observed + slack / 2 + np.array([-reach, reach])) / (1 + slack)]
     return Interval(*np.round([min(ends), max(ends)], 12).clip(0, 1).tolist())
+
+
+def _trials(metric: str, part: HeldOut) -> float:
+    """A mean of the rates of K classes, which lie in n_c units each, is as uncertain as a rate of K² / Σ (1 / n_c)."""
+    n_units = len(set(part.units))
+    if metric not in ("balanced_accuracy", "roc_auc"):
+        return n_units
+    by_class = pd.Series(part.units).groupby(part.labels).nunique()
+    return min(n_units, len(by_class) ** 2 / (1 / by_class).sum())
 
 
 def _units(part: HeldOut) -> np.ndarray:
     return pd.factorize(part.units)[0] % MOST_UNITS
 
 
-def compare(
-    metric: str, parts: Sequence[HeldOut], ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray], seed: int
-) -> Gain:
+def compare(metric: str, parts: Sequence[HeldOut], ours: Sequence[Guess], theirs: Sequence[Guess], seed: int) -> Gain:
     """Compare two models' predictions by the mean over ``parts`` of their difference in score.
 
     If the models are equally good, swapping their predictions on a unit is as likely as not. The margin is
     the 95th percentile of the absolute difference under random swaps, plus one row's worth as a correction for
     continuity. So the interval excludes 0 only if this paired randomisation test rejects at 5%; for accuracy on
-    independent rows, that is McNemar's exact test.
+    independent rows, that is McNemar's exact test. For ROC AUC a unit's placements are swapped and not its
+    probabilities, so the two models need not share a scale.
     """
     random = np.random.default_rng(seed)
     differences = np.zeros(SWAPS + 1)

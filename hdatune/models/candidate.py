@@ -21,7 +21,8 @@ class Candidate:
 class Trial(Candidate):
     """``score`` is the mean of the folds, and is None unless there are folds and all of them were scored.
 
-    It took ``seconds``, and was recorded after ``elapsed_seconds`` of searching.
+    It took ``seconds``, and was recorded after ``elapsed_seconds`` of searching. Only a default search gives it a
+    ``tie_break``, the finer score that decides among equal scores.
     """
 
     status: str
@@ -30,6 +31,7 @@ class Trial(Candidate):
     error: str | None = None
     seconds: float = 0.0
     elapsed_seconds: float = 0.0
+    tie_break: float | None = None
 
     @classmethod
     def of(cls, candidate: Candidate, status: str, **outcome: Any) -> "Trial":
@@ -37,9 +39,9 @@ class Trial(Candidate):
 
 
 def ranked(trials: Iterable[Trial]) -> list[Trial]:
-    """Return the finished trials, best first. Ties go to the lower id."""
+    """Return the finished trials, best first. Ties go to the higher ``tie_break``, and then to the lower id."""
     finished = [trial for trial in trials if trial.status == OK]
-    return sorted(finished, key=lambda trial: (-(trial.score or 0), trial.id))
+    return sorted(finished, key=lambda trial: (-(trial.score or 0), -(trial.tie_break or 0), trial.id))
 
 
 def standard_error(fold_scores: Sequence[float]) -> float:

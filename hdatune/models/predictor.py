@@ -1,13 +1,13 @@
 """A fitted model: features in, a label and a confidence out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from hdatune.methods.matrices import Matrix, softmax
+from hdatune.methods.matrices import Matrix, probabilities_from, softmax
 from hdatune.models.heads import Head
 from hdatune.models.scaling import Scaler
 from hdatune.tasks.homes.minutes import FeatureSet
@@ -37,10 +37,24 @@ class Model(ABC):
 
     def predict(self, rows: Rows, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the labels and confidences. Only one part's scores are in memory at a time."""
-        parts = (self.scores(rows, part) for part in ([which] if self.reads_neighbours else chunks(which)))
-        decided = [(self.classes[each.argmax(axis=1)], top_share(each, self.temperature).round(4)) for each in parts]
-        labels, confidence = map(np.concatenate, zip(*decided, strict=True))
+        labels, confidence = map(np.concatenate, zip(*map(self._decide, self._parts(rows, which)), strict=True))
         return labels, confidence
+
+    def predict_with_probabilities(self, rows: Rows, which: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return what `predict` does, and each class's probability. They are not rounded, as that would make ties."""
+        probabilities, decided, done = np.empty((len(which), len(self.classes))), [], 0
+        for scores in self._parts(rows, which):
+            probabilities[done : done + len(scores)] = probabilities_from(scores, self.temperature)
+            decided.append(self._decide(scores))
+            done += len(scores)
+        labels, confidence = map(np.concatenate, zip(*decided, strict=True))
+        return labels, confidence, probabilities
+
+    def _parts(self, rows: Rows, which: np.ndarray) -> Iterator[np.ndarray]:
+        return (self.scores(rows, part) for part in ([which] if self.reads_neighbours else chunks(which)))
+
+    def _decide(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.classes[scores.argmax(axis=1)], top_share(scores, self.temperature).round(4)
 
 
 @dataclass(frozen=True)

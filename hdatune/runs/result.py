@@ -11,9 +11,9 @@ from hdatune.evaluation.learnt import describe_learnt
 from hdatune.evaluation.predictions import Predictions
 from hdatune.evaluation.verdict import compare, interval, verdict
 from hdatune.kinds import Kind
-from hdatune.metrics import class_scores, score
+from hdatune.metrics import class_scores, is_defined, score
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Trial
-from hdatune.runs.wording import failure_notes, fold_notes, verdict_sentence, why_unknown
+from hdatune.runs.wording import failure_notes, fold_notes, metric_notes, verdict_sentence, why_unknown
 from hdatune.tasks.task import HeldOut, Task
 
 ROLES = (TRANSFER, TARGET_ONLY, SHUFFLED_SOURCE)
@@ -24,22 +24,28 @@ def build_result(
 ) -> dict[str, Any]:
     pairs = zip(task.splits, finalists, strict=True)
     tested = [(split, split.held_out, outcome) for split, outcome in pairs if split.held_out is not None]
-    parts, outcomes = [part for _, part, _ in tested], [outcome for _, _, outcome in tested]
+    scored = [(part, outcome) for _, part, outcome in tested if is_defined(task.metric, part.labels)]
+    parts, outcomes = [part for part, _ in scored], [outcome for _, outcome in scored]
 
-    def held_out(entrants: list[Finalist | None], metric: str = task.metric) -> float | None:
+    def held_out(entrants: list[Finalist | None]) -> float | None:
         """The mean over the parts, if every part has such a finalist."""
-        scores = [_score(metric, part, entrant) for part, entrant in zip(parts, entrants, strict=True)]
-        return round(float(np.mean(scores)), 12) if scores and None not in scores else None  # type: ignore[arg-type]
+        return _mean([_score(task.metric, part, entrant) for part, entrant in zip(parts, entrants, strict=True)])
 
     by_role = {role: [outcome.best(role) for outcome in outcomes] for role in ROLES}
     role_scores = {role: held_out(by_role[role]) for role in ROLES}
-    guesses = {role: [each.guess for each in by_role[role] if each] for role in ROLES if role_scores[role] is not None}
+    guesses = {
+        role: [each.guess_for(task.metric) for each in by_role[role] if each]
+        for role in ROLES
+        if role_scores[role] is not None
+    }
     gains = {}
     if len(guesses) == len(ROLES) and task.is_validated:
         gains = {role: compare(task.metric, parts, guesses[TRANSFER], guesses[role], seed) for role in ROLES[1:]}
 
     winners: list[Finalist | None] = [outcome.chosen for outcome in outcomes]
-    test, accuracy = (held_out(winners), held_out(winners, "accuracy")) if task.basis == "test" else (None, None)
+    test, accuracy = None, None
+    if task.basis == "test":
+        test, accuracy = held_out(winners), _mean([_score("accuracy", part, each.chosen) for _, part, each in tested])
     chosen = finalists[-1].chosen.trial
     return {
         "task": task.name,
@@ -86,6 +92,7 @@ def build_result(
         "notes": [
             *task.notes,
             *fold_notes(task, finalists[-1]),
+            *metric_notes(task),
             *kind.notes(task, finalists[-1]),
             *failure_notes(leaderboards),
         ],
@@ -93,7 +100,13 @@ def build_result(
 
 
 def _score(metric: str, part: HeldOut, finalist: Finalist | None) -> float | None:
-    return None if finalist is None else score(metric, part.labels, finalist.guess)
+    if finalist is None or not is_defined(metric, part.labels):
+        return None
+    return score(metric, part.labels, finalist.guess_for(metric))
+
+
+def _mean(scores: list[Any]) -> float | None:
+    return round(float(np.mean(scores)), 12) if scores and None not in scores else None
 
 
 def _describe(trial: Trial) -> dict[str, Any]:

@@ -17,7 +17,16 @@ from hdatune.days.timeline import Told
 from hdatune.errors import InputError, excerpt, listing
 from hdatune.evaluation.learnt import was_learnt
 from hdatune.evaluation.verdict import interval
-from hdatune.metrics import METRIC_NAMES, class_scores, episode_f1, score
+from hdatune.metrics import (
+    METRIC_NAMES,
+    Guess,
+    Probabilities,
+    class_scores,
+    episode_f1,
+    is_defined,
+    needs_probabilities,
+    score,
+)
 from hdatune.models.predictor import Model
 from hdatune.runs import layout
 from hdatune.tasks.datasets.review_schema import SENTIMENT
@@ -110,7 +119,9 @@ def _measure(
     if isinstance(rows, Minutes):
         assert isinstance(schema, HomeSchema)
         # The minutes around the scored ones are predicted too, as they are for a timeline.
-        guess, days = Told.by(model, schema, rows).names[which], rows.slices.days[which]
+        told, days = Told.by(model, schema, rows, probabilities=True), rows.slices.days[which]
+        assert told.probabilities is not None
+        guess, chances = told.names[which], np.nan_to_num(told.probabilities.to_numpy()[which])
         units = days.astype(int) if len(np.unique(days)) >= DAYS_AS_UNITS else blocks(which)
         by_activity = episode_f1(truth, guess, rows.slices.numbers[which])
         named = [value for name, value in by_activity.items() if name != OTHER_ACTIVITY]
@@ -118,15 +129,23 @@ def _measure(
         if silent := int((guess == NO_EVIDENCE).sum()):
             notes.append(f"The sensors give no evidence in {silent:,} of the scored minutes, which count as errors.")
     else:
-        guess, units = model.predict(rows, which)[0], which
-    scores = {name: round(score(name, truth, guess), 12) for name in METRIC_NAMES}
+        (guess, _, chances), units = model.predict_with_probabilities(rows, which), which
+    guesses: dict[str, Guess] = {
+        name: Probabilities(chances, model.classes) if needs_probabilities(name) else guess
+        for name in METRIC_NAMES
+        if is_defined(name, truth)
+    }
+    if undefined := [METRIC_NAMES[name] for name in METRIC_NAMES if name not in guesses]:
+        notes.append(f"The scored {noun} have only one class, so they have no {listing(undefined)}.")
+    scores = dict.fromkeys(METRIC_NAMES) | {name: round(score(name, truth, own), 12) for name, own in guesses.items()}
+    part = HeldOut(which, truth, units)
     unknown = sorted(set(truth) - set(model.classes))
     return {
         "metric": metric,
         "score": scores[metric],
         **scores,
         **of_homes,
-        "intervals": {name: interval(name, [HeldOut(which, truth, units)], [guess], 0)._asdict() for name in scores},
+        "intervals": {name: interval(name, [part], [own], 0)._asdict() for name, own in guesses.items()},
         "rows": len(which),
         "left_out": left_out,
         "per_class": class_scores(truth, guess, model.classes),

@@ -18,7 +18,7 @@ def as_text(value: Any) -> Any:
 
 
 def _safe(table: pd.DataFrame) -> pd.DataFrame:
-    safe = table.copy()
+    safe = table.copy(deep=False)
     for name, column in table.items():
         if pd.api.types.is_datetime64_any_dtype(column):
             safe[name] = column.map(pd.Timestamp.isoformat, na_action="ignore")

@@ -4,7 +4,7 @@ from hdatune.errors import listing
 from hdatune.evaluation.finalists import Finalists
 from hdatune.evaluation.leaderboard import Leaderboard
 from hdatune.evaluation.verdict import Gain, verdict
-from hdatune.metrics import METRIC_NAMES
+from hdatune.metrics import METRIC_NAMES, is_defined
 from hdatune.models.candidate import FAILED, SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER
 from hdatune.tasks.task import Task
 
@@ -52,6 +52,11 @@ def why_unknown(task: Task, leaderboard: Leaderboard) -> str:
         )
     if task.basis == "none" or not task.is_validated:
         return "Too few target rows are labelled to choose and compare models, so whether the source helped is unknown."
+    if not any(_held_out_defined(task)):
+        return (
+            f"The held-out rows have only one class, which gives no {METRIC_NAMES[task.metric]}, so whether the source "
+            "helped is unknown."
+        )
     return "One side of the comparison has no candidate that could be fitted, so whether the source helped is unknown."
 
 
@@ -65,6 +70,29 @@ def fold_notes(task: Task, finalists: Finalists) -> list[str]:
         notes.append("With so few labels the outer folds are not tuned: held-out scores are of each method's defaults.")
     elif untuned:
         notes.append(f"These held-out folds had too few labels for validation, and used defaults: {listing(untuned)}.")
+    return notes
+
+
+def _held_out_defined(task: Task) -> list[bool]:
+    return [is_defined(task.metric, split.held_out.labels) for split in task.splits if split.held_out]
+
+
+def metric_notes(task: Task) -> list[str]:
+    """Say where the metric was not defined, for want of a second class."""
+    problem, name, notes = task.splits[-1].problem, METRIC_NAMES[task.metric], []
+    validated = [is_defined(task.metric, problem.labels.codes[fold.validation]) for fold in problem.folds]
+    for noun, defined in (("validation", validated), ("held-out", _held_out_defined(task))):
+        if any(defined) and not all(defined):
+            notes.append(
+                f"Only {sum(defined)} of the {len(defined)} {noun} folds had rows of two classes, and the {name} is "
+                "that of those alone."
+            )
+        elif defined and not any(defined):
+            outcome = "every candidate scored as by chance" if noun == "validation" else f"they have no {name}"
+            notes.append(
+                f"The {noun} rows of each fold have only one class, so {outcome}. Label more rows of the rare "
+                "classes, or choose another --metric."
+            )
     return notes
 
 

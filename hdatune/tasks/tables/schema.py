@@ -125,7 +125,7 @@ class TableSchema:
         ours = replace(table, cells=table.cells[found].set_axis(columns, axis=1))
         features = read_features(ours, columns, self.categories, self.moments, decimal)
         for note in table.notes + features.notes:
-            warnings.warn(note, stacklevel=5)
+            warnings.warn(note, stacklevel=6)
         asked, usual = as_list(options.id_column), list(filter(None, table.find(self.id_columns)))
         if isinstance(data, Path):
             return TableRows(

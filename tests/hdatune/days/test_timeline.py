@@ -51,6 +51,28 @@ def tell(schema, minutes, causal=False):
     return [tuple(f"{time:%Y-%m-%d %H:%M}" for time in span) for span in silent[["start", "end"]].to_numpy(object)]
 
 
+@pytest.mark.parametrize("has_left", [True, False], ids=["holiday", "outage"])
+def test_a_spans_probabilities_agree_with_its_activity_and_confidence(has_left):
+    def predict(_, rows):
+        return np.full(len(rows), "Sleep", dtype=object), np.full(len(rows), 0.9), np.tile([0.1, 0.9], (len(rows), 1))
+
+    doors = pulse(DOOR, "2021-03-04 09:59") + pulse(DOOR, "2021-03-12 17:58")
+    schema, minutes = read(events(14, [(LAST, "2021-03-12 18:00")]) + doors * has_left)
+    model = SimpleNamespace(feature_set=FeatureSet(), classes=["Cook", "Sleep"], predict_with_probabilities=predict)
+    given = np.full(len(minutes), None)
+    given[100:110], given[6000:6010] = "Read", "Cook"
+    told = Told.by(model, schema, minutes, probabilities=True).corrected(given)
+    timeline = told.timeline()
+    shares, is_silent = told.span_probabilities(timeline), timeline["activity"] == NO_EVIDENCE
+    assert shares.columns.tolist() == ["Cook", "Read", "Sleep"]
+    assert is_silent.any() != has_left
+    assert shares[is_silent].isna().all(axis=None)
+    shares, timeline = shares[~is_silent], timeline[~is_silent]
+    assert shares.idxmax(axis=1).tolist() == timeline["activity"].tolist()
+    np.testing.assert_allclose(shares.max(axis=1), timeline["confidence"])
+    np.testing.assert_allclose(shares.sum(axis=1, skipna=False), 1)
+
+
 def test_an_ordinary_night_is_left_to_the_model():
     assert tell(*read(events(without=()))) == []
 
