@@ -18,6 +18,7 @@ LAST_DAYS, MOST_SENSORS = 2, 20
 def print_run(run: "Run", as_json: bool) -> None:
     from hdatune.days.wording import DISCLAIMER
     from hdatune.runs.days import summary_of
+    from hdatune.runs.importance_wording import remarks
     from hdatune.runs.layout import DETAILS, REPORT, read_output
     from hdatune.runs.summary import parameters, standing, summarise
 
@@ -39,7 +40,7 @@ def print_run(run: "Run", as_json: bool) -> None:
     print_paragraph(f"\n{summary.model}")
     for member in [] if summary.is_unchecked else run.result["members"] or [run.result]:
         print_paragraph(f"  {member['method']}: {parameters(member)}")
-    for sentence in summary.blind_spots:
+    for sentence in [*remarks(run.result), *summary.blind_spots]:
         print_paragraph(sentence)
     for note in summary.notes:
         print_paragraph(f"Note: {note}")

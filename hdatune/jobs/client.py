@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hdatune.config import ResumeOptions
+from hdatune.config import ResumeOptions, TrackingOptions
 from hdatune.errors import InputError, SearchError
 from hdatune.jobs.dashboard import ENDED, Dashboard, DashboardError, Unreachable
 from hdatune.jobs.handle import Handle
@@ -17,7 +17,7 @@ from hdatune.runs import journal, layout
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.run import Run
 from hdatune.studies.optimize import Usage, begin, finish
-from hdatune.studies.progress import ProgressReporter
+from hdatune.studies.progress import ProgressReporter, reporter_for, send_recorded
 from hdatune.studies.study import load_study
 from hdatune.studies.update import catch_up
 from hdatune.utils.storage import read_versioned
@@ -38,39 +38,47 @@ def _poll(folder: RunFolder, handle: Handle, dashboard: Dashboard, reader: LogRe
     return status
 
 
-def follow(folder: RunFolder, handle: Handle, dashboard: Dashboard, wait: bool) -> Run | None:
+def follow(
+    folder: RunFolder, handle: Handle, dashboard: Dashboard, wait: bool, reporter: ProgressReporter | None = None
+) -> Run | None:
     """Copy the job's work into the run until it ends, or without ``wait`` until it has passed its checks."""
-    answered = began = time.monotonic()
-    try:
-        with ProgressReporter(shown=True) as reporter:
-            reporter.show("Starting the job")
-            reader, status = LogReader(folder, reporter), ""
-            while status not in ENDED and (wait or not reader.is_ready):
-                asked = time.monotonic()
-                try:
-                    status, answered = _poll(folder, handle, dashboard, reader), asked
-                except Unreachable as error:
-                    if not status or asked - answered > OUTAGE_SECONDS:
-                        raise Unreachable(f"{error} The job may go on: try `hdatune job collect` later.") from None
-                    warnings.warn(f"{dashboard.url} does not answer. Trying again for a minute.", stacklevel=1)
-                if status == "PENDING" and asked - began > PENDING_SECONDS:
-                    warnings.warn(f"The job has not started yet. {dashboard.explanation(handle.id)}", stacklevel=1)
-                if status not in ENDED:
-                    time.sleep(max(POLL_SECONDS, min(POLL_PAUSE_FACTOR * (time.monotonic() - asked), 30)))
-            reporter.show("Searched" if reader.has_model else status.capitalize())
-    except KeyboardInterrupt as interruption:
-        interruption.add_note(f"The job goes on. Use `hdatune job collect {folder.path}`, or `hdatune job stop`.")
-        raise
+    with reporter or ProgressReporter(shown=True) as reporter:
+        reporter.show("Starting the job")
+        reader = LogReader(folder, reporter)
+        try:
+            status = _watch(folder, handle, dashboard, reader, wait)
+        except KeyboardInterrupt as interruption:
+            interruption.add_note(f"The job goes on. Use `hdatune job collect {folder.path}`, or `hdatune job stop`.")
+            raise
+        reporter.show("Searched" if reader.has_model else status.capitalize())
+        if status == "STOPPED":
+            return _best_so_far(folder, handle)
     if status not in ENDED:
         return None
-    if status == "STOPPED":
-        return _best_so_far(folder, handle)
     if not reader.has_model:
         raise reader.error or SearchError(
             f"The job failed. `hdatune resume` goes on.\n{dashboard.explanation(handle.id)}"
         )
     catch_up(folder)
     return Run(folder.path)
+
+
+def _watch(folder: RunFolder, handle: Handle, dashboard: Dashboard, reader: LogReader, wait: bool) -> str:
+    answered = began = time.monotonic()
+    status = ""
+    while status not in ENDED and (wait or not reader.is_ready):
+        asked = time.monotonic()
+        try:
+            status, answered = _poll(folder, handle, dashboard, reader), asked
+        except Unreachable as error:
+            if not status or asked - answered > OUTAGE_SECONDS:
+                raise Unreachable(f"{error} The job may go on: try `hdatune job collect` later.") from None
+            warnings.warn(f"{dashboard.url} does not answer. Trying again for a minute.", stacklevel=1)
+        if status == "PENDING" and asked - began > PENDING_SECONDS:
+            warnings.warn(f"The job has not started yet. {dashboard.explanation(handle.id)}", stacklevel=1)
+        if status not in ENDED:
+            time.sleep(max(POLL_SECONDS, min(POLL_PAUSE_FACTOR * (time.monotonic() - asked), 30)))
+    return status
 
 
 def _best_so_far(folder: RunFolder, handle: Handle) -> Run:
@@ -82,17 +90,20 @@ def _best_so_far(folder: RunFolder, handle: Handle) -> Run:
     return Run(folder.work)
 
 
-def collect(run: Path, url: str | None, wait: bool) -> Run | None:
-    handle = Handle.of(run)
+def collect(run: Path, url: str | None, wait: bool, tracking: TrackingOptions | None = None) -> Run | None:
+    handle, tracking = Handle.of(run), tracking or TrackingOptions()
     with RunFolder.open(run) as folder:
         if not handle.collected:
-            return follow(folder, handle, handle.connect(url), wait)
+            return follow(folder, handle, handle.connect(url), wait, reporter_for(tracking, folder))
         # The log is not read again, since the run may have gone on without it.
         if handle.collected == "SUCCEEDED" or folder.is_complete():
-            return Run(run)
-        if handle.collected == "STOPPED":
-            return _best_so_far(folder, handle)
-        raise SearchError(f"The job of {run} is over ({handle.collected.lower()}). `hdatune resume` goes on.")
+            collected = Run(run)
+        elif handle.collected == "STOPPED":
+            collected = _best_so_far(folder, handle)
+        else:
+            raise SearchError(f"The job of {run} is over ({handle.collected.lower()}). `hdatune resume` goes on.")
+        send_recorded(tracking, folder)
+        return collected
 
 
 def settle(folder: RunFolder, new_url: str | None = None) -> bool:

@@ -1,4 +1,4 @@
-"""The progress bar of a search."""
+"""Telling how a search goes: on a progress bar, and to trackers and callbacks."""
 
 from collections.abc import Collection, Iterable
 from typing import Any, Self
@@ -6,9 +6,12 @@ from typing import Any, Self
 from rich.progress import MofNCompleteColumn
 from rich.text import Text
 
-from hdatune.config import ResumeOptions, SearchOptions
+from hdatune.config import ResumeOptions, SearchOptions, TrackingOptions
 from hdatune.models.candidate import SHUFFLED_SOURCE, Trial, ranked
+from hdatune.runs import journal
 from hdatune.runs.folder import RunFolder
+from hdatune.runs.layout import SETTINGS, candidates_file
+from hdatune.tracking.dispatcher import Dispatcher, is_tracked
 from hdatune.utils.printable import printable
 from hdatune.utils.progress import progress_bar
 
@@ -57,5 +60,45 @@ class ProgressReporter:
         self._bar.update(self._line, completed=self.done, remark=remark)
 
 
-def reporter_for(options: SearchOptions | ResumeOptions, folder: RunFolder) -> ProgressReporter:
-    return ProgressReporter(options.progress)
+class TrackingReporter(ProgressReporter):
+    """Also hands each candidate on. Its `with` block ends when the trackers have them all."""
+
+    def __init__(self, shown: bool, dispatcher: Dispatcher) -> None:
+        super().__init__(shown)
+        self._dispatcher = dispatcher
+
+    def __exit__(self, *raised: object) -> None:
+        last_words = self._bar.tasks[0].description
+        try:
+            self._dispatcher.end(self.show, was_interrupted=raised[0] is KeyboardInterrupt)
+        except KeyboardInterrupt:
+            if raised[0] is not KeyboardInterrupt:  # the first says where the model is
+                raise
+        finally:
+            self.show(last_words)
+            super().__exit__()
+
+    def follow(self, settings: dict[str, Any]) -> None:
+        super().follow(settings)
+        self._dispatcher.begin(settings)
+
+    def add(self, split: int, trials: Iterable[Trial]) -> None:
+        trials = list(trials)
+        super().add(split, trials)
+        self._dispatcher.add(split, trials)
+
+
+def reporter_for(options: TrackingOptions, folder: RunFolder) -> ProgressReporter:
+    """Connect to the trackers that the options name, or raise an InputError."""
+    shown = options.progress if isinstance(options, SearchOptions | ResumeOptions) else True
+    return TrackingReporter(shown, Dispatcher(options, folder)) if is_tracked(options) else ProgressReporter(shown)
+
+
+def send_recorded(options: TrackingOptions, folder: RunFolder) -> None:
+    """Give the trackers whatever they lack of a search that has nothing left to do."""
+    if is_tracked(options) and (settings := folder.read(SETTINGS)):
+        with reporter_for(options, folder) as reporter:
+            reporter.follow(settings)
+            for split in range(settings["splits"]):
+                reporter.add(split, journal.read(candidates_file(folder.work, split, settings["splits"])))
+            reporter.show("Sent")

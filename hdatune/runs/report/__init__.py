@@ -13,6 +13,8 @@ from hdatune.errors import InputError
 from hdatune.evaluation.timelines import describe_days
 from hdatune.metrics import METRIC_NAMES
 from hdatune.runs import journal, layout
+from hdatune.runs.analysis import with_importance
+from hdatune.runs.importance_wording import edge_sentence, leaders_sentence, ranking_sentence
 from hdatune.runs.report import candidates, comparison, grids, timelines
 from hdatune.runs.report.repeat import commands
 from hdatune.runs.summary import BASIS_NAMES, percent, standing, summarise
@@ -31,6 +33,7 @@ def _environment() -> Environment:
     environment.filters |= {"percent": percent, "count": "{:,}".format}
     environment.filters |= {"clock": clock, "day_name": day_name, "duration": duration}
     environment.globals |= {"disclaimer": DISCLAIMER, "standing": standing}
+    environment.globals |= {each.__name__: each for each in (edge_sentence, leaders_sentence, ranking_sentence)}
     return environment
 
 
@@ -40,6 +43,7 @@ def render_report(run: Path, outputs: Path | None = None) -> str:
     settings = _read(run / layout.SETTINGS)
     similarity = _read(run / layout.SIMILARITY_ORIGIN) if (run / layout.SIMILARITY_ORIGIN).exists() else None
     try:
+        result = with_importance(run, result)
         tried = candidates.Tried(journal.read(run / layout.CANDIDATES))
         return (
             _environment()
@@ -54,6 +58,7 @@ def render_report(run: Path, outputs: Path | None = None) -> str:
                 gains=comparison.gains(result),
                 over_time=tried.over_time(),
                 by_parameter=tried.by_parameter(),
+                plane=tried.plane,
                 confusion=grids.confusion(details["confusion"]),
                 similarity=similarity and grids.similarity(similarity["matrices"]["linear"]),
                 origin=similarity,

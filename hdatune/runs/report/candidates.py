@@ -1,8 +1,7 @@
-"""The candidates' scores, over time and against each parameter. However many there are, a chart draws a sample."""
+"""The candidates' scores, over time and against their parameters. However many there are, a chart draws a sample."""
 
 import heapq
 import json
-import zlib
 from array import array
 from collections import Counter
 from collections.abc import Iterable
@@ -11,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Trial, ranked
+from hdatune.models.candidate import PRUNED, SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Trial, ranked
+from hdatune.runs.parameters import is_number, scrambled
 from hdatune.runs.report.axes import Axis, Tick
 
 SAMPLE = 1000
@@ -22,6 +22,8 @@ FEW_VALUES = 5
 LOG_RATIO = 20
 # The share of an axis that numbers get, if a word such as null needs room beside them.
 BESIDE_WORDS = 78
+# Each shade but the best's begins at one of these quantiles of the lower scores. They are closer where it matters.
+SHADE_QUANTILES = (0, 0.3, 0.6, 0.85)
 
 
 class Series(NamedTuple):
@@ -38,6 +40,14 @@ class Chart(NamedTuple):
     series: list[Series]
 
 
+class Plane(NamedTuple):
+    """Candidates placed by two parameters. The ``legend`` gives the scores for which each style of dots stands."""
+
+    chart: Chart
+    y_title: str
+    legend: dict[str, str]
+
+
 class MethodCharts(NamedTuple):
     best: Trial
     scored: int
@@ -50,6 +60,7 @@ class Tried:
 
     def __init__(self, trials: Iterable[Trial]) -> None:
         self._samples: dict[str, list[tuple[int, int, Trial]]] = {}
+        self._pruned: dict[str, list[tuple[int, int, Trial]]] = {}
         self._best: dict[str, Trial] = {}
         self._counts: Counter[str] = Counter()
         self._timed = {role: array("d") for role in (TARGET_ONLY, TRANSFER)}
@@ -58,10 +69,9 @@ class Tried:
                 self._counts[trial.method] += 1
                 self._best[trial.method] = ranked([self._best.get(trial.method, trial), trial])[0]
                 self._timed[trial.role].extend((trial.elapsed_seconds, trial.score))
-                sample = self._samples.setdefault(trial.method, [])
-                heapq.heappush(sample, (_hash(trial), trial.id, trial))
-                if len(sample) > SAMPLE:
-                    heapq.heappop(sample)
+                _offer(self._samples.setdefault(trial.method, []), trial)
+            elif trial.status == PRUNED:
+                _offer(self._pruned.setdefault(trial.method, []), trial)
 
     def _drawn(self, method: str) -> list[Trial]:
         """The best comes last."""
@@ -96,9 +106,42 @@ class Tried:
             methods.append(MethodCharts(best, self._counts[best.method], len(trials), charts))
         return [each for each in methods if each.charts]
 
+    def plane(self, method: str, across: str, up: str) -> Plane | None:
+        """Draw those of a method's candidates that have both parameters."""
+        trials = [*(trial for *_, trial in sorted(self._pruned.get(method, []))), *self._drawn(method)]
+        trials = [trial for trial in trials if across in trial.params and up in trial.params]
+        scores = np.array([np.nan if trial.score is None else 100 * trial.score for trial in trials])
+        if np.isnan(scores).all():
+            return None
+        x, x_ticks = _places([trial.params[across] for trial in trials], _jitter(trial.id for trial in trials))
+        y, y_ticks = _places([trial.params[up] for trial in trials], _jitter(-1 - trial.id for trial in trials))
+        shades = [each for each in [("pruned", "pruned", np.isnan(scores)), *_shades(scores)] if each[2].any()]
+        series = [Series(f"spots {style}", _dots(x[has], y[has])) for style, _, has in shades]
+        if trials[-1] is self._best[method]:
+            series += [Series(f"spots {style}", _dots(x[-1:], y[-1:])) for style in ("ring", shades[-1][0])]
+        legend = {style: text for style, text, _ in reversed(shades)}
+        return Plane(Chart(across, x_ticks, y_ticks, series), up, legend)
 
-def _hash(trial: Trial) -> int:
-    return zlib.crc32(str(trial.id).encode()) * 2654435761 % 2**32
+
+def _offer(sample: list[tuple[int, int, Trial]], trial: Trial) -> None:
+    (heapq.heappush if len(sample) < SAMPLE else heapq.heappushpop)(sample, (scrambled(trial.id), trial.id, trial))
+
+
+def _jitter(ids: Iterable[int]) -> np.ndarray:
+    return np.array([scrambled(each) / 2**32 - 0.5 for each in ids])
+
+
+def _shades(scores: np.ndarray) -> list[tuple[str, str, np.ndarray]]:
+    """Shades go by rank, so they differ among the leaders however far behind the worst are. The best comes last."""
+    best = np.nanmax(scores)
+    lower = scores[scores < best]
+    starts = [*np.unique(np.quantile(lower, SHADE_QUANTILES, method="lower") if len(lower) else []), best]
+    shades = []
+    for number, (start, end) in enumerate(zip(starts, [*starts[1:], np.inf], strict=True)):
+        has = (start <= scores) & (scores < end)
+        text = "–".join(dict.fromkeys(f"{score:.1f}" for score in (start, scores[has].max())))
+        shades.append((f"rank{len(starts) - number}", text, has))
+    return shades
 
 
 def _score_axis(scores: np.ndarray) -> Axis:
@@ -115,7 +158,7 @@ def _against(name: str, trials: list[Trial], y: Axis) -> Chart | None:
     values = [trial.params[name] for trial in having]
     if len(having) == len(trials) and len(set(values)) == 1:
         return None
-    x, ticks = _places(values, np.array([_hash(trial) / 2**32 - 0.5 for trial in having]))
+    x, ticks = _places(values, _jitter(trial.id for trial in having))
     heights = y.place(100 * np.array([trial.score for trial in having]))
     series = [Series(f"dots {having[0].role}", _dots(x, heights))]
     if having[-1] is trials[-1]:
@@ -125,8 +168,8 @@ def _against(name: str, trials: list[Trial], y: Axis) -> Chart | None:
 
 def _places(values: list[Any], jitter: np.ndarray) -> tuple[np.ndarray, list[Tick]]:
     """Many numbers get an axis. Anything else gets a band for each value, across which its dots are spread."""
-    numbers = sorted({value for value in values if type(value) in (int, float)})
-    words = sorted({value for value in values if type(value) not in (int, float)}, key=str)
+    numbers = sorted({value for value in values if is_number(value)})
+    words = sorted({value for value in values if not is_number(value)}, key=str)
     banded, start, ticks, axis = [*numbers, *words], 0.0, [], None
     if len(numbers) > FEW_VALUES:
         axis = Axis(numbers[0], numbers[-1], log=0 < LOG_RATIO * numbers[0] <= numbers[-1])

@@ -1,0 +1,1 @@
+"""Sending each candidate, as it finishes, to TensorBoard, MLflow and callbacks."""
