@@ -252,8 +252,9 @@ class ScoringClassifier(TransferClassifier, ABC):
         ndarray of shape (n_samples, n_classes)
             The probabilities, with a column for each of ``classes_``. Each row sums to 1.
         """
+        scores = self._checked_scores(X)
         temperature = self._usual_temperature() if self._calibration is None else platt_temperature(*self._calibration)
-        return probabilities_from(self._checked_scores(X), temperature)
+        return probabilities_from(scores, temperature)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Return each row's score for each class. The class with the largest score is the one predicted.
