@@ -43,6 +43,7 @@ _MODULES = {
     "load_run": "runs.run",
     "load_splits": "research",
     "param_space": "research",
+    "private_ray": "executors.ray_tune.own_tuner",
     "resume": "api",
     "search": "api",
     "trainable": "research",
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
     from hdatune.days.summary import DailySummary as DailySummary
     from hdatune.errors import InputError as InputError
     from hdatune.errors import SearchError as SearchError
+    from hdatune.executors.ray_tune.own_tuner import private_ray as private_ray
     from hdatune.experiments.running import experiment as experiment
     from hdatune.live.now.recogniser import Recogniser as Recogniser
     from hdatune.live.now.state import Now as Now

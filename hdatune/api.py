@@ -19,9 +19,10 @@ from hdatune.runs.run import load_run as load_run
 from hdatune.studies.asking import ask_run
 from hdatune.studies.optimize import optimize
 from hdatune.studies.own_methods import is_trusted
-from hdatune.studies.progress import reporter_for
+from hdatune.studies.progress import reporter_for, send_recorded
 from hdatune.studies.study import create_study, load_study
 from hdatune.studies.update import catch_up, update_run
+from hdatune.tracking.dispatcher import check_tracking
 from hdatune.utils.options import takes
 
 
@@ -54,6 +55,7 @@ def search_on(executor: Executor, options: SearchOptions) -> Run:
     destination = None if options.out is None else Path(options.out)
     if destination is not None:
         check_destination(destination, options.overwrite)
+    check_tracking(options)
     study = create_study(options)
     with RunFolder.create(destination, options.overwrite, study.task.name) as folder:
         folder.keep(study.parts, study.answers)
@@ -84,6 +86,7 @@ def resume_on(executor: Executor, options: ResumeOptions) -> Run:
         data_on_cluster, trust = settle(folder), is_trusted(folder.read(SETTINGS), options)
         if not folder.needs_work() and options.candidates is None:
             catch_up(folder, trust)
+            send_recorded(options, folder)
             return Run(options.run, trust=trust)
         if data_on_cluster and options.address is None and options.target is None:
             raise InputError(

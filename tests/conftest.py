@@ -21,7 +21,7 @@ from hdatune.cli import main
 from hdatune.executors import EXECUTORS
 from hdatune.models.home.model import HomeModel
 from hdatune.models.registry import METHODS
-from tests import executors, simulated
+from tests import executors, own_methods, simulated
 from tests.count_server import CountServer
 from tests.job_server import TOKEN, JobServer
 
@@ -124,6 +124,16 @@ def tables():
     simulated.table(0, 40, 7).to_csv("source.csv", index=False)
     simulated.table(1, 20, 4, labelled=8).to_csv("target.csv", index=False)
     simulated.table(2, 30, 4).to_csv("new.csv", index=False)
+
+
+@pytest.fixture
+def my_file(monkeypatch):
+    """my_file.py in the working folder has the methods Mine and Plain. Later tests know nothing of it."""
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    own_methods.write_file()
+    yield
+    own_methods.forget()
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option, Typer
 
-from hdatune.cli.options import AsJson
+from hdatune.cli.options import AsJson, with_options
 from hdatune.cli.outcome import print_job
 from hdatune.cli.terminal import print_paragraph
 
@@ -49,8 +49,9 @@ def stop(run: Folder, dashboard: MovedDashboard = None) -> None:
     print_paragraph(f"The job has {client.stop(run, dashboard).lower()}. `hdatune job collect {run}` fetches its work.")
 
 
-@app.command()
+@app.command(cls=with_options("TrackingOptions"))
 def collect(
+    context: Context,
     run: Folder,
     dashboard: MovedDashboard = None,
     no_wait: Annotated[bool, Option("--no-wait", help="Fetch the candidates so far, and return.")] = False,
@@ -60,6 +61,7 @@ def collect(
 
     Example: hdatune job collect run
     """
+    from hdatune.config import TrackingOptions
     from hdatune.jobs import client
 
-    print_job(client.collect(run, dashboard, wait=not no_wait), run, as_json)
+    print_job(client.collect(run, dashboard, not no_wait, TrackingOptions(**context.obj)), run, as_json)

@@ -11,7 +11,10 @@ from hdatune.jobs.dashboard import Dashboard, Unreachable
 from hdatune.jobs.handle import Handle
 from hdatune.jobs.package import JobSpec, make_package
 from hdatune.runs.folder import RunFolder, check_destination
+from hdatune.runs.layout import SETTINGS
 from hdatune.runs.run import Run
+from hdatune.studies.own_methods import is_trusted, restore_own_methods
+from hdatune.studies.progress import ProgressReporter, reporter_for, send_recorded
 from hdatune.studies.study import create_study, load_study
 from hdatune.studies.update import catch_up
 from hdatune.tuning.search_space import read_search_space
@@ -21,12 +24,13 @@ from hdatune.utils.options import as_list
 
 COMMAND = "python -m hdatune.jobs.entrypoint"
 # These paths are on the submitter's machine, wherever the data is.
-LOCAL_PATHS = ("space", "out", "run")
+LOCAL_PATHS = ("space", "out", "run", "tensorboard")
 
 
 def submit(url: str, out: Path, options: SearchOptions, data_on_cluster: bool, wait: bool) -> Run | None:
     """Return the finished run, or None if the job has started and is not waited for."""
     dashboard, space = _connect(url, options), read_search_space(options.space, as_list(options.method))
+    options = space.named_in(options)
     check_destination(out, options.overwrite)
     if data_on_cluster:
         _check_absolute(options)
@@ -35,7 +39,7 @@ def submit(url: str, out: Path, options: SearchOptions, data_on_cluster: bool, w
     with RunFolder.create(out, options.overwrite, "") as folder:
         if study:
             folder.keep(study.parts, study.answers)
-        return _start(dashboard, uploaded, folder, data_on_cluster, wait)
+        return _start(dashboard, uploaded, folder, data_on_cluster, wait, reporter_for(options, folder))
 
 
 def resubmit(url: str, options: ResumeOptions, wait: bool) -> Run | None:
@@ -43,12 +47,17 @@ def resubmit(url: str, options: ResumeOptions, wait: bool) -> Run | None:
     with RunFolder.open(Path(options.run)) as folder:
         data_on_cluster = settle(folder, url)
         if not folder.needs_work() and options.candidates is None:
-            catch_up(folder)
+            catch_up(folder, is_trusted(folder.read(SETTINGS), options))
+            send_recorded(options, folder)
             return Run(options.run)
         if data_on_cluster:
             _check_absolute(options)
-        spec = JobSpec(options, None if data_on_cluster else load_study(folder, options))
-        return _start(dashboard, _upload(dashboard, make_package(spec, folder.work)), folder, data_on_cluster, wait)
+        study = None if data_on_cluster else load_study(folder, options)
+        # The code of the user's own methods is here, wherever the data is.
+        own = study.own_methods if study else restore_own_methods(folder.read(SETTINGS) or {"plan": []}, options)
+        spec = JobSpec(options.model_copy(update={"method": list(own.values())}), study)
+        uploaded = _upload(dashboard, make_package(spec, folder.work))
+        return _start(dashboard, uploaded, folder, data_on_cluster, wait, reporter_for(options, folder))
 
 
 def _connect(url: str, options: ExecutorOptions) -> Dashboard:
@@ -68,7 +77,14 @@ def _upload(dashboard: Dashboard, archive: bytes) -> str:
     return dashboard.upload(archive)
 
 
-def _start(dashboard: Dashboard, uploaded: str, folder: RunFolder, data_on_cluster: bool, wait: bool) -> Run | None:
+def _start(
+    dashboard: Dashboard,
+    uploaded: str,
+    folder: RunFolder,
+    data_on_cluster: bool,
+    wait: bool,
+    reporter: ProgressReporter,
+) -> Run | None:
     handle = Handle(dashboard.url, f"hdatune-{secrets.token_hex(8)}", data_on_cluster, seal=dashboard.seal)
     # First, so that no job ever runs that nobody can find.
     handle.write(folder.work)
@@ -78,4 +94,4 @@ def _start(dashboard: Dashboard, uploaded: str, folder: RunFolder, data_on_clust
         if not isinstance(error, Unreachable):
             replace(handle, collected="FAILED").write(folder.work)
         raise
-    return follow(folder, handle, dashboard, wait)
+    return follow(folder, handle, dashboard, wait, reporter)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -16,6 +16,7 @@ from hdatune.days.summary import DailySummary, summarise_days
 from hdatune.errors import InputError
 from hdatune.models.predictor import Model
 from hdatune.models.saving import SavedModel
+from hdatune.runs import analysis
 from hdatune.runs.days import topics_in
 from hdatune.runs.kept import kept_answers
 from hdatune.runs.layout import CANDIDATES, JOB, RESULT, outputs_folder, read_output
@@ -24,6 +25,9 @@ from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.reading import existing_file, reading_files
 from hdatune.tasks.task import Schema
+
+if TYPE_CHECKING:
+    import optuna
 
 
 class Run:
@@ -73,6 +77,46 @@ class Run:
     @cached_property
     def _model(self) -> tuple[Model, Schema]:
         return self._saved.load(self._trust)
+
+    @cached_property
+    def candidates(self) -> pd.DataFrame:
+        """A row for each candidate, with the fields of candidates.jsonl, and each parameter as ``params_NAME``."""
+        return analysis.candidate_table(self._unchanged_path())
+
+    @cached_property
+    def importance(self) -> pd.DataFrame:
+        """Each ``method``'s ``parameter``s by their ``importance``. Unless it ``is_clear``, a ranking may be chance."""
+        return analysis.importance_table(
+            self.path if "importance" in self.result else self._unchanged_path(), self.result
+        )
+
+    def to_optuna(
+        self, method: str | None = None, *, storage: Any = None, study_name: str | None = None
+    ) -> "optuna.Study":
+        """Convert the candidates to an Optuna study, for its plots and its dashboard.
+
+        Parameters
+        ----------
+        method : str, optional
+            The method whose candidates to take. By default ``method`` is a parameter, and the others are named
+            ``METHOD/NAME``.
+        storage : str or optuna.storages.BaseStorage, optional
+            Where to write the study, such as ``"sqlite:///optuna.db"``. By default it stays in memory.
+        study_name : str, optional
+            By default it is made of the names of the run's folder and of the method.
+
+        Returns
+        -------
+        optuna.Study
+            A trial for each candidate, pruned and failed ones included, but not for the shuffled-source control.
+        """
+        return analysis.optuna_study(self._unchanged_path(), method, storage, study_name)
+
+    def _unchanged_path(self) -> Path:
+        """Candidates may be many, so they are read only when they are asked for."""
+        if self._current_stamp() != self._stamp:
+            raise InputError(f"The run in {self.path} has changed since it was opened. Open it again.")
+        return self.path
 
     def predict(
         self,

@@ -114,12 +114,12 @@ class Options(BaseModel):
 
     @classmethod
     def declared(cls) -> dict[str, Option]:
-        """Return every option, group by group in the order of the base classes."""
+        """Return every option, a positional one first, and then group by group in the order of the base classes."""
         found: dict[str, Option] = {}
         for group in (each for each in cls.__mro__ if issubclass(each, Options)):
             for name in (name for name in inspect.get_annotations(group) if name in cls.model_fields):
                 found.setdefault(name, Option(name, cls.model_fields[name], group))
-        return found
+        return dict(sorted(found.items(), key=lambda item: item[1].field.kw_only is not False))
 
     def check(self) -> None:
         """Refuse options that contradict one another."""

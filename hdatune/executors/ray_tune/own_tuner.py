@@ -1,13 +1,53 @@
 """The parts of a search in Ray Tune's own terms, for a Tuner that the user makes. They run in the user's process."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
+from unittest.mock import patch
 
+import joblib
+import ray
 from ray import tune
 from threadpoolctl import threadpool_limits
 
+from hdatune.errors import InputError
+from hdatune.executors.ray_tune.startup import driver_environment, start_private
 from hdatune.tuning.objective import Objective
+from hdatune.utils.locks import scratch_folder
 from searchspaces import Choice, MethodSpace, Range
+
+# Ray takes this memory only as it is used, and puts on disk what does not fit.
+OBJECT_STORE_BYTES = 2**30
+# These suit hdatune's own Tuner, and would take the output, the logs and the snapshots from a user's.
+NOT_FOR_USERS = ("TUNE_", "RAY_AIR_")
+
+
+@contextmanager
+def private_ray(cpus: int | None = None) -> Iterator[None]:
+    """Start a Ray in this process for a Tuner of your own, and stop it when the ``with`` block ends.
+
+    Left to itself, Tune starts a Ray that listens on every interface and asks cloud metadata addresses where it runs.
+    This one reaches nothing but loopback, as that of `search` does, and has no dashboard.
+
+    Parameters
+    ----------
+    cpus : int, optional
+        The CPUs that trials may use. By default they are all of this machine's.
+    """
+    if ray.is_initialized():
+        raise InputError("A Ray is running in this process already. Use that, or call ray.shutdown() first.")
+    quiet = {name: value for name, value in driver_environment(True).items() if not name.startswith(NOT_FOR_USERS)}
+    with (
+        patch.dict(os.environ, quiet),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # Ray read its variable when it was imported
+        scratch_folder() as scratch,
+    ):
+        try:
+            start_private(cpus or joblib.cpu_count(), OBJECT_STORE_BYTES, scratch)
+            yield
+        finally:
+            ray.shutdown()
 
 
 def as_trainable(objective: Objective) -> Callable[[dict[str, Any]], None]:

@@ -91,9 +91,7 @@ class HomeFitter(Fitter):
         self, candidate: Candidate, split: int, fold: int | None, feature_set: FeatureSet, alignment: Alignment | None
     ) -> Predictor:
         scaling, theirs, ours = candidate.params.get("scaling", DEFAULT_SCALING), feature_set, feature_set
-        if alignment and candidate.params.get("alignment") == "mapped":
-            if feature_set.features != "slices":
-                raise ValueError("alignment: mapped needs features: slices")
+        if alignment and candidate.params.get("alignment") == "mapped" and feature_set.features == "slices":
             theirs, ours = (replace(feature_set, sensors=columns) for columns in alignment.columns())
         # A method that compares labels ties them by itself; any other needs them under the target's names.
         compares_labels = self.method(candidate.method).compares_labels
