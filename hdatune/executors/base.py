@@ -30,7 +30,7 @@ class Workload:
         return planned(self.plan, self.folds) - sum(map(len, self.known))
 
     def scheduler(self) -> Scheduler:
-        return Scheduler(self.plan, self.folds, self.fitter.seed, self.known, self.time_limit)
+        return Scheduler(self.plan, self.folds, self.fitter.seed, self.known, self.time_limit, self.fitter.own_methods)
 
 
 class Ready(NamedTuple):
@@ -42,7 +42,10 @@ class Notice(NamedTuple):
 
 
 class Results(NamedTuple):
-    """``node`` and ``process`` name the worker, and are None for a candidate that killed its own."""
+    """``node`` and ``process`` name the worker. Both are None for a candidate that killed its own.
+
+    ``process`` is None too for what the caller ran while its workers started.
+    """
 
     split: int
     trials: list[Trial]

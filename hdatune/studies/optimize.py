@@ -33,17 +33,19 @@ class Usage:
     """What the search has used since it began or resumed. ``nodes`` counts the candidates that each address ran."""
 
     started: float = field(default_factory=time.monotonic)
-    workers: set[tuple[str, int | None]] = field(default_factory=set)
+    workers: set[tuple[str | None, int]] = field(default_factory=set)
     nodes: Counter[str] = field(default_factory=Counter)
 
     def add(self, results: Results) -> None:
         if results.node is not None:
-            self.workers.add((results.node, results.process))
             self.nodes[results.node] += len(results.trials)
+        if results.process is not None:
+            self.workers.add((results.node, results.process))
 
     def describe(self) -> dict[str, Any]:
         seconds = round(time.monotonic() - self.started, 1)
-        return {"workers": len(self.workers), "nodes": dict(sorted(self.nodes.items())), "seconds": seconds}
+        workers = len(self.workers) or len(self.nodes)  # the caller counts only if it ran everything
+        return {"workers": workers, "nodes": dict(sorted(self.nodes.items())), "seconds": seconds}
 
 
 def optimize(study: Study, folder: RunFolder, executor: Executor, reporter: ProgressReporter) -> Run:
@@ -85,7 +87,8 @@ def _search(study: Study, folder: RunFolder, executor: Executor, reporter: Progr
     if not workload.n_remaining:
         reporter.ready()
         return
-    if not any(workload.folds) and not executor.options.address:  # nothing is fitted, so Ray is not worth its start
+    # Without folds, each method is fitted once, so Ray's workers are not worth their start.
+    if not (any(workload.folds) or executor.options.address or workload.fitter.own_methods):
         executor = InlineExecutor(executor.options)
     before = max((trial.elapsed_seconds for split in known for trial in split.values()), default=0)
     began = time.monotonic()
@@ -148,4 +151,4 @@ def finish(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> 
     folder.publish(
         lambda stage: write_outputs(stage, folder.work, task, finalists, result, details), is_final=not interrupted
     )
-    catch_up(folder)
+    catch_up(folder, trust=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from hdatune.evaluation.cross_validation import cross_validate
-from hdatune.models.candidate import Candidate, Trial
+from hdatune.models.candidate import FAILED, Candidate, Trial
 from hdatune.models.fitters.base import Fitter
 from hdatune.tuning.samplers.tpe import TPESampler
 
@@ -30,7 +30,8 @@ class PendingTrial(NamedTuple):
 class Batch:
     """Candidates of one method for one split. Once ``seconds_left`` have passed, only the method's first starts.
 
-    ``thresholds`` are the pruner's, and ``seconds`` is the formula's estimate for one candidate.
+    ``thresholds`` are the pruner's, and ``seconds`` is the formula's estimate for one candidate. With a ``refusal``,
+    the candidates fail for that cause without being fitted.
     """
 
     split: int
@@ -38,8 +39,11 @@ class Batch:
     thresholds: list[float]
     seconds_left: float
     seconds: float
+    refusal: str | None = None
 
     def run(self, fitter: Fitter) -> list[Trial]:
+        if self.refusal:
+            return [Trial.of(each.resolved(), FAILED, error=self.refusal) for each in self.pending]
         deadline = time.monotonic() + self.seconds_left
         wanted = (each for each in self.pending if each.place == 0 or time.monotonic() < deadline)
         # A caller that turns warnings into errors must get the same trials as a worker does.

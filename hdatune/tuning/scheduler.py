@@ -3,11 +3,13 @@
 import math
 import statistics
 import time
+from collections.abc import Container
 from dataclasses import dataclass
 
 from hdatune.models.candidate import FAILED, Trial, standard_error
 from hdatune.tuning.batch import Batch
 from hdatune.tuning.plan import Budget
+from hdatune.tuning.probation import CRASHED, HUNG
 from hdatune.tuning.trial_queue import TrialQueue
 
 FATAL_DEATHS = 2
@@ -48,13 +50,22 @@ class Scheduler:
     """All queues of a search. The one that is least far on goes next, so a time limit cuts them all alike.
 
     Its clock starts with the first batch, so that waiting for Ray or for a cluster uses none of it.
+    The ``untrusted`` methods begin on probation, and go last while it looks as if they might hang.
     """
 
     def __init__(
-        self, plan: list[Budget], folds: list[int], seed: int, known: list[dict[int, Trial]], time_limit: float
+        self,
+        plan: list[Budget],
+        folds: list[int],
+        seed: int,
+        known: list[dict[int, Trial]],
+        time_limit: float,
+        untrusted: Container[str] = (),
     ) -> None:
         self._queues = {
-            (split, budget.method): TrialQueue(split, n_folds, budget, seed, known[split])
+            (split, budget.method): TrialQueue(
+                split, n_folds, budget, seed, known[split], budget.method not in untrusted
+            )
             for split, n_folds in enumerate(folds)
             for budget in plan
         }
@@ -63,7 +74,6 @@ class Scheduler:
             entrants.setdefault((queue.split, queue.budget.role), []).append(queue)
         self._races = [Race(queues) for queues in entrants.values()]
         self._time_limit, self._deadline = time_limit, math.inf
-        self._running = 0
 
     def _ready(self) -> list[TrialQueue]:
         in_time = time.monotonic() < self._deadline
@@ -76,33 +86,41 @@ class Scheduler:
 
     @property
     def is_finished(self) -> bool:
-        return not self._running and not self._ready()
+        return not any(queue.running for queue in self._queues.values()) and not self._ready()
 
-    def next_batch(self, workers: int) -> Batch | None:
-        """Return None while every queue waits for its round to end."""
+    def next_batch(self, workers: int, among: Container[str] | None = None) -> Batch | None:
+        """Return None while every queue, or every queue of the methods ``among``, waits for its round to end."""
         self._deadline = min(self._deadline, time.monotonic() + self._time_limit)
-        queue = min(self._ready(), key=lambda each: each.progress, default=None)
+        ready = (queue for queue in self._ready() if among is None or queue.budget.method in among)
+        queue = min(ready, key=lambda each: (each.may_hang, each.progress), default=None)
         if queue is None:
             return None
-        self._running += 1
-        return Batch(
-            queue.split, queue.take(workers), queue.thresholds, self._deadline - time.monotonic(), queue.seconds
-        )
+        queue.running += 1
+        pending, seconds_left = queue.take(workers), self._deadline - time.monotonic()
+        return Batch(queue.split, pending, queue.thresholds, seconds_left, queue.seconds, queue.probation.refusal)
 
     def _returned(self, batch: Batch) -> TrialQueue:
-        self._running -= 1
-        return self._queues[batch.split, batch.pending[0].candidate.method]
+        queue = self._queues[batch.split, batch.pending[0].candidate.method]
+        queue.running -= 1
+        return queue
 
     def tell(self, batch: Batch, trials: list[Trial]) -> None:
         self._returned(batch).tell(trials)
 
-    def lose(self, batch: Batch, cause: str, with_its_node: bool = False) -> list[Trial]:
-        """Take back a batch whose worker died. Its candidates run again one at a time, so the culprit falls alone.
+    def lose(self, batch: Batch, with_its_node: bool = False, timeout: float | None = None) -> list[Trial]:
+        """Take back a batch whose worker died, or was killed after the ``timeout``.
 
-        Return the trial of a candidate that has now died alone twice.
+        Its candidates run again one at a time, so the culprit falls alone. Return the trial of a candidate that has now
+        hung alone, or died alone twice.
         """
         queue = self._returned(batch)
-        blame = 0 if len(batch.pending) > 1 else BLAME_FOR_A_NODE if with_its_node else 1
+        if timeout is None:
+            blame = BLAME_FOR_A_NODE if with_its_node else 1
+            cause = f"{CRASHED}; it may need more memory than a worker has"
+        else:
+            blame, cause = FATAL_DEATHS, f"{HUNG} {timeout:g} seconds, the --candidate-timeout"
+        if len(batch.pending) > 1:
+            blame = 0
         pending = [each._replace(deaths=each.deaths + blame) for each in batch.pending]
         queue.retry([each for each in pending if each.deaths < FATAL_DEATHS])
         failed = [Trial.of(each.resolved(), FAILED, error=cause) for each in pending if each.deaths >= FATAL_DEATHS]

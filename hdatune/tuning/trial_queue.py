@@ -9,6 +9,7 @@ from itertools import chain, islice
 from hdatune.models.candidate import OK, Candidate, Trial
 from hdatune.tuning.batch import PendingTrial
 from hdatune.tuning.plan import Budget
+from hdatune.tuning.probation import PROBES, Probation
 from hdatune.tuning.pruner import pruning_thresholds
 from hdatune.tuning.samplers.random import random_points
 from hdatune.tuning.samplers.tpe import LATEST_KEPT, TPESampler, remembered
@@ -17,16 +18,21 @@ from hdatune.tuning.samplers.tpe import LATEST_KEPT, TPESampler, remembered
 SMALLEST_ROUND, LARGEST_ROUND = 24, 1024
 # Long enough to hide the few milliseconds that it takes to hand a batch over.
 BATCH_SECONDS = 0.5
+# On a large cluster batches are longer, so that at most so many a second are handed over.
+BATCHES_PER_SECOND = 200
 
 
 class TrialQueue:
     """One method's candidates for one split. An adaptive round waits for the whole of the round before it.
 
     ``known`` holds the trials of the journal by id, which take their places without running again. ``best``
-    has the fold scores of its best candidate.
+    has the fold scores of its best candidate, and ``running`` counts its batches that are out.
     """
 
-    def __init__(self, split: int, n_folds: int, budget: Budget, seed: int, known: dict[int, Trial]) -> None:
+    def __init__(
+        self, split: int, n_folds: int, budget: Budget, seed: int, known: dict[int, Trial], is_trusted: bool
+    ) -> None:
+        self.probation, self.running = Probation(is_passed=is_trusted), 0
         self.split, self.n_folds, self.budget, self._known = split, n_folds, budget, known
         self.count = budget.count if n_folds else 1
         self.thresholds: list[float] = []
@@ -49,6 +55,11 @@ class TrialQueue:
         return (self._proposed - len(self._waiting) - len(self._suspects)) / self.count
 
     @property
+    def may_hang(self) -> bool:
+        """Whether it is on probation, and a probe is still out or has been lost."""
+        return self.probation.is_open and bool(self.running or self.probation.n_lost)
+
+    @property
     def has_ended_opening(self) -> bool:
         return self._proposed == self._limit and not self._unanswered
 
@@ -67,17 +78,20 @@ class TrialQueue:
         while not self._waiting and self._proposed < self._limit and not (self.budget.adaptive and self._unanswered):
             self._start_round()
         upcoming = self._suspects or self._waiting
-        return bool(upcoming) and (in_time or upcoming[0].place == 0)
+        places = 1 if not in_time else PROBES if self.probation.is_open else math.inf
+        return bool(upcoming) and upcoming[0].place < places
 
     def take(self, workers: int) -> list[PendingTrial]:
-        if self._suspects:
-            return [self._suspects.popleft()]
+        if self._suspects or self.probation.is_open:
+            return [(self._suspects or self._waiting).popleft()]
         left = len(self._waiting) + (0 if self.budget.adaptive else self._limit - self._proposed)
-        size = math.ceil(min(BATCH_SECONDS / self._measured_seconds, left / workers, len(self._waiting)))
+        seconds = max(BATCH_SECONDS, workers / BATCHES_PER_SECOND)
+        size = math.ceil(min(seconds / self._measured_seconds, left / workers, len(self._waiting)))
         return [self._waiting.popleft() for _ in range(size)]
 
     def tell(self, trials: list[Trial]) -> None:
         self._unanswered -= len(trials)
+        self.probation.tell(trials)
         if self.budget.adaptive:
             self._history += trials
         for trial in trials:
@@ -104,9 +118,12 @@ class TrialQueue:
             params = {} if sampler else next(self._random_points)
             self._proposed += 1
             self._unanswered += 1
+            if place < PROBES:
+                self.probation.probes.add(id_)
             if id_ in self._known:
                 self.tell([self._known[id_]])
             else:
                 pending.append(PendingTrial(place, Candidate(id_, budget.role, budget.method, params), sampler))
         # Neighbours then share their scaled and factorised data.
-        self._waiting += sorted(pending, key=lambda each: (each.place > 0, each.candidate.params.get("scaling", "")))
+        pending.sort(key=lambda each: (min(each.place, PROBES), each.candidate.params.get("scaling", "")))
+        self._waiting += pending

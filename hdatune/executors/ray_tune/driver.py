@@ -1,46 +1,26 @@
-"""The process that runs Ray: `python -m hdatune.executors.ray_tune.driver SCRATCH DESCRIPTOR`.
+"""The process that runs Ray: `python -m hdatune.executors.ray_tune.driver SCRATCH DESCRIPTOR [ADDRESS]`.
 
-It waits on the socket DESCRIPTOR for a cluster's address or a number of CPUs, reads a Workload from SCRATCH, and
-sends back events, and then None or the error that ends them. When its standard input closes, because the caller has
-finished or died, it ends every process that it started and removes SCRATCH.
+It joins the cluster at ADDRESS or starts a private Ray, and exchanges `messages` on the socket DESCRIPTOR. When its
+standard input closes, because the caller has finished or died, it ends every process that it started and removes
+SCRATCH.
 """
 
 import os
-import pickle
 import shutil
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+import traceback
 from contextlib import suppress
-from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 import psutil
 
-from hdatune.errors import InputError, SearchError
-from hdatune.executors.ray_tune import startup
-from hdatune.utils.imports import quick_imports
+from hdatune.utils.imports import hide_modules, quick_imports
 
-WORKLOAD_FILE = "workload.pickle"
-
-
-def _search(scratch: Path, channel: Connection) -> None:
-    with quick_imports(), ThreadPoolExecutor(1) as pool:
-        import ray  # noqa: F401 (before the thread below imports it too)
-
-        # Starting Ray is mostly waiting, so the slow imports run beside it.
-        searcher = pool.submit(import_module, "hdatune.executors.ray_tune.tuner")
-        address, cpus = channel.recv()
-        if address is None:
-            startup.start_private(cpus, (scratch / WORKLOAD_FILE).stat().st_size, scratch)
-        remarks = [] if address is None else startup.join(address)
-    run_tuner = searcher.result().run_tuner
-    from hdatune.executors.base import Notice, Ready
-
-    for event in [*map(Notice, remarks), Ready()]:
-        channel.send(event)
-    run_tuner(*pickle.loads((scratch / WORKLOAD_FILE).read_bytes()), scratch, channel.send)
+# Wherever they are installed, Tune imports the trackers to count who uses them, and Ray gives each node an agent for
+# a dashboard's metrics. That takes three seconds.
+UNUSED_BY_RAY = ("mlflow", "wandb", "comet_ml", "aim", "tensorboardX", "aiohttp")
 
 
 def _end_with_caller(scratch: Path) -> None:
@@ -62,18 +42,20 @@ def _is_running(process: psutil.Process) -> bool:
 
 
 def main() -> None:
-    scratch, descriptor = Path(sys.argv[1]), int(sys.argv[2])
+    scratch, descriptor, address = Path(sys.argv[1]), int(sys.argv[2]), next(iter(sys.argv[3:]), None)
     # Ray's processes must not hold the channel open, or the caller would never see this one die.
     os.set_inheritable(descriptor, False)
     watcher = threading.Thread(target=_end_with_caller, args=(scratch,))
     watcher.start()
-    with suppress(OSError), Connection(descriptor) as channel:
-        try:
-            _search(scratch, channel)
-        except (InputError, SearchError) as error:
-            channel.send(error)
-        except Exception as error:
-            channel.send(SearchError(f"Ray could not run the search. {type(error).__name__}: {error}"))
+    hide_modules(*UNUSED_BY_RAY)
+    try:
+        with quick_imports():
+            from hdatune.executors.ray_tune.relay import Relay
+
+        Relay(scratch, Connection(descriptor), address).run()
+    except Exception:  # Ray cannot even be imported, which the caller reads in the log
+        traceback.print_exc()
+        os._exit(1)
     watcher.join()
 
 

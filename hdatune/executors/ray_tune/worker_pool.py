@@ -1,67 +1,79 @@
-"""How many workers a search should have, as nodes come and go."""
+"""How many workers an executor should have, as searches and nodes come and go."""
 
+import re
 import time
 from collections.abc import Callable
 
 import ray
 
-from hdatune.config import ExecutorOptions
 from hdatune.errors import SearchError
+from hdatune.executors.ray_tune.messages import Loss, News, Remark, Search, Wanted
 
 LOOK_SECONDS = 1.0
 PATIENCE_SECONDS, REMINDER_SECONDS = 10.0, 60.0
 FATAL_FAILED_STARTS, LONGEST_PAUSE_SECONDS = 3, 60.0
+# Ray tells the loss of a node from that of a worker only in these words.
+NODE_LOSS = re.compile("ActorUnavailableError|its node has died|node was terminated")
 
 
 class WorkerPool:
-    """``asked`` holds the ids of the trials that have not ended, and ``started`` those of them that run."""
+    """A worker has started once it has loaded a fitter. It then stays for all later searches."""
 
-    def __init__(self, options: ExecutorOptions, most: int, notify: Callable[[str], None]) -> None:
-        self._options, self._most, self._notify = options, most, notify
-        self.asked: set[str] = set()
-        self.started: set[str] = set()
-        self._places = self._failed_starts = 0
-        self._next_look = self._next_start = 0.0
+    def __init__(self, is_cluster: bool, tell: Callable[[News], None]) -> None:
+        self.search, self._is_cluster, self._tell = Search(0), is_cluster, tell
+        self._asked: set[str] = set()
+        self._started: set[str] = set()
+        self._wanted = self._failed_starts = 0
+        self._next_look = self._next_start = self._next_reminder = 0.0
+
+    def begin(self, search: Search) -> None:
         self._next_reminder = time.monotonic() + PATIENCE_SECONDS
+        self.search, self._wanted, self._next_look = search, 0, 0
 
-    @property
-    def wanted(self) -> int:
-        """One for each place on the cluster, unless the user names a number, which an autoscaler may then provide."""
-        return min(self._options.max_concurrent or max(self._places, 1), self._most)
-
-    @property
-    def needs_another(self) -> bool:
-        return len(self.asked) < self.wanted and time.monotonic() >= self._next_start
+    def admit(self, worker: str) -> bool:
+        """Whether to start this one too."""
+        self.refresh()
+        if is_needed := len(self._asked) < self._wanted and time.monotonic() >= self._next_start:
+            self._asked.add(worker)
+        return is_needed
 
     def refresh(self) -> None:
-        now, cpus = time.monotonic(), self._options.cpus_per_trial
+        """Want one worker for each place, unless the user names a number, which an autoscaler may then provide."""
+        now, search = time.monotonic(), self.search
         if now < self._next_look:
             return
         self._next_look = now + LOOK_SECONDS
         sizes = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
-        self._places = sum(size // cpus for size in sizes)
-        if self.started:
+        places = sum(size // search.cpus_per_trial for size in sizes)
+        if (wanted := min(search.max_concurrent or max(places, 1), search.most_workers)) != self._wanted:
+            self._wanted = wanted
+            self._tell(Wanted(wanted))
+        if self._started or not wanted:
             self._next_reminder = now + PATIENCE_SECONDS
-        elif now >= self._next_reminder and self._options.address is not None:
+        elif now >= self._next_reminder and self._is_cluster:
             self._next_reminder = now + REMINDER_SECONDS
-            self._notify(
-                f"At {time.strftime('%H:%M:%S')} no worker runs. One needs {cpus} CPU on one node. The cluster has "
-                f"{sum(sizes)}, at most {max(sizes, default=0)} on a node, and "
+            text = (
+                f"At {time.strftime('%H:%M:%S')} no worker runs. One needs {search.cpus_per_trial} CPU on one node. "
+                f"The cluster has {sum(sizes)}, at most {max(sizes, default=0)} on a node, and "
                 f"{ray.available_resources().get('CPU', 0):g} are free. The search waits for more."
             )
+            self._tell(Remark(text))
 
-    def on_start(self, trial_id: str) -> None:
-        self.started.add(trial_id)
-        self._failed_starts = 0
+    def on_answer(self, worker: str) -> None:
+        if worker in self._asked and worker not in self._started:
+            self._started.add(worker)
+            self._failed_starts = 0
 
-    def on_loss(self, trial_id: str, cause: str) -> None:
-        self.asked.discard(trial_id)
+    def on_loss(self, worker: str, error: str) -> None:
+        self._asked.discard(worker)
         self._next_look = 0
-        if trial_id in self.started:
-            self.started.remove(trial_id)
+        self._tell(Loss(worker, bool(NODE_LOSS.search(error))))
+        if worker in self._started:
+            self._started.remove(worker)
             return
         self._failed_starts += 1
-        if not self.started and not self.asked and self._failed_starts >= FATAL_FAILED_STARTS:
+        cause = error.strip().rpartition("\n")[2]
+        if not self._asked and self._failed_starts >= FATAL_FAILED_STARTS:
             raise SearchError(f"No worker can start: {cause}")
         self._next_start = time.monotonic() + min(2.0 ** min(self._failed_starts, 10), LONGEST_PAUSE_SECONDS)
-        self._notify(f"A worker could not start, and is tried again: {cause}")
+        self._tell(Remark(f"A worker could not start, and is tried again: {cause}"))

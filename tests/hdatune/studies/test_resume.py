@@ -169,7 +169,7 @@ def test_one_quick_candidate_does_not_swell_the_next_batch():
         (pending,) = (batch := scheduler.next_batch(1)).pending
         scheduler.tell(batch, [Trial.of(pending.candidate, status, seconds=0.002)])
     for _ in range(4):
-        assert scheduler.lose(scheduler.next_batch(1), "", with_its_node=True) == []
+        assert scheduler.lose(scheduler.next_batch(1), with_its_node=True) == []
 
 
 @pytest.mark.slow

@@ -1,0 +1,60 @@
+"""The actor at which workers hand in their trials and wait for their next batch.
+
+Tune's own loop takes one result at a time, and looks through all trials for each, so its cost grows with the square of
+their number. Here a batch costs the same however many workers there are, and one that waits costs nothing.
+"""
+
+import asyncio
+from typing import Any, NamedTuple
+
+import ray
+
+from hdatune.executors.ray_tune.messages import Answer
+
+
+class Load(NamedTuple):
+    """``fitter`` refers to the packed fitter of the ``search`` in Ray's object store, and is None between searches."""
+
+    search: int
+    fitter: Any
+
+
+@ray.remote(num_cpus=0, max_concurrency=1_000_000)
+class Exchange:
+    def __init__(self) -> None:
+        self._current = Load(0, None)
+        self._actors: dict[str, Any] = {}
+        self._waiting: dict[str, asyncio.Future[bytes | Load]] = {}
+        self._answers: list[Answer] = []
+        self._has_answers = asyncio.Event()
+
+    async def enrol(self, worker: str, actor: Any) -> None:
+        self._actors[worker] = actor
+
+    async def swap(self, answer: Answer) -> bytes | Load:
+        """Take a worker's answer, and return what it is to do next, once there is something."""
+        if answer.search != self._current.search:
+            return self._current
+        self._answers.append(answer)
+        self._has_answers.set()
+        self._waiting[answer.worker] = asyncio.Future()
+        return await self._waiting[answer.worker]
+
+    async def collect(self) -> list[Answer]:
+        """Wait for answers. The busier the search, the more of them travel together."""
+        await self._has_answers.wait()
+        self._has_answers.clear()
+        answers, self._answers = self._answers, []
+        return answers
+
+    async def assign(self, batches: dict[str, bytes]) -> None:
+        for worker, batch in batches.items():
+            self._waiting.pop(worker).set_result(batch)
+
+    async def begin(self, load: Load) -> None:
+        self._current = load
+        while self._waiting:
+            self._waiting.popitem()[1].set_result(load)
+
+    async def kill(self, worker: str) -> None:
+        ray.kill(self._actors.pop(worker))
