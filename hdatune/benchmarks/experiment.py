@@ -1,29 +1,26 @@
-"""A paper's experiment as a folder of ordinary runs, one for each task and seed, so that it resumes as they do."""
+"""A paper's experiment: an ordinary one with the paper's tasks and methods, beside its table and figures."""
 
-import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from hdatune import api
 from hdatune.benchmarks import figures, sweeps, tables
 from hdatune.benchmarks.papers import CASAS, Paper
-from hdatune.config import BenchmarkOptions, ExecutorOptions
-from hdatune.errors import InputError, listing, unknown
-from hdatune.models.registry import method_named
-from hdatune.runs import layout
+from hdatune.comparisons.comparison import compare
+from hdatune.config import BenchmarkOptions, ExecutorOptions, ExperimentOptions
+from hdatune.errors import InputError, SearchError, listing, unknown
+from hdatune.executors import make_executor
+from hdatune.experiments.design import Design
+from hdatune.experiments.folder import RUNS, has_work
+from hdatune.experiments.running import finish_runs
 from hdatune.runs.spreadsheet import write_csv
-from hdatune.tasks.datasets.catalogue import find_homes
 from hdatune.utils.options import as_list
-from hdatune.utils.printable import printable
 from hdatune.utils.storage import read_versioned, write_json, write_text
-from searchspaces import load_space
 
 FORMAT_VERSION = 1
 SETTINGS = "benchmark.json"
 CANDIDATES, QUICK_CANDIDATES = 16, 2
+DATA_OPTIONS = ("data_dir", "labelled_days")
 
 
 class Experiment:
@@ -37,31 +34,33 @@ class Experiment:
         self.candidates = options.candidates or (QUICK_CANDIDATES if quick else CANDIDATES)
         self.folder = Path(options.out or f"runs/benchmark-{paper.name}{'-quick' * quick}")
 
-    def check(self) -> None:
-        """Find a slip now, not hours into the runs."""
-        for name in self.methods:
-            method_named(name)
-        for task in self.tasks:
-            if self.paper is CASAS:
-                find_homes(task, self.options.data_dir, progress=True)
-            elif task not in self.paper.tasks:
-                raise unknown("task", task, self.paper.tasks)
+    def _design(self) -> Design:
+        if self.paper is not CASAS and (strangers := [task for task in self.tasks if task not in self.paper.tasks]):
+            raise unknown("task", strangers[0], self.paper.tasks)
+        given = {name: getattr(self.options, name) for name in (*ExecutorOptions.model_fields, *DATA_OPTIONS)}
+        given |= {"method": self.methods, "seeds": self.runs, "candidates": self.candidates, "out": self.folder}
+        return Design(ExperimentOptions(task=self.tasks, space="plain", metric="accuracy", **given))
 
-    def run(self) -> tables.Comparison:
+    def run(self) -> tables.PaperTable:
         """Finish the runs that the folder lacks, and write the tables and figures."""
-        self.check()
-        self._claim(folder := self.folder)
-        scores = pd.DataFrame(self._scores(folder), columns=["task", "method", "score"])
-        comparison = tables.Comparison.of(self.paper, scores, self.methods, self.candidates)
-        write_text(folder / "table.md", comparison.markdown())
-        write_text(folder / "table.tex", comparison.latex())
-        write_csv(comparison.figures, folder / "table.csv")
+        with make_executor(self.options) as executor:
+            design = self._design()
+            design.check_data()
+            self._claim(folder := self.folder)
+            design.begin_runs()
+            failures = finish_runs(executor, design.resumptions(), "The same command goes on from here.")
+        if failures:
+            raise SearchError(f"{failures[0]} The same command goes on, and `hdatune compare {folder}` has the others.")
+        table = tables.PaperTable.of(self.paper, compare(design.searches).scores, self.candidates)
+        write_text(folder / "table.md", table.markdown())
+        write_text(folder / "table.tex", table.latex())
+        write_csv(table.figures, folder / "table.csv")
         if (sweep := self.paper.sweep) and (swept := [task for task in self.tasks if task in sweep.tasks]):
             curves = pd.concat(sweeps.measure(sweep, task, self.runs, self.options.data_dir, folder) for task in swept)
             write_csv(curves, folder / "figures.csv")
             figures.draw_parameters(curves, folder / "figure-1.svg")
             figures.draw_code_lengths(curves, folder / "figure-2.svg")
-        return comparison
+        return table
 
     def _claim(self, folder: Path) -> None:
         """Tasks and seeds may be added later. All else must stay, or the runs would not make one table."""
@@ -76,31 +75,8 @@ class Experiment:
         if (folder / SETTINGS).is_file():
             before = read_versioned(folder / SETTINGS, FORMAT_VERSION)
             changed = [f"{name} {before.get(name)}" for name in settings if before.get(name) != settings[name]]
-            if changed and any(folder.glob(f"runs/*/*/{layout.SETTINGS}")):
+            if changed and any(map(has_work, folder.glob(f"{RUNS}/*/*"))):
                 raise InputError(f"{folder} has runs with {listing(changed)}. Give the same options, or another --out.")
         elif folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise InputError(f"{folder} is not empty and is not a benchmark. Choose a new folder with --out.")
         write_json(folder / SETTINGS, settings)
-
-    def _scores(self, folder: Path) -> Iterator[tuple[str, str, float]]:
-        order = [(task, seed) for seed in range(self.runs) for task in self.tasks]
-        for number, (task, seed) in enumerate(order, 1):
-            print(printable(f"Run {number} of {len(order)}: {task}, seed {seed}"), file=sys.stderr)
-            result = self._result(task, seed, folder / "runs" / task / f"seed-{seed}")
-            yield from ((task, column, score) for column, score in tables.test_scores(result))
-
-    def _candidates_of(self, method: str) -> int:
-        """A small space would otherwise pass its surplus to the other methods."""
-        return int(min(load_space("plain").methods[method].count(), self.candidates))
-
-    def _result(self, task: str, seed: int, run: Path) -> dict[str, Any]:
-        shared = self.options.model_dump(include={*ExecutorOptions.model_fields})
-        try:
-            if (run / layout.SETTINGS).is_file():
-                return api.resume(run, **shared).result
-            shared |= self.options.model_dump(include={"data_dir", "labelled_days"})
-            shared |= {"method": self.methods, "candidates": sum(map(self._candidates_of, self.methods))}
-            return api.search(task, space="plain", metric="accuracy", seed=seed, out=run, **shared).result
-        except KeyboardInterrupt as interruption:
-            interruption.__notes__ = ["The same command goes on from here."]
-            raise

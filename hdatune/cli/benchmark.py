@@ -61,9 +61,10 @@ def _repeat(name: str, given: dict[str, Any]) -> None:
     from hdatune.config import BenchmarkOptions
 
     experiment = Experiment(PAPERS[name], BenchmarkOptions(**given))
-    comparison, folder = experiment.run(), experiment.folder
-    print(printable(comparison.markdown()), end="")
-    print(printable(f"The runs, and the table as Markdown, CSV and LaTeX, are in {folder}."), file=sys.stderr)
+    table, folder = experiment.run(), experiment.folder
+    print(printable(table.markdown()), end="")
+    where = f"The runs, and the table as Markdown, CSV and LaTeX, are in {folder}."
+    print(printable(f"{where} `hdatune compare {folder}` gives ranks and paired tests."), file=sys.stderr)
 
 
 @app.command()

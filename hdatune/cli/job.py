@@ -6,11 +6,14 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
+from hdatune.cli.experiment import print_experiment
 from hdatune.cli.options import AsJson, with_options
 from hdatune.cli.outcome import print_job
 from hdatune.cli.terminal import print_paragraph
 
-app = Typer(no_args_is_help=True, help="Look after a submitted search.\n\nExample: hdatune job status run")
+app = Typer(
+    no_args_is_help=True, help="Look after a submitted search or experiment.\n\nExample: hdatune job status run"
+)
 
 Folder = Annotated[Path, Argument(metavar="RUN", help="The folder that `submit` wrote.")]
 MovedDashboard = Annotated[str | None, Option(help="The dashboard's address, if it has changed.")]
@@ -26,9 +29,11 @@ def status(
 
     Example: hdatune job status run
     """
-    from hdatune.jobs.client import describe
+    from hdatune.experiments import submitting
+    from hdatune.jobs import client
+    from hdatune.runs.layout import is_experiment
 
-    job = describe(run, dashboard)
+    job = (submitting if is_experiment(run) else client).describe(run, dashboard)
     if as_json:
         print(json.dumps(job, indent=2))
         return
@@ -44,9 +49,12 @@ def stop(run: Folder, dashboard: MovedDashboard = None) -> None:
 
     Example: hdatune job stop run
     """
+    from hdatune.experiments import submitting
     from hdatune.jobs import client
+    from hdatune.runs.layout import is_experiment
 
-    print_paragraph(f"The job has {client.stop(run, dashboard).lower()}. `hdatune job collect {run}` fetches its work.")
+    ended = (submitting if is_experiment(run) else client).stop(run, dashboard)
+    print_paragraph(f"The job has {ended.lower()}. `hdatune job collect {run}` fetches its work.")
 
 
 @app.command(cls=with_options("TrackingOptions"))
@@ -57,11 +65,17 @@ def collect(
     no_wait: Annotated[bool, Option("--no-wait", help="Fetch the candidates so far, and return.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Wait for the job, and complete the run folder. A stopped job gives its best model so far.
+    """Wait for the job, and complete its folder. A stopped job gives its best model or its table so far.
 
     Example: hdatune job collect run
     """
     from hdatune.config import TrackingOptions
+    from hdatune.experiments import submitting
     from hdatune.jobs import client
+    from hdatune.runs.layout import is_experiment
 
-    print_job(client.collect(run, dashboard, not no_wait, TrackingOptions(**context.obj)), run, as_json)
+    tracking = TrackingOptions(**context.obj)
+    if is_experiment(run):
+        print_experiment(submitting.collect(run, dashboard, not no_wait, tracking), run, as_json)
+    else:
+        print_job(client.collect(run, dashboard, not no_wait, tracking), run, as_json)

@@ -4,6 +4,8 @@ import hashlib
 import hmac
 import os
 import re
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -11,6 +13,7 @@ from urllib.parse import quote, urlsplit
 import requests
 
 from hdatune.errors import InputError, last_lines
+from hdatune.jobs.messages import parts_of
 
 CONNECT_SECONDS, ANSWER_SECONDS = 5, 120
 ENDED = ("SUCCEEDED", "FAILED", "STOPPED")
@@ -36,8 +39,26 @@ def _token() -> str | None:
         raise InputError(f"Cannot read the cluster's token from {path}: {error}.") from None
 
 
+@dataclass
+class _Seen:
+    """The last log of a job of many runs, by part. ``is_final`` if the job had ended before it was read."""
+
+    parts: dict[str, str] = field(default_factory=dict)
+    has_ended: bool = False
+    is_final: bool = False
+
+
+@lru_cache(maxsize=1)
+def _seen(url: str, job: str) -> _Seen:
+    """The API gives only the whole log, which each run would otherwise fetch for itself."""
+    return _Seen()
+
+
 class Dashboard:
-    def __init__(self, url: str) -> None:
+    """With a ``part``, a job's log is what it says of that run alone."""
+
+    def __init__(self, url: str, part: str | None = None) -> None:
+        self.part = part
         self.url = (url if "://" in url else f"http://{url}").partition("#")[0].rstrip("/")
         if not self.url.startswith(("http://", "https://")) or "@" in self.url.split("/")[2]:
             raise InputError(
@@ -55,9 +76,9 @@ class Dashboard:
         return self._token and hmac.new(self._token.encode(), self.url.encode(), "sha256").hexdigest()
 
     @classmethod
-    def stored(cls, url: str, seal: str | None) -> "Dashboard":
+    def stored(cls, url: str, seal: str | None, part: str | None = None) -> "Dashboard":
         """A run may be someone else's, so its address is sent the token only if it is sealed, or on this machine."""
-        dashboard = cls(url)
+        dashboard = cls(url, part)
         if dashboard.seal != seal and urlsplit(dashboard.url).hostname not in ("127.0.0.1", "::1", "localhost"):
             if seal is not None:
                 raise DashboardError(
@@ -126,7 +147,9 @@ class Dashboard:
         self._call("POST", "jobs/", json=request)
 
     def status(self, job: str) -> str:
-        return self._ask("GET", f"jobs/{quote(job, safe='')}", "status")
+        status = self._ask("GET", f"jobs/{quote(job, safe='')}", "status")
+        _seen(self.url, job).has_ended = status in ENDED
+        return status
 
     def explanation(self, job: str) -> str:
         """Ray's own word on the job. For a failed one it ends with the log's last lines, our messages among them."""
@@ -134,6 +157,14 @@ class Dashboard:
         return last_lines(re.sub(r"(?m)^hdatune-job-.*|\S{200,}", "", message))
 
     def log(self, job: str) -> str:
+        if self.part is None:
+            return self._whole_log(job)
+        seen = _seen(self.url, job)
+        if not seen.is_final and self.part not in list(seen.parts)[:-1]:  # the last may still grow
+            seen.parts, seen.is_final = parts_of(self._whole_log(job)), seen.has_ended
+        return seen.parts[""] + seen.parts.get(self.part, "")
+
+    def _whole_log(self, job: str) -> str:
         return self._ask("GET", f"jobs/{quote(job, safe='')}/logs", "logs")
 
     def stop(self, job: str) -> None:

@@ -21,13 +21,11 @@ def main() -> int:
             write_message("warning", text=remark)
         from hdatune.jobs.remote import run_job
 
-        run_job(Path.cwd())
+        return 0 if run_job(Path.cwd()) else 1
     except ImportError as error:
         write_message("error", is_input=True, text=f"The cluster lacks a dependency: {error}. {versions.REMEDY}")
     except (InputError, SearchError) as error:
         write_message("error", is_input=isinstance(error, InputError), text=str(error))
-    else:
-        return 0
     return 1
 
 

@@ -12,19 +12,23 @@ from hdatune.utils.storage import read_versioned, write_json
 
 @dataclass(frozen=True)
 class Handle:
-    """``collected`` is the job's last status, once all that it said is in the run. The token is never stored."""
+    """``collected`` is the job's last status, once all that it said is in the run. The token is never stored.
+
+    A job of many runs knows this one as a ``part``.
+    """
 
     dashboard: str
     id: str
     data_on_cluster: bool
     collected: str | None = None
     seal: str | None = None
+    part: str | None = None
 
     @classmethod
     def find(cls, folder: Path) -> Self | None:
         if not (folder / layout.JOB).is_file():
             return None
-        stored = read_versioned(folder / layout.JOB, layout.FORMAT_VERSION)
+        stored = {"part": None} | read_versioned(folder / layout.JOB, layout.FORMAT_VERSION)
         try:
             return cls(str(stored["dashboard"]), str(stored["id"]), *(stored[field.name] for field in fields(cls)[2:]))
         except KeyError as error:
@@ -43,4 +47,4 @@ class Handle:
 
     def connect(self, url: str | None = None) -> Dashboard:
         """``url`` replaces the stored one, since tunnels change."""
-        return Dashboard(url) if url else Dashboard.stored(self.dashboard, self.seal)
+        return Dashboard(url, self.part) if url else Dashboard.stored(self.dashboard, self.seal, self.part)

@@ -2,6 +2,7 @@
 
 A message is a line of MARK and a JSON object with a ``kind``:
 
+- ``part``: in a job of many runs, what follows is of the run with this ``name``
 - ``inputs`` and ``outputs``: ``files`` of the run, packed
 - ``ready``: every check has passed
 - ``records``: the trials of a batch as ``records``, and their ``split``
@@ -21,6 +22,7 @@ from hdatune.errors import InputError
 
 MARK = "hdatune-job-1 "
 ANY_MARK = re.compile(r"^hdatune-job-(\d+) (.*)\n", re.MULTILINE)
+PART_MARK = re.compile(rf'^{MARK}{{"kind": "part", "name": (".*")}}\n', re.MULTILINE)
 
 
 def write_message(kind: str, **content: Any) -> None:
@@ -36,6 +38,12 @@ def read_messages(log: str) -> Iterator[dict[str, Any]]:
             yield json.loads(match[2])
         except ValueError:
             continue
+
+
+def parts_of(log: str) -> dict[str, str]:
+    """Cut a log into the parts that have begun, in their order. What comes before the first has the name ""."""
+    before, *rest = PART_MARK.split(log)
+    return {"": before} | dict(zip(map(json.loads, rest[::2]), rest[1::2], strict=True))
 
 
 def pack(folder: Path) -> dict[str, str]:

@@ -1,14 +1,16 @@
-"""A submitted search on the cluster's side. It has a run folder of its own, and logs what it writes there."""
+"""A job on the cluster's side. Each search has a run folder of its own, and logs what it writes there."""
 
 import os
-import pickle
 import shutil
+from itertools import chain
 from pathlib import Path
 
-from hdatune.config import SearchOptions
+from hdatune.config import ResumeOptions, SearchOptions
+from hdatune.errors import SearchError
 from hdatune.executors import make_executor
+from hdatune.executors.base import Executor
 from hdatune.jobs.messages import pack, write_message
-from hdatune.jobs.package import RUN_FOLDER, SPEC_FILE, JobSpec
+from hdatune.jobs.package import SPEC_FILE, JobSpec, read_package
 from hdatune.models.candidate import Trial
 from hdatune.runs.folder import RunFolder, Writer
 from hdatune.studies.optimize import optimize
@@ -42,18 +44,34 @@ class LoggingReporter(ProgressReporter):
         write_message("ready")
 
 
-def run_job(package: Path) -> None:
-    spec: JobSpec = pickle.loads((package / SPEC_FILE).read_bytes())
-    # The job was sent to use the cluster, whatever the environment of its head node prefers.
-    address = None if spec.options.executor == "inline" else os.environ.get("RAY_ADDRESS", "auto")
-    options = spec.options.model_copy(update={"address": address, "progress": False})
+def run_job(package: Path) -> bool:
+    """Run the job's searches in turn on one executor, and return whether all ended with a model."""
+    specs, succeeded = read_package(package), True
+    first = next(specs)
+    with make_executor(_on_cluster(first[0].options)) as executor:
+        for spec, recorded in chain([first], specs):
+            if spec.part is not None:
+                write_message("part", name=spec.part)
+            try:
+                _run(spec, recorded, executor)
+            except SearchError as error:
+                write_message("error", is_input=False, text=str(error))
+                succeeded = False
+    return succeeded
+
+
+def _on_cluster(options: SearchOptions | ResumeOptions) -> SearchOptions | ResumeOptions:
+    """The job was sent to use the cluster, whatever the environment of its head node prefers."""
+    address = None if options.executor == "inline" else os.environ.get("RAY_ADDRESS", "auto")
+    return options.model_copy(update={"address": address, "progress": False})
+
+
+def _run(spec: JobSpec, recorded: Path, executor: Executor) -> None:
+    options = _on_cluster(spec.options)
     with scratch_folder() as scratch:
-        run = scratch / RUN_FOLDER
-        run.mkdir()
-        if (package / RUN_FOLDER).exists():
-            shutil.copytree(package / RUN_FOLDER, run, dirs_exist_ok=True)
+        run = shutil.copytree(recorded, scratch / "run", ignore=shutil.ignore_patterns(SPEC_FILE))
         with LoggingFolder(run) as folder:
             study = spec.study or (
                 create_study(options, spec.space) if isinstance(options, SearchOptions) else load_study(folder, options)
             )
-            optimize(study, folder, make_executor(options), LoggingReporter(shown=False))
+            optimize(study, folder, executor, LoggingReporter(shown=False))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hdatune.errors import InputError
 from hdatune.methods.domain import UNLABELLED
-from hdatune.tasks.task import Task
+from hdatune.tasks.task import Task, spread_sample
 
 SAME_DATA = "The same data is both source and target, so its held-out labels would be trained on."
 REFUSED_SHARE, NOTED_TIMES_CHANCE = 0.5, 3
@@ -40,6 +40,17 @@ def fingerprints(task: Task, target: list[Any], sources: list[list[Any]]) -> dic
     for split in task.splits:
         target += [split.problem.labels.classes, split.problem.labels.codes, split.held_out and split.held_out.labels]
     return {"target": digest(target)} | {f"source {n}": digest(parts) for n, parts in enumerate(sources, 1)}
+
+
+def rows_fingerprint(task: Task) -> dict[str, str]:
+    """Tell one of the user's targets from another, however it is split: by a sample of its rows, and by its labels."""
+    sample: Any = task.rows.features(spread_sample(len(task.rows)))
+    labels, held_out = task.splits[-1].problem.labels, task.splits[-1].held_out
+    names = labels.names(np.arange(len(labels.codes)))
+    if held_out is not None:
+        names[held_out.rows] = held_out.labels
+    features = sample if isinstance(sample, np.ndarray) else sample.tocsr().data
+    return {"features": digest([len(task.rows), features]), "labels": digest([pd.factorize(names)[0]])}
 
 
 def digest(parts: list[Any]) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from hdatune.benchmarks.papers import CASAS, PAPERS, published
-from hdatune.benchmarks.tables import Comparison
+from hdatune.benchmarks.tables import PaperTable
 from hdatune.executors.inline import InlineExecutor
 from tests import simulated
 from tests.conftest import assert_one_message
@@ -44,9 +44,11 @@ def test_the_digits_give_a_table_and_figures_and_go_on_after_an_interruption(cli
         if best["method"] == "hemap" and best["role"] == "transfer"
     ]
     assert done.out == Path("out/table.md").read_text(encoding="utf-8")
-    assert "| task | scp-ecoc | hemap | best target-only | shuffled source |" in done.out
+    assert "| task | scp-ecoc | hemap | chosen target-only | shuffled source |" in done.out
     assert f"| {np.mean(scores):.1f} ± {np.std(scores, ddof=1):.1f} |" in done.out
     assert "| published | 90.4 ± 0.5 | 84.2 ± 0.9 | - | - |" in done.out
+    assert "whichever of several models without the source won validation" in done.out
+    assert cli("compare", "out", "--format", "csv").out.count("\nzer-fac,") == 4
     assert "The SCP paper chose its parameters on test accuracy" in done.out
     assert r"90.4 $\pm$ 0.5" in Path("out/table.tex").read_text()
     assert pd.read_csv("out/table.csv")["tests"].tolist() == [2] * 4
@@ -73,10 +75,10 @@ def test_any_homes_give_a_table_of_errors_over_four_folds(cli):
 
 
 def test_a_homes_name_stays_text_and_a_method_that_failed_has_no_figure():
-    scores = pd.DataFrame([("[a]|b_c-50%<\\", "brf", 0.75)], columns=["task", "method", "score"])
-    table = Comparison.of(CASAS, scores, ["brf", "hfa"], 2)
-    assert r"| \[a\]\|b\_c-50%\<\\ | 25.0 | - | - | - |" in table.markdown()
-    assert r"{[a]\textbar{}b\_c-50\%\textless{}\textbackslash{}} & 25.0 & - & - & - \\" in table.latex()
+    scores = pd.DataFrame({"task": "[a]|b_c-50%<\\", "method": ["brf", "hfa"], "score": [0.75, None]})
+    table = PaperTable.of(CASAS, scores.assign(is_control=False, split="", seed=0, chosen=None), 2)
+    assert r"| \[a\]\|b\_c-50%\<\\ | 25.0 | - |" + "\n" in table.markdown()
+    assert r"{[a]\textbar{}b\_c-50\%\textless{}\textbackslash{}} & 25.0 & - \\" in table.latex()
 
 
 @pytest.mark.parametrize(
