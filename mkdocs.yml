@@ -15,6 +15,7 @@ validation:
 nav:
   - index.md
   - tutorial.md
+  - tutorial-method.md
   - How to:
       - how-to/home.md
       - how-to/sensors.md
@@ -26,6 +27,10 @@ nav:
       - how-to/recogniser.md
       - how-to/tables.md
       - how-to/spaces.md
+      - how-to/own-method.md
+      - how-to/own-tuner.md
+      - how-to/tracking.md
+      - how-to/experiments.md
       - how-to/without-ray.md
       - how-to/resume.md
       - how-to/clusters.md

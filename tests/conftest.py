@@ -3,7 +3,9 @@ import gc
 import http.server
 import json
 import os
+import re
 import shutil
+import subprocess
 import sys
 import threading
 import time
@@ -213,6 +215,22 @@ def wait_for(condition, seconds=120):
     while not condition():
         assert time.monotonic() < give_up
         time.sleep(0.05)
+
+
+def run_on_loopback_alone(command, environment, seconds=300):
+    """Run a command in a namespace with a home folder of its own, and fail if it tries any other address."""
+    if not all(map(shutil.which, ("unshare", "ip", "strace"))) or subprocess.run(["unshare", "-n", "true"]).returncode:
+        pytest.skip("needs strace, ip, and the right to make a network namespace")
+    trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind,sendto,sendmmsg", "-o", "trace.txt"]
+    inside = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    (home := Path("home").absolute()).mkdir()
+    subprocess.run([*inside, *trace, *command], check=True, timeout=seconds, env={**environment, "HOME": str(home)})
+    calls = Path("trace.txt").read_text(errors="replace")
+    addresses = set(re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', calls))
+    assert "127.0.0.1" in addresses
+    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert "htons(53)" not in calls
+    return home
 
 
 def assert_one_message(done, expected):

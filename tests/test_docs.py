@@ -39,9 +39,17 @@ def commands(page, language):
 
 
 def cheaper(words):
-    """A search gets one candidate unless it asks for more, and a test part in place of its outer folds."""
+    """A search gets one candidate unless it asks for more, and a test part in place of its outer folds.
+
+    An experiment gets one for each method, and two seeds.
+    """
+    if words[0] == "experiment":
+        return ["--candidates", 1, "--seeds", 2]
     has_verdict = "--source" in words or "--activities" in words
-    flags = ["--candidates", 1] * ("--candidates" not in words) + ["--test-fraction", 0.3] * has_verdict
+    flags = ["--candidates", max(words.count("--method"), 1)] * ("--candidates" not in words) + [
+        "--test-fraction",
+        0.3,
+    ] * has_verdict
     return flags if words[0] == "search" else []
 
 
@@ -66,11 +74,13 @@ def files(tables, homes):
 
 @pytest.mark.slow
 @each([page for page in AUTHORED if commands(page, "sh") or blocks(page, "python") or blocks(page, "yaml")])
-def test_the_examples_run(page, cli, files, quick_controls, small_budget):
+def test_the_examples_run(page, cli, files, my_file, quick_controls, small_budget):
     for text in (text for text in blocks(page, "text") if "March" in text):
         Path("diary.txt").write_text(text)
         home = read_home("history.csv", "diary.txt", "Europe/Amsterdam")
         assert (len(home.spans), home.faults) == (text.count("\n") - 1, [])
+    for name, code in re.findall(r"(?ms)^`(\w+\.py)`\n\n```py\n(.*?)```", page.read_text(encoding="utf-8")):
+        Path(name).write_text(code)
     for text in blocks(page, "yaml"):
         Path("space.yaml").write_text(text)
         assert read_search_space("space.yaml", []).methods

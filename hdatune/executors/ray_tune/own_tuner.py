@@ -43,11 +43,15 @@ def private_ray(cpus: int | None = None) -> Iterator[None]:
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # Ray read its variable when it was imported
         scratch_folder() as scratch,
     ):
+        # Ray remembers the first token that it reads, and this one serves no other Ray.
+        forget_token = ray._raylet.AuthenticationTokenLoader.instance().reset_cache
         try:
+            forget_token()
             start_private(cpus or joblib.cpu_count(), OBJECT_STORE_BYTES, scratch)
             yield
         finally:
             ray.shutdown()
+            forget_token()
 
 
 def as_trainable(objective: Objective) -> Callable[[dict[str, Any]], None]:

@@ -1,6 +1,7 @@
 """Searches on a real cluster, whose nodes have networks and folders of their own."""
 
 import json
+import os
 import shutil
 import subprocess
 import tempfile
@@ -10,7 +11,16 @@ import pytest
 
 from hdatune import load_run
 from scripts import cluster as clusters
-from tests.conftest import HDATUNE, QUICK_CONTROLS, is_running, outcome, partly_repeated_inline, wait_for
+from tests import own_methods
+from tests.conftest import (
+    HDATUNE,
+    QUICK_CONTROLS,
+    is_running,
+    outcome,
+    partly_repeated_inline,
+    read_candidates,
+    wait_for,
+)
 
 pytestmark = [pytest.mark.cluster, pytest.mark.xdist_group("cluster")]
 CANDIDATES = 1200
@@ -61,6 +71,24 @@ def test_a_wrong_token_is_refused(cluster, on_head):
         on_head("submit", "--dashboard", cluster.dashboard, "--out", "run", "--", *SEARCH[:5], RAY_AUTH_TOKEN="no"), 2
     )
     assert "refuses the token" in Path("errors.txt").read_text()
+
+
+def test_a_users_methods_are_submitted_resumed_and_used_though_some_raise_or_hang(cluster, on_head, tables, my_file):
+    """Only the submitter has the package."""
+    ours = {"PYTHONPATH": os.pathsep.join([str(own_methods.install_package()), os.environ.get("PYTHONPATH", "")])}
+    own = "'my_file:Mine': {mood: [calm, angry, sleepy]}, theirs: {sharpness: {uniform: [1, 2]}}"
+    Path("space.yaml").write_text(f"methods: {{{own}, {QUICK_CONTROLS}}}")
+    data = ["--source", "source.csv", "--target", "target.csv", "--test-fraction", 0.3, "--space", "space.yaml"]
+    methods = ["--method", "my_file:Mine", "--method", "theirs", "--candidates", 6, "--candidate-timeout", 3]
+    output(on_head("submit", "--dashboard", cluster.dashboard, "--out", "run", "--", "search", *data, *methods, **ours))
+    output(on_head("resume", "run", "--dashboard", cluster.dashboard, "--candidates", 8, "--trust", **ours))
+    lines = [line for line in read_candidates("run") if line["role"] == "transfer"]
+    errors = {line["params"]["mood"]: line["error"] for line in lines if line["status"] != "ok"}
+    assert "not today" in errors.pop("angry") and "did not end within 3 seconds" in errors.pop("sleepy")
+    assert (errors, sum(line["method"] == "theirs" for line in lines)) == ({}, 5)
+    run = load_run("run", trust=True)
+    assert {each["method"] for each in run.result["best_by_method"]} >= {"my_file:Mine", "theirs"}
+    assert run.score("new.csv")["accuracy"] > 0.9
 
 
 def test_a_job_uses_both_nodes_and_ends_as_a_local_search_though_one_is_killed(cluster, on_head):
