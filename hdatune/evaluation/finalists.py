@@ -83,9 +83,12 @@ def leaders(trials: list[Trial], margin: float) -> list[Trial]:
 
 
 def companions(winner: Trial, trials: list[Trial], eligible: Collection[str], most: int) -> list[Trial]:
-    """Return those to average with the winner: of all that validation cannot tell from it, each method's best first."""
+    """Return those to average with the winner: of all that validation cannot tell from it, each method's best first.
+
+    The tie-break has no say here: it finds better single candidates, but no better averages.
+    """
     bar = (winner.score or 0) - FURTHEST_BEHIND * standard_error(winner.fold_scores)
-    near = [each for each in ranked(trials) if each.method in eligible and (each.score or 0) >= bar]
+    near = [each for each in ranked(trials, finely=False) if each.method in eligible and (each.score or 0) >= bar]
     near = [winner, *(each for each in near if each.id != winner.id)]
     places = [sum(other.method == each.method for other in near[:index]) for index, each in enumerate(near)]
     return [near[index] for index in np.argsort(places, kind="stable")[1:most]]

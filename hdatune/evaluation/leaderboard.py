@@ -30,7 +30,8 @@ class Leaderboard:
         key = (trial.method, trial.status)
         self._firsts[key] = min(self._firsts.get(key, trial), trial, key=lambda each: each.id)
         if trial.status == OK:
-            self._best[trial.method] = ranked([*self._best.get(trial.method, []), trial])[:MOST_MEMBERS]
+            rivals = {each.id: each for each in [*self._best.get(trial.method, []), trial]}.values()
+            self._best[trial.method] = [ranked(rivals)[0], *ranked(rivals, finely=False)[:MOST_MEMBERS]]
 
     @property
     def notable(self) -> list[Trial]:

@@ -38,10 +38,10 @@ class Trial(Candidate):
         return cls(candidate.id, candidate.role, candidate.method, candidate.params, status, **outcome)
 
 
-def ranked(trials: Iterable[Trial]) -> list[Trial]:
-    """Return the finished trials, best first. Ties go to the higher ``tie_break``, and then to the lower id."""
+def ranked(trials: Iterable[Trial], finely: bool = True) -> list[Trial]:
+    """Return the finished trials, best first. Ties go to the higher tie-break, if ``finely``, then the lower id."""
     finished = [trial for trial in trials if trial.status == OK]
-    return sorted(finished, key=lambda trial: (-(trial.score or 0), -(trial.tie_break or 0), trial.id))
+    return sorted(finished, key=lambda trial: (-(trial.score or 0), -(trial.tie_break or 0) * finely, trial.id))
 
 
 def standard_error(fold_scores: Sequence[float]) -> float:

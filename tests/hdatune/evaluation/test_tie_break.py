@@ -8,7 +8,8 @@ import pytest
 from scipy.stats import norm
 
 from hdatune import resume, search
-from hdatune.evaluation.finalists import leaders
+from hdatune.evaluation.finalists import companions, leaders
+from hdatune.evaluation.leaderboard import Leaderboard
 from hdatune.evaluation.tie_break import margins, smoothed_accuracy
 from hdatune.models.candidate import OK, TARGET_ONLY, Trial
 from tests import simulated
@@ -36,6 +37,12 @@ def test_it_decides_only_among_equal_scores():
         for id_, (method, score, finer) in enumerate(rows)
     ]
     assert [each.id for each in leaders(trials, 0)] == [2, 1, 4]
+
+
+def test_it_picks_the_winner_of_many_but_not_its_companions():
+    trials = Leaderboard(Trial(id_, TARGET_ONLY, "lda", {}, OK, 1, tie_break=id_ / 50) for id_ in range(50)).notable
+    (winner,) = leaders(trials, 0)
+    assert [each.id for each in (winner, *companions(winner, trials, ["lda"], 4))] == [49, 0, 1, 2]
 
 
 def finished():
