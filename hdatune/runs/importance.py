@@ -5,6 +5,7 @@ import statistics
 from array import array
 from collections import Counter
 from collections.abc import Iterable
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ SAMPLE, FEWEST, FEWEST_EACH = 400, 6, 2
 TREES, DEPTH = 8, 6
 # The share of a range, at either end, that is its edge.
 EDGE = 0.1
-CHANCE = 0.05
+CHANCE, SHUFFLES, SPANS = 0.05, 1000, 8
 TOO_FEW, SAME_SCORE, NOT_VARIED = "too_few", "same_score", "not_varied"
 
 
@@ -61,7 +62,7 @@ class MethodTrials:
             shares = _shares(self.space, varied, trials, scores, seed)
             unranked = "" if shares else SAME_SCORE
         first = next(iter(shares), None)
-        is_clear = first is not None and _chance(self.space, first, trials, scores) * len(shares) < CHANCE
+        is_clear = first is not None and _chance(self.space, first, trials, scores, seed) * len(shares) < CHANCE
         # The best value of a parameter that matters little is an accident.
         telling = [name for name in varied if not shares or shares[name] >= 1 / (len(shares) + 1)]
         edges = [
@@ -171,19 +172,22 @@ def _shares(
     return dict(sorted(rounded.items(), key=lambda each: -each[1]))
 
 
-def _chance(space: MethodSpace, name: str, trials: list[Trial], scores: np.ndarray) -> float:
-    """Return Kruskal and Wallis's p-value for the scores, grouped by a parameter's value, or its third of those tried.
+def _chance(space: MethodSpace, name: str, trials: list[Trial], scores: np.ndarray, seed: int) -> float:
+    """Return how often shuffled scores set some of a parameter's values apart as far as the real ones do.
 
-    Shares add up to 1 even if no parameter matters, and this tells that case apart.
+    Shares add up to 1 even if no parameter matters, and this permutation test tells that case apart. A group is one
+    choice, or a span between quantiles. With k of n scores, whose deviations from the mean sum to s, it explains
+    s² n / (k (n − k)) of their sum of squares. The statistic is the most that any group explains.
     """
-    from scipy.stats import kruskal
-
     values, tried = space.dimensions[name].values, _values(trials, name)
-    scores = scores[[name in trial.params for trial in trials]]
-    if position(values, tried[0]) is None or len(set(tried)) <= 3:
-        groups = np.unique([repr(each) for each in tried], return_inverse=True)[1]
+    if position(values, tried[0]) is None:
+        groups = np.array([[each == value for each in tried] for value in dict.fromkeys(tried)])
     else:
-        groups = np.digitize(tried, np.quantile(tried, [1 / 3, 2 / 3]))
-    if np.ptp(scores) == 0 or np.ptp(groups) == 0:
-        return 1.0
-    return float(kruskal(*(scores[groups == group] for group in np.unique(groups))).pvalue)
+        cuts = np.unique(np.quantile(tried, np.linspace(0, 1, SPANS + 1), method="lower"))
+        groups = np.array([(low <= tried) & (tried <= high) for low, high in combinations_with_replacement(cuts, 2)])
+    groups = groups[~groups.all(axis=1)]
+    sizes, scores = groups.sum(axis=1), scores[[name in trial.params for trial in trials]]
+    orders = np.tile(scores - scores.mean(), (1 + SHUFFLES, 1))
+    orders[1:] = np.random.default_rng(seed).permuted(orders[1:], axis=1)
+    explained = ((orders @ groups.T) ** 2 / (sizes * (len(scores) - sizes))).max(axis=1).round(12)
+    return float(np.mean(explained >= explained[0]))

@@ -3,6 +3,7 @@
 import secrets
 import time
 import warnings
+import weakref
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from importlib.util import find_spec
@@ -65,6 +66,7 @@ class Dispatcher:
             for relay in self._relays:
                 relay.await_connection()
             self._open_relays = stack.pop_all()
+        weakref.finalize(self, self._open_relays.close)  # the search may fail before it begins
 
     def begin(self, settings: dict[str, Any]) -> None:
         self._seen = [set() for _ in range(settings["splits"])]
@@ -134,6 +136,10 @@ def _await(relay: Relay, show: Callable[[str], None], give_up: float) -> None:
 def _search_name(folder: RunFolder) -> str:
     """Return what trackers know the search by. It moves with the run, and a run that replaces it has another."""
     if (name := (folder.read(layout.TRACKING) or {}).get("search")) is None:
-        name = f"{path_safe(folder.path.resolve().name)[:39]}-{secrets.token_hex(4)}"
+        path = folder.path.resolve()
+        # An experiment's runs are named by their seeds, in a folder for each task.
+        has_task = layout.is_experiment(path.parent.parent.parent)
+        words = f"{path.parent.name[-24:]}-{path.name}" if has_task else path.name
+        name = f"{path_safe(words)[:39]}-{secrets.token_hex(4)}"
         write_json(folder.work / layout.TRACKING, {"format_version": layout.FORMAT_VERSION, "search": name})
     return path_safe(str(name))

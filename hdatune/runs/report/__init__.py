@@ -57,7 +57,7 @@ def render_report(run: Path, outputs: Path | None = None) -> str:
                 scores=comparison.scores(result),
                 gains=comparison.gains(result),
                 over_time=tried.over_time(),
-                by_parameter=tried.by_parameter(),
+                by_parameter=sorted(tried.by_parameter(), key=lambda each: each.best.method != result["method"]),
                 plane=tried.plane,
                 confusion=grids.confusion(details["confusion"]),
                 similarity=similarity and grids.similarity(similarity["matrices"]["linear"]),

@@ -15,8 +15,9 @@ from hdatune.runs.parameters import is_number, scrambled
 from hdatune.runs.report.axes import Axis, Tick
 
 SAMPLE = 1000
-# A few failures would otherwise press all the rest against the top.
-LOWEST_QUANTILE = 0.1
+# Failures would otherwise press all the rest against the top. So the axis of scores leaves out their lowest tenth, and
+# any that are both 5 points behind the best and 4 times as far behind as the median.
+LOWEST_QUANTILE, NEAR_POINTS, FAR_BEHIND = 0.1, 5, 4
 LEAST_POINTS = 2
 FEW_VALUES = 5
 LOG_RATIO = 20
@@ -145,7 +146,8 @@ def _shades(scores: np.ndarray) -> list[tuple[str, str, np.ndarray]]:
 
 
 def _score_axis(scores: np.ndarray) -> Axis:
-    return Axis.around(100 * np.quantile(scores, LOWEST_QUANTILE, method="lower"), 100 * scores.max(), LEAST_POINTS)
+    lowest, median, best = 100 * np.quantile(scores, [LOWEST_QUANTILE, 0.5, 1], method="lower")
+    return Axis.around(max(lowest, best - max(NEAR_POINTS, FAR_BEHIND * (best - median))), best, LEAST_POINTS)
 
 
 def _dots(x: np.ndarray, y: np.ndarray) -> str:
