@@ -3,6 +3,7 @@
 import os
 import shutil
 from itertools import chain
+from collections.abc import Iterable
 from pathlib import Path
 
 from hdatune.config import ResumeOptions, SearchOptions
@@ -31,7 +32,7 @@ class LoggingFolder(RunFolder):
     def begin(self, write_inputs: Writer) -> None:
         super().begin(_logged("inputs", write_inputs))
 
-    def append(self, split: int, trials: list[Trial]) -> None:
+    def append(self, split: int, trials: Iterable[Trial]) -> None:
         super().append(split, trials)
         write_message("records", split=split, records=[vars(trial) for trial in trials])
 

@@ -51,8 +51,12 @@ class ProgressReporter:
         self._bar.update(self._line, description=description)
 
     def add(self, split: int, trials: Iterable[Trial]) -> None:
-        trials = [trial for trial in trials if trial.role != SHUFFLED_SOURCE]
-        self.done += len(trials)
+        if isinstance(trials, journal.Records):  # a batch, which is of one method, and need not be read
+            self.done += len(trials)
+            trials = filter(None, [trials.best])
+        else:
+            trials = [trial for trial in trials if trial.role != SHUFFLED_SOURCE]
+            self.done += len(trials)
         if split == self._last_split:
             rivals = [each for each in (self.leader, *trials) if each and each.score and each.method in self._eligible]
             self.leader = next(iter(ranked(rivals)), None)
