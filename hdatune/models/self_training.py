@@ -43,18 +43,24 @@ def self_train(
     if is_open.sum() < len(counts):
         return head, _without_rows(head.scores(X), counts) if priors == "uniform" else offsets
     for number in range(1, rounds + 1):
-        scores = head.scores(X)
-        shares = softmax(scores / natural_temperature(scores[is_open]), axis=1)
+        scores = _by_column(head.scores(X))
+        shares = softmax(scores / natural_temperature(_by_column(scores[is_open])), axis=1)
         # In thousands of dimensions, neighbours say too little to be worth finding.
         if X.shape[1] <= WIDE:
             shares = _spread(shares, known, target.shared(_neighbours))
-        shares = _shifted(shares[is_open], shift(shares[is_open], counts, priors))
+        shares = _by_column(shares[is_open])
+        shares = _shifted(shares, shift(shares, counts, priors))
         codes = target.codes.copy()
         codes[rows[is_open]] = most_confident(shares, FIRST_SHARE + (LAST_SHARE - FIRST_SHARE) * number / rounds)
         head = fit(target.relabelled(codes))
-    scores = head.scores(X)[is_open]
+    scores = _by_column(head.scores(X)[is_open])
     temperature = natural_temperature(scores)
     return head, temperature * shift(softmax(scores / temperature, axis=1), counts, priors)
+
+
+def _by_column(values: np.ndarray) -> np.ndarray:
+    """Stored so, the few classes of many rows are summed and compared several times as fast."""
+    return np.asfortranarray(values)
 
 
 def shift(shares: np.ndarray, counts: np.ndarray, priors: str | None) -> np.ndarray:
@@ -74,10 +80,13 @@ def shift(shares: np.ndarray, counts: np.ndarray, priors: str | None) -> np.ndar
         predicted = np.bincount(shares.argmax(axis=1), minlength=len(counts)) / len(shares)
         doubt = np.abs(predicted - wanted).sum() / 2 / max(0.1, 0.3 / counts.mean() ** 0.5) - 1
         wanted = wanted + np.clip(doubt, 0, 1) * (shares.mean(axis=0) - wanted)
-    tiny = np.finfo(float).eps
+    tiny = np.finfo(float).eps * len(shares)
+    wanted = wanted * len(shares) + tiny
     for _ in range(BALANCING_STEPS):
-        offsets += np.log((wanted + tiny) / (_shifted(shares, offsets).mean(axis=0) + tiny))
-        offsets = (offsets - offsets.mean()).clip(-LARGEST_SHIFT, LARGEST_SHIFT)
+        weights = np.exp(offsets)
+        totals = weights * (1 / shares.dot(weights)).dot(shares)  # of `_shifted`, which need not be formed
+        offsets += np.log(wanted / (totals + tiny))
+        offsets = np.minimum(np.maximum(offsets - offsets.sum() / len(offsets), -LARGEST_SHIFT), LARGEST_SHIFT)
     return offsets
 
 
@@ -107,19 +116,22 @@ def _pool(domain: Domain) -> tuple[np.ndarray, Matrix]:
 
 
 def _neighbours(domain: Domain) -> sparse.csr_array:
-    """A matrix that averages over each row's nearest rows, and over those to which it is near."""
-    X = domain.shared(_pool)[1]
+    """A matrix that averages over each unlabelled row's nearest rows, and over those to which it is near."""
+    rows, X = domain.shared(_pool)
     with config_context(working_memory=64):
         links = sparse.csr_array(kneighbors_graph(X, min(NEIGHBOURS, X.shape[0] - 1)))
     links = links + links.T
-    return sparse.diags_array(1 / links.sum(axis=1)) @ links
+    return sparse.diags_array((domain.codes[rows] == UNLABELLED) / links.sum(axis=1)) @ links
 
 
 def _spread(shares: np.ndarray, known: np.ndarray, neighbours: sparse.csr_array) -> np.ndarray:
     """Iterate Q ← a · neighbours Q + (1 − a) P, with the labelled rows held at their labels."""
     is_known = known != UNLABELLED
     shares[is_known] = np.eye(shares.shape[1])[known[is_known]]
-    weight, spread = NEIGHBOURS_WEIGHT * ~is_known[:, None], shares
+    spread = np.ascontiguousarray(shares)
+    own = spread * np.where(is_known, 1, 1 - NEIGHBOURS_WEIGHT)[:, None]
     for _ in range(SPREADING_STEPS):
-        spread = shares + weight * (neighbours @ spread - shares)
+        spread = neighbours @ spread
+        spread *= NEIGHBOURS_WEIGHT
+        spread += own
     return spread
