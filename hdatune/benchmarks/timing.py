@@ -1,5 +1,6 @@
 """Timing hdatune itself: a whole command from outside, or the flow of batches."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -26,13 +27,8 @@ class Command(NamedTuple):
     seconds: float
     first_candidate_seconds: float
     megabytes: float
-
-
-class Flow(NamedTuple):
-    """Both count from when every worker has returned a batch. ``driver_seconds`` is CPU time for each batch."""
-
-    candidates_per_second: float
-    driver_seconds: float
+    candidates: int
+    test: float
 
 
 def help_seconds() -> float:
@@ -41,10 +37,12 @@ def help_seconds() -> float:
     return time.perf_counter() - started
 
 
-def time_search(*options: str) -> Command:
+def time_search(*options: str, source: Path | None = None) -> Command:
+    """Run this hdatune, or the one whose ``source`` is in that folder."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as output:
         records, started, first = Path(folder, layout.CANDIDATES), time.perf_counter(), 0.0
-        process = psutil.Popen([*HDATUNE, "search", *options, "--out", folder], stdout=output, stderr=output)
+        command = [*HDATUNE, "search", *options, "--out", folder]
+        process = psutil.Popen(command, stdout=output, stderr=output, cwd=source)
         watched = [process]
         peaks: dict[int, int] = {}
         while process.poll() is None:
@@ -58,27 +56,22 @@ def time_search(*options: str) -> Command:
         if process.returncode:
             output.seek(0)
             raise SearchError(f"A timed search failed: {output.read()[-500:]}")
-    return Command(seconds, first, sum(peaks.values()) / 1e6)
+        result = json.loads(Path(folder, layout.RESULT).read_bytes())
+    return Command(seconds, first, sum(peaks.values()) / 1e6, result["tried"], result["test"])
 
 
-def time_flow(workload: Workload, n_workers: int) -> Flow:
-    """Run the workload, and write its records as a search does."""
+def candidates_per_second(workload: Workload, n_workers: int) -> float:
+    """Run the workload, and write its records as a search does. Count from when every worker has returned a batch."""
     workers: set[int | None] = set()
-    executor = RayExecutor(ExecutorOptions(max_concurrent=n_workers))
+    executor, count = RayExecutor(ExecutorOptions(max_concurrent=n_workers)), 0
     with tempfile.TemporaryDirectory() as folder, closing(executor.run(workload)) as events:
         for results in (event for event in events if isinstance(event, Results)):
             journal.append(Path(folder, layout.CANDIDATES), results.trials)
             if results.process not in workers:
                 workers.add(results.process)
-                (driver,) = (
-                    each
-                    for each in psutil.Process().children()
-                    if "hdatune.executors.ray_tune.driver" in each.cmdline()
-                )
-                began, cpu_before, sizes = time.perf_counter(), sum(driver.cpu_times()[:2]), []
+                began, count = time.perf_counter(), 0
             else:
-                sizes.append(len(results.trials))
-                ended, cpu_after = time.perf_counter(), sum(driver.cpu_times()[:2])
-    if len(workers) != n_workers or not sizes:
+                ended, count = time.perf_counter(), count + len(results.trials)
+    if len(workers) != n_workers or not count:
         raise SearchError("A timed search ended before all its workers had started. Leave out --quick.")
-    return Flow(sum(sizes) / (ended - began), (cpu_after - cpu_before) / len(sizes))
+    return count / (ended - began)

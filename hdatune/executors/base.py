@@ -8,6 +8,7 @@ from typing import NamedTuple, Self, TypeAlias
 from hdatune.config import ExecutorOptions
 from hdatune.models.candidate import Trial
 from hdatune.models.fitters.base import Fitter
+from hdatune.runs.journal import Records
 from hdatune.tuning.plan import Budget, planned
 from hdatune.tuning.scheduler import Scheduler
 
@@ -48,7 +49,7 @@ class Results(NamedTuple):
     """
 
     split: int
-    trials: list[Trial]
+    trials: Records | list[Trial]
     node: str | None
     process: int | None
 

@@ -3,7 +3,7 @@
 import re
 import shutil
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -214,7 +214,7 @@ class RunFolder:
     def trials(self, split: int) -> Iterator[Trial]:
         return journal.read(self._journals(self.work)[split])
 
-    def append(self, split: int, trials: list[Trial]) -> None:
+    def append(self, split: int, trials: Iterable[Trial]) -> None:
         with self._writing():
             journal.append(layout.candidates_file(self.work, split, self.n_splits), trials)
 
@@ -226,7 +226,7 @@ class RunFolder:
             for ours, staged in zip(self._journals(self.work), self._journals(stage), strict=True):
                 journal.write_sorted(ours, staged)
             if destination != self.work:
-                for name in (*layout.INPUTS, JOB):
+                for name in (*layout.INPUTS, JOB, layout.TRACKING):
                     with suppress(FileNotFoundError):
                         shutil.copy(self.work / name, stage)
                 kept.replace_data(destination, self.work)

@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,11 +14,12 @@ from hdatune.errors import SearchError
 from hdatune.evaluation.finalists import choose
 from hdatune.evaluation.leaderboard import Leaderboard
 from hdatune.evaluation.predictions import Predictions
-from hdatune.executors.base import Executor, Notice, Ready, Results, Workload
+from hdatune.executors.base import Event, Executor, Notice, Ready, Results, Workload
 from hdatune.executors.inline import InlineExecutor
 from hdatune.models.candidate import OK
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.importance import describe_parameters
+from hdatune.runs.journal import Records
 from hdatune.runs.outputs import write_inputs, write_outputs
 from hdatune.runs.result import build_result
 from hdatune.runs.run import Run
@@ -91,20 +93,28 @@ def _search(study: Study, folder: RunFolder, executor: Executor, reporter: Progr
     if not (any(workload.folds) or executor.options.address or workload.fitter.own_methods):
         executor = InlineExecutor(executor.options)
     before = max((trial.elapsed_seconds for split in known for trial in split.values()), default=0)
-    began = time.monotonic()
     with closing(executor.run(workload)) as events:
-        for event in events:
-            if isinstance(event, Results):
-                elapsed = round(before + time.monotonic() - began, 2)
-                folder.append(event.split, [replace(trial, elapsed_seconds=elapsed) for trial in event.trials])
-                usage.add(event)
-                reporter.show("Searching")
-                reporter.add(event.split, event.trials)
-            elif isinstance(event, Notice):
-                warnings.warn(event.text, stacklevel=2)
-            elif isinstance(event, Ready):
-                began = time.monotonic()
-                reporter.ready()
+        record(events, folder, reporter, usage, before)
+
+
+def record(
+    events: Iterable[Event], folder: RunFolder, reporter: ProgressReporter, usage: Usage, before: float = 0
+) -> None:
+    """Write and show what an executor yields. The run has searched for so many seconds ``before``."""
+    began = time.monotonic()
+    for event in events:
+        if isinstance(event, Results):
+            elapsed = round(before + time.monotonic() - began, 2)
+            recorded = Records.of(event.trials).recorded_after(elapsed)
+            folder.append(event.split, recorded)
+            usage.add(event)
+            reporter.show("Searching")
+            reporter.add(event.split, recorded)
+        elif isinstance(event, Notice):
+            warnings.warn(event.text, stacklevel=2)
+        elif isinstance(event, Ready):
+            began = time.monotonic()
+            reporter.ready()
 
 
 def finish(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> None:

@@ -2,28 +2,19 @@
 
 import time
 import warnings
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 from hdatune.evaluation.cross_validation import cross_validate
 from hdatune.models.candidate import FAILED, Candidate, Trial
 from hdatune.models.fitters.base import Fitter
+from hdatune.runs.journal import Records
+from hdatune.tuning.samplers.random import RandomSampler
 from hdatune.tuning.samplers.tpe import TPESampler
 
-
-class PendingTrial(NamedTuple):
-    """The candidate at ``place`` among its method's. With a ``sampler``, its parameters are yet to be chosen.
-
-    ``deaths`` counts the workers that died while it ran alone.
-    """
-
-    place: int
-    candidate: Candidate
-    sampler: TPESampler | None = None
-    deaths: float = 0
-
-    def resolved(self) -> Candidate:
-        return replace(self.candidate, params=self.sampler.sample(self.place)) if self.sampler else self.candidate
+# A candidate's place among its method's, its id, and its parameters unless the sampler is yet to choose them.
+# It is a plain tuple, since a large cluster takes a hundred thousand of them in a second.
+Pending: TypeAlias = tuple[int, int, dict[str, Any] | None]
 
 
 @dataclass(frozen=True)
@@ -35,17 +26,33 @@ class Batch:
     """
 
     split: int
-    pending: list[PendingTrial]
+    role: str
+    method: str
+    pending: list[Pending]
+    sampler: RandomSampler | TPESampler
     thresholds: list[float]
     seconds_left: float
     seconds: float
-    refusal: str | None = None
+    refusal: str | None
 
-    def run(self, fitter: Fitter) -> list[Trial]:
+    def candidate(self, pending: Pending) -> Candidate:
+        place, id_, params = pending
+        return Candidate(id_, self.role, self.method, self.sampler.sample(place) if params is None else params)
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return list(map(self.candidate, self.pending))
+
+    def failed(self, cause: str) -> Records:
+        return Records.of(Trial.of(each, FAILED, error=cause) for each in self.candidates)
+
+    def run(self, fitter: Fitter) -> Records:
         if self.refusal:
-            return [Trial.of(each.resolved(), FAILED, error=self.refusal) for each in self.pending]
+            return self.failed(self.refusal)
         deadline = time.monotonic() + self.seconds_left
-        wanted = (each for each in self.pending if each.place == 0 or time.monotonic() < deadline)
+        wanted = (each for each in self.pending if each[0] == 0 or time.monotonic() < deadline)
         # A caller that turns warnings into errors must get the same trials as a worker does.
         with warnings.catch_warnings(action="ignore"):
-            return [cross_validate(fitter, each.resolved(), self.split, self.thresholds) for each in wanted]
+            return Records.of(
+                cross_validate(fitter, self.candidate(each), self.split, self.thresholds) for each in wanted
+            )

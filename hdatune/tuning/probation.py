@@ -1,5 +1,6 @@
 """Giving up a method whose every candidate hangs or crashes, before each has cost a timeout or a worker."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from hdatune.models.candidate import Trial
@@ -30,7 +31,7 @@ class Probation:
             return None
         return f"it was not tried, since the method's first {PROBES} candidates all hung or killed their workers"
 
-    def tell(self, trials: list[Trial]) -> None:
+    def tell(self, trials: Iterable[Trial]) -> None:
         for trial in trials if self.is_open else ():
             if trial.id in self.probes:
                 is_lost = (trial.error or "").startswith((HUNG, CRASHED))

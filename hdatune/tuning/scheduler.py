@@ -3,10 +3,12 @@
 import math
 import statistics
 import time
-from collections.abc import Container
+from collections import defaultdict
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
-from hdatune.models.candidate import FAILED, Trial, standard_error
+from hdatune.models.candidate import Trial, standard_error
+from hdatune.runs.journal import Records
 from hdatune.tuning.batch import Batch
 from hdatune.tuning.plan import Budget
 from hdatune.tuning.probation import CRASHED, HUNG
@@ -74,6 +76,7 @@ class Scheduler:
             entrants.setdefault((queue.split, queue.budget.role), []).append(queue)
         self._races = [Race(queues) for queues in entrants.values()]
         self._time_limit, self._deadline = time_limit, math.inf
+        self._deaths: dict[tuple[int, int], float] = defaultdict(float)
 
     def _ready(self) -> list[TrialQueue]:
         in_time = time.monotonic() < self._deadline
@@ -96,16 +99,15 @@ class Scheduler:
         if queue is None:
             return None
         queue.running += 1
-        pending, seconds_left = queue.take(workers), self._deadline - time.monotonic()
-        return Batch(queue.split, pending, queue.thresholds, seconds_left, queue.seconds, queue.probation.refusal)
+        return queue.take(workers, self._deadline - time.monotonic())
 
     def _returned(self, batch: Batch) -> TrialQueue:
-        queue = self._queues[batch.split, batch.pending[0].candidate.method]
+        queue = self._queues[batch.split, batch.method]
         queue.running -= 1
         return queue
 
-    def tell(self, batch: Batch, trials: list[Trial]) -> None:
-        self._returned(batch).tell(trials)
+    def tell(self, batch: Batch, trials: Iterable[Trial]) -> None:
+        self._returned(batch).tell(Records.of(trials))
 
     def lose(self, batch: Batch, with_its_node: bool = False, timeout: float | None = None) -> list[Trial]:
         """Take back a batch whose worker died, or was killed after the ``timeout``.
@@ -113,16 +115,12 @@ class Scheduler:
         Its candidates run again one at a time, so the culprit falls alone. Return the trial of a candidate that has now
         hung alone, or died alone twice.
         """
-        queue = self._returned(batch)
-        if timeout is None:
-            blame = BLAME_FOR_A_NODE if with_its_node else 1
-            cause = f"{CRASHED}; it may need more memory than a worker has"
-        else:
-            blame, cause = FATAL_DEATHS, f"{HUNG} {timeout:g} seconds, the --candidate-timeout"
-        if len(batch.pending) > 1:
-            blame = 0
-        pending = [each._replace(deaths=each.deaths + blame) for each in batch.pending]
-        queue.retry([each for each in pending if each.deaths < FATAL_DEATHS])
-        failed = [Trial.of(each.resolved(), FAILED, error=cause) for each in pending if each.deaths >= FATAL_DEATHS]
-        queue.tell(failed)
-        return failed
+        queue, first = self._returned(batch), (batch.split, batch.pending[0][1])
+        if len(batch.pending) == 1:
+            self._deaths[first] += FATAL_DEATHS if timeout else BLAME_FOR_A_NODE if with_its_node else 1
+        if self._deaths[first] < FATAL_DEATHS:
+            queue.retry(batch.pending)
+            return []
+        hung = timeout and f"{HUNG} {timeout:g} seconds, the --candidate-timeout"
+        queue.tell(failed := batch.failed(hung or f"{CRASHED}; it may need more memory than a worker has"))
+        return list(failed)

@@ -2,16 +2,17 @@
 
 import math
 import zlib
-from collections import deque
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, repeat
+from typing import Any
 
-from hdatune.models.candidate import OK, Candidate, Trial
-from hdatune.tuning.batch import PendingTrial
+from hdatune.models.candidate import Trial, ranked
+from hdatune.runs.journal import Records
+from hdatune.tuning.batch import Batch, Pending
 from hdatune.tuning.plan import Budget
 from hdatune.tuning.probation import PROBES, Probation
 from hdatune.tuning.pruner import pruning_thresholds
-from hdatune.tuning.samplers.random import random_points
+from hdatune.tuning.samplers.random import RandomSampler
 from hdatune.tuning.samplers.tpe import LATEST_KEPT, TPESampler, remembered
 
 # An adaptive round is a quarter of what went before it, within these bounds, so that a long search fills a cluster.
@@ -25,8 +26,8 @@ BATCHES_PER_SECOND = 200
 class TrialQueue:
     """One method's candidates for one split. An adaptive round waits for the whole of the round before it.
 
-    ``known`` holds the trials of the journal by id, which take their places without running again. ``best``
-    has the fold scores of its best candidate, and ``running`` counts its batches that are out.
+    ``known`` holds the trials of the journal by id, which take their places without running again. ``running``
+    counts its batches that are out.
     """
 
     def __init__(
@@ -35,20 +36,25 @@ class TrialQueue:
         self.probation, self.running = Probation(is_passed=is_trusted), 0
         self.split, self.n_folds, self.budget, self._known = split, n_folds, budget, known
         self.count = budget.count if n_folds else 1
-        self.thresholds: list[float] = []
-        self.best: list[float] = []
-        self._best_rank = (-math.inf, 0)
+        self._thresholds: list[float] = []
+        self._best: list[Trial] = []
         self._limit = min(self.count, budget.opening or self.count)
         self.seconds = self._measured_seconds = budget.seconds * max(n_folds, 1)
         self._seed = [seed, split, zlib.crc32(budget.method.encode())]
         self._first_ids: Iterator[int] = iter(budget.ids[0])
         self._extensions = list(budget.ids[1:])
         self._ids = chain(self._first_ids, *self._extensions)
-        self._random_points = random_points(budget.space, self._seed)
+        self._sampler: RandomSampler | TPESampler = RandomSampler(budget.space, self._seed)
+        self._points: Iterator[dict[str, Any] | None] = self._sampler.known_points()
         self._proposed = self._unanswered = 0
         self._history: list[Trial] = []
-        self._waiting: deque[PendingTrial] = deque()
-        self._suspects: deque[PendingTrial] = deque()
+        self._waiting: list[Pending] = []
+        self._suspects: list[Pending] = []
+
+    @property
+    def best(self) -> list[float]:
+        """The fold scores of its best candidate."""
+        return self._best[0].fold_scores if self._best else []
 
     @property
     def progress(self) -> float:
@@ -79,51 +85,49 @@ class TrialQueue:
             self._start_round()
         upcoming = self._suspects or self._waiting
         places = 1 if not in_time else PROBES if self.probation.is_open else math.inf
-        return bool(upcoming) and upcoming[0].place < places
+        return bool(upcoming) and upcoming[0][0] < places
 
-    def take(self, workers: int) -> list[PendingTrial]:
-        if self._suspects or self.probation.is_open:
-            return [(self._suspects or self._waiting).popleft()]
-        left = len(self._waiting) + (0 if self.budget.adaptive else self._limit - self._proposed)
-        seconds = max(BATCH_SECONDS, workers / BATCHES_PER_SECOND)
-        size = math.ceil(min(seconds / self._measured_seconds, left / workers, len(self._waiting)))
-        return [self._waiting.popleft() for _ in range(size)]
+    def take(self, workers: int, seconds_left: float) -> Batch:
+        source, size = self._suspects or self._waiting, 1
+        if not self._suspects and not self.probation.is_open:
+            left = len(self._waiting) + (0 if self.budget.adaptive else self._limit - self._proposed)
+            seconds = max(BATCH_SECONDS, workers / BATCHES_PER_SECOND)
+            size = math.ceil(min(seconds / self._measured_seconds, left / workers))
+        pending, source[:size] = source[:size], []
+        role, method, refusal = self.budget.role, self.budget.method, self.probation.refusal
+        return Batch(
+            self.split, role, method, pending, self._sampler, self._thresholds, seconds_left, self.seconds, refusal
+        )
 
-    def tell(self, trials: list[Trial]) -> None:
-        self._unanswered -= len(trials)
-        self.probation.tell(trials)
+    def tell(self, records: Records) -> None:
+        self._unanswered -= len(records)
+        self.probation.tell(records)
         if self.budget.adaptive:
-            self._history += trials
-        for trial in trials:
-            if trial.score is not None and (trial.score, -trial.id) > self._best_rank:
-                self.best, self._best_rank = trial.fold_scores, (trial.score, -trial.id)
-        if timings := [trial.seconds for trial in trials if trial.status == OK]:
+            self._history += records
+        self._best = ranked([*self._best, *filter(None, [records.best])])[:1]
+        if records.mean_seconds is not None:
             # Batches grow by steps, since one cheap candidate says little of the next.
-            self._measured_seconds = max(sum(timings) / len(timings), self._measured_seconds / 2)
+            self._measured_seconds = max(records.mean_seconds, self._measured_seconds / 2)
 
-    def retry(self, pending: list[PendingTrial]) -> None:
-        self._suspects = deque(sorted([*self._suspects, *pending], key=lambda each: each.place))
+    def retry(self, pending: list[Pending]) -> None:
+        self._suspects = sorted([*self._suspects, *pending])
 
     def _start_round(self) -> None:
-        budget, sampler = self.budget, None
-        size = min(max(self._proposed // 4, SMALLEST_ROUND), LARGEST_ROUND) if budget.adaptive else LARGEST_ROUND
-        if self._proposed < SMALLEST_ROUND:  # an opening cuts the first round in two
-            size -= self._proposed
+        budget, first = self.budget, self._proposed
+        size = min(max(first // 4, SMALLEST_ROUND), LARGEST_ROUND) if budget.adaptive else LARGEST_ROUND
+        if first < SMALLEST_ROUND:  # an opening cuts the first round in two
+            size -= first
         if len(self._history) >= SMALLEST_ROUND:
             self._history = remembered(sorted(self._history, key=lambda trial: trial.id))
-            self.thresholds = pruning_thresholds(self._history[-LATEST_KEPT:], self.n_folds)
-            sampler = TPESampler(budget.space, self._history.copy(), self._seed)
-        pending = []
-        for place, id_ in enumerate(islice(self._ids, min(size, self._limit - self._proposed)), self._proposed):
-            params = {} if sampler else next(self._random_points)
-            self._proposed += 1
-            self._unanswered += 1
-            if place < PROBES:
-                self.probation.probes.add(id_)
-            if id_ in self._known:
-                self.tell([self._known[id_]])
-            else:
-                pending.append(PendingTrial(place, Candidate(id_, budget.role, budget.method, params), sampler))
-        # Neighbours then share their scaled and factorised data.
-        pending.sort(key=lambda each: (min(each.place, PROBES), each.candidate.params.get("scaling", "")))
-        self._waiting += pending
+            self._thresholds = pruning_thresholds(self._history[-LATEST_KEPT:], self.n_folds)
+            self._sampler, self._points = TPESampler(budget.space, self._history.copy(), self._seed), repeat(None)
+        self._proposed = min(first + size, self._limit)
+        self._unanswered += self._proposed - first
+        pending = list(zip(range(first, self._proposed), self._ids, self._points, strict=False))
+        self.probation.probes.update(id_ for place, id_, _ in pending[:PROBES] if place < PROBES)
+        if self._known:
+            self.tell(Records.of(self._known[id_] for _, id_, _ in pending if id_ in self._known))
+            pending = [each for each in pending if each[1] not in self._known]
+        if "scaling" in budget.space.dimensions:  # neighbours then share their scaled and factorised data
+            pending.sort(key=lambda each: (min(each[0], PROBES), (each[2] or {}).get("scaling", "")))
+        self._waiting = pending

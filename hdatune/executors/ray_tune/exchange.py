@@ -5,6 +5,7 @@ their number. Here a batch costs the same however many workers there are, and on
 """
 
 import asyncio
+import pickle
 from typing import Any, NamedTuple
 
 import ray
@@ -23,12 +24,13 @@ class Load(NamedTuple):
 class Exchange:
     def __init__(self) -> None:
         self._current = Load(0, None)
-        self._actors: dict[str, Any] = {}
+        self._actors: dict[str, bytes] = {}
         self._waiting: dict[str, asyncio.Future[bytes | Load]] = {}
         self._answers: list[Answer] = []
         self._has_answers = asyncio.Event()
 
-    async def enrol(self, worker: str, actor: Any) -> None:
+    async def enrol(self, worker: str, actor: bytes) -> None:
+        """The handle stays pickled until it is needed, since reading it imports all of Tune."""
         self._actors[worker] = actor
 
     async def swap(self, answer: Answer) -> bytes | Load:
@@ -57,4 +59,4 @@ class Exchange:
             self._waiting.popitem()[1].set_result(load)
 
     async def kill(self, worker: str) -> None:
-        ray.kill(self._actors.pop(worker))
+        ray.kill(pickle.loads(self._actors.pop(worker)))

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 import ray
+from ray import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from hdatune.executors.ray_tune.exchange import Load
@@ -27,7 +28,7 @@ class Worker(tune.Trainable):
         self.serve(self.trial_id)
 
     def serve(self, name: str) -> NoReturn:
-        ray.get(self._exchange.enrol.remote(name, ray.get_runtime_context().current_actor))
+        ray.get(self._exchange.enrol.remote(name, cloudpickle.dumps(ray.get_runtime_context().current_actor)))
         node, search, fitter, trials = ray.util.get_node_ip_address(), 0, None, None
         while True:
             order = ray.get(self._exchange.swap.remote(Answer(name, search, node, os.getpid(), trials)))
@@ -48,5 +49,5 @@ class Worker(tune.Trainable):
         threadpool_limits(self._threads)
         return fitter
 
-    def validate(self, batch: Any, fitter: Any) -> list[Any]:
+    def validate(self, batch: Any, fitter: Any) -> Any:
         return batch.run(fitter)

@@ -30,7 +30,7 @@ def test_the_papers_solver_scores_a_setting_as_the_search_does(monkeypatch):
 @pytest.mark.parametrize(("value", "status"), [(1.6, 1), (1.8, 0), (2.1, 1)])
 def test_a_missed_target_fails_the_command(value, status, cli, monkeypatch):
     figures = [speed.Figure("bounded", value, "", least=1.7, most=2), speed.Figure("free", 9, "")]
-    monkeypatch.setattr(speed, "measure", lambda size: figures)
+    monkeypatch.setattr(speed, "measure", lambda *_: figures)
     done = cli("benchmark", "speed")
     assert (done.status, "missed" in done.out) == (status, bool(status))
     assert [each["met"] for each in json.loads(cli("benchmark", "speed", "--json").out)] == [not status, True]

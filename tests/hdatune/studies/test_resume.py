@@ -166,8 +166,8 @@ def test_one_quick_candidate_does_not_swell_the_next_batch():
     plan = [Budget("scp-ova", "transfer", space, False, True, 500, seconds=6, ids=(range(500),))]
     scheduler = Scheduler(plan, [5], 0, [{}], math.inf)
     for status in ("failed", "ok", "ok"):
-        (pending,) = (batch := scheduler.next_batch(1)).pending
-        scheduler.tell(batch, [Trial.of(pending.candidate, status, seconds=0.002)])
+        (candidate,) = (batch := scheduler.next_batch(1)).candidates
+        scheduler.tell(batch, [Trial.of(candidate, status, seconds=0.002)])
     for _ in range(4):
         assert scheduler.lose(scheduler.next_batch(1), with_its_node=True) == []
 
@@ -257,8 +257,8 @@ def test_a_lost_batch_runs_again_and_only_a_candidate_that_always_kills_fails():
         def run(self, workload):
             scheduler, lost = workload.scheduler(), 0
             while batch := scheduler.next_batch(1):
-                if 40 in [each.candidate.id for each in batch.pending] or not lost:
-                    trials, lost = scheduler.lose(batch, "it killed its worker"), lost + 1
+                if 40 in [each.id for each in batch.candidates] or not lost:
+                    trials, lost = scheduler.lose(batch), lost + 1
                 else:
                     scheduler.tell(batch, trials := batch.run(workload.fitter))
                 yield Results(batch.split, trials, None, None)

@@ -130,7 +130,7 @@ def race(levels, seconds, known=None, workers=1, extended=False):
     while not scheduler.is_finished:
         for batch in reversed(list(filter(None, [scheduler.next_batch(workers) for _ in range(workers)]))):
             done = []
-            for candidate in (each.resolved() for each in batch.pending):
+            for candidate in batch.candidates:
                 level = levels[candidate.method]
                 assert candidate.id not in records
                 done.append(
