@@ -77,9 +77,7 @@ def leaders(trials: list[Trial], margin: float) -> list[Trial]:
         if trial.method not in bars or (trial.score or 0) > bars[trial.method]:
             best[trial.method] = trial
     in_order = [best[name] for name in sorted(best, key=precedence)]
-    return sorted(
-        in_order, key=lambda each: (-(each.score or 0) - margin * head_start(each.method), -(each.tie_break or 0))
-    )
+    return sorted(in_order, key=lambda each: (-(each.score or 0) - margin * head_start(each.method), -each.finer_score))
 
 
 def companions(winner: Trial, trials: list[Trial], eligible: Collection[str], most: int) -> list[Trial]:

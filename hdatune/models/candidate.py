@@ -7,6 +7,8 @@ from typing import Any
 
 TRANSFER, TARGET_ONLY, SHUFFLED_SOURCE = "transfer", "target_only", "shuffled_source"
 OK, PRUNED, FAILED = "ok", "pruned", "failed"
+# From this score up, validation has too few errors left to tell candidates apart.
+NEAR_PERFECT = 0.95
 
 
 @dataclass(frozen=True)
@@ -33,15 +35,20 @@ class Trial(Candidate):
     elapsed_seconds: float = 0.0
     tie_break: float | None = None
 
+    @property
+    def finer_score(self) -> float:
+        """The ``tie_break`` counts only for a near-perfect score. Lower down, it made the saved averages worse."""
+        return (self.tie_break or 0) * ((self.score or 0) >= NEAR_PERFECT)
+
     @classmethod
     def of(cls, candidate: Candidate, status: str, **outcome: Any) -> "Trial":
         return cls(candidate.id, candidate.role, candidate.method, candidate.params, status, **outcome)
 
 
 def ranked(trials: Iterable[Trial], finely: bool = True) -> list[Trial]:
-    """Return the finished trials, best first. Ties go to the higher tie-break, if ``finely``, then the lower id."""
+    """Return the finished trials, best first. Ties go to the `finer_score`, if ``finely``, then the lower id."""
     finished = [trial for trial in trials if trial.status == OK]
-    return sorted(finished, key=lambda trial: (-(trial.score or 0), -(trial.tie_break or 0) * finely, trial.id))
+    return sorted(finished, key=lambda trial: (-(trial.score or 0), -trial.finer_score * finely, trial.id))
 
 
 def standard_error(fold_scores: Sequence[float]) -> float:

@@ -30,8 +30,8 @@ def test_margins_without_spread_have_a_score():
     assert [smoothed_accuracy([np.full(3, lead)]) for lead in (-1.0, 0.0, 1.0)] == pytest.approx([0, 0.5, 1], abs=1e-9)
 
 
-def test_it_decides_only_among_equal_scores():
-    rows = [("lda", 1, 0.7), ("lda", 1, 0.8), ("tb", 1, 0.9), ("tb", 0.9, 0.99), ("brf", 0.9, 1)]
+def test_it_decides_only_among_equal_and_near_perfect_scores():
+    rows = [("lda", 1, 0.7), ("lda", 1, 0.8), ("tb", 1, 0.9), ("tb", 0.9, 0.99), ("brf", 0.9, 0), ("brf", 0.9, 1)]
     trials = [
         Trial(id_, TARGET_ONLY, method, {}, OK, score, tie_break=finer)
         for id_, (method, score, finer) in enumerate(rows)
