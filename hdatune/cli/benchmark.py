@@ -69,17 +69,25 @@ def _repeat(name: str, given: dict[str, Any]) -> None:
 
 @app.command()
 def speed(
+    release: Annotated[
+        str | None,
+        Option(metavar="FOLDER|REVISION", help="Time this other version too: its source, or a git revision."),
+    ] = None,
+    part: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Measure only this: default, grid, rivals, flow, cluster or growth. Repeatable."),
+    ] = None,
     quick: Annotated[bool, Option("--quick", help="Time small samples: rougher, and much shorter.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print a list of objects.")] = False,
 ) -> None:
-    """Time searches on the digits beside their baselines, for some ten minutes. The status is 1 if a target is missed.
+    """Time searches on the digits beside their baselines, for half an hour. The status is 1 if a target is missed.
 
     Example: hdatune benchmark speed --quick
     """
     from hdatune.benchmarks.speed import FULL, QUICK, measure
 
     figures = []
-    for figure in measure(QUICK if quick else FULL):
+    for figure in measure(QUICK if quick else FULL, part or (), release):
         print(f"{figure.name}: {figure.value:.2f}", file=sys.stderr)
         figures.append(figure)
     if as_json:

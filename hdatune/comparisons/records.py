@@ -48,7 +48,8 @@ class Record:
 
     Runs with the same ``split`` had the same source, target, labelled rows and held-out rows. Runs that share any of
     their ``task_keys`` are of one task, and tasks with the same ``target`` are not independent of one another.
-    ``details`` are words that tell tasks of one name apart. ``test_rows`` has the size of each held-out fold.
+    ``details`` are words that tell tasks of one name apart. ``test_rows`` has the size of each held-out fold, or
+    0 if the metric is not defined on it, as ROC AUC is not on one class.
     """
 
     path: Path
@@ -68,7 +69,7 @@ class Record:
     def read(cls, path: Path) -> Self:
         outputs = layout.outputs_folder(path)
         if not (outputs / layout.RESULT).is_file():
-            raise LeftOut("not finished (`hdatune resume` or `hdatune job collect` goes on)")
+            raise LeftOut("they have not finished (`hdatune resume` or `hdatune job collect` goes on)")
         settings = read_versioned(path / layout.SETTINGS, layout.FORMAT_VERSION)
         try:
             return cls._of(path, settings, layout.read_output(outputs / layout.RESULT))
@@ -79,9 +80,9 @@ class Record:
     def _of(cls, path: Path, settings: dict[str, Any], result: dict[str, Any]) -> Self:
         folds, was_cut_short = result["folds"], result["tried"] < result["planned"]
         if was_cut_short and not settings["time_limit"]:
-            raise LeftOut("interrupted before their last candidate (`hdatune resume` goes on)")
-        if not folds:
-            raise LeftOut("no held-out score, since they only validated (search with --test-fraction)")
+            raise LeftOut("they were interrupted before their last candidate (`hdatune resume` goes on)")
+        if all(fold["held_out"] is None for fold in folds):
+            raise LeftOut("they have validation scores but no held-out ones (search with --test-fraction)")
         fraction, days = settings["test_fraction"], settings["labelled_days"] or 1
         protocol = {
             "metric": result["metric"],
@@ -93,14 +94,14 @@ class Record:
         return cls(
             path,
             result["task"],
-            [json.dumps([protocol, key]) for key in (split, _unsplit_data(settings, result["kind"]) or split)],
+            [json.dumps([protocol, key]) for key in (split, *_unsplit_data(settings, result))],
             protocol | places,
             _target(settings),
             split,
             settings["seed"],
             result["metric"],
             fraction or (1 / len(folds) if len(folds) > 1 else TEST_SHARES.get(settings["task"], CAUTIOUS_SHARE)),
-            [fold["rows"] for fold in folds],
+            [0 if fold["held_out"] is None else fold["rows"] for fold in folds],
             list(_entries(settings, result)),
             was_cut_short,
         )
@@ -112,17 +113,22 @@ def _checksums(settings: dict[str, Any], option: str) -> list[str]:
     return [checksum for file, checksum in files if Path(file).is_relative_to(path) or path.is_relative_to(file)]
 
 
-def _unsplit_data(settings: dict[str, Any], kind: str) -> Any:
-    """Identify a table's data whatever the seed. No seed changes a home's split, which therefore serves."""
-    if kind == "homes" or settings["task"]:
-        return kind != "homes" and settings["task"]
+def _unsplit_data(settings: dict[str, Any], result: dict[str, Any]) -> Iterator[Any]:
+    """Yield what identifies a table's data whatever the seed. For a home, the split does: no seed changes it."""
+    if result["kind"] == "homes":
+        return
+    if settings["task"]:
+        yield settings["task"]
+        return
     sources = [checksum for name, checksum in sorted(settings["inputs"].items()) if name != "target"]
-    if "target" in settings["in_memory"]:
-        return [sources, settings.get("rows")]
-    sheet = settings["target"] not in settings["files"] and Path(settings["target"]).name
-    reading = [settings.get(name) or None for name in ("id_column", "category", "unlabelled")]
-    files = [_checksums(settings, option) for option in ("target", "answers")]
-    return [sources, files, sheet, settings["label_column"][-1], reading]
+    if "rows" in settings:
+        yield [sources, settings["rows"]]
+    if files := _checksums(settings, "target"):
+        sheet = settings["target"] not in settings["files"] and Path(settings["target"]).name
+        reading = [settings.get(name) or None for name in ("id_column", "category", "unlabelled")]
+        yield [sources, files, sheet, _checksums(settings, "answers"), settings["label_column"][-1], reading]
+    elif "rows" not in settings:  # all that a released run knows of a data frame
+        yield [sources, [[each["label"], each["rows"]] for each in result["per_class"]]]
 
 
 def _target(settings: dict[str, Any]) -> str:
@@ -144,6 +150,8 @@ def _entries(settings: dict[str, Any], result: dict[str, Any]) -> Iterator[Entry
         yield Entry(WHOLE_SEARCH, of_model, _variant(settings, eligible, is_model=True))
     for budget in eligible:
         name, count = budget["method"], budget["count"]
+        if name not in scores and result["tried"] < result["planned"]:
+            continue  # it may not have had a turn
         variant = _variant(settings, [budget], is_model=len(eligible) == 1)
         could_use_more = count < MethodSpace.restore(budget["space"]).count()
         yield Entry(name, scores.get(name, [None] * len(folds)), variant, count, could_use_more)

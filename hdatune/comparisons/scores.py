@@ -52,6 +52,8 @@ def _frame(records: list[Record]) -> pd.DataFrame:
     for record, task in zip(records, _task_names(records), strict=True):
         for entry in record.entries:
             for fold, (score, test_rows) in enumerate(zip(entry.scores, record.test_rows, strict=True), 1):
+                if not test_rows:
+                    continue
                 variants.append(entry.variant)
                 rows.append(
                     {"task": task, "method": entry.name, "is_control": entry.name in CONTROLS.values()}
@@ -71,7 +73,7 @@ def _frame(records: list[Record]) -> pd.DataFrame:
 
 def _task_names(records: list[Record]) -> list[str]:
     """Runs are of one task if a chain of shared keys joins them. It is named after the first."""
-    owners = np.repeat(np.arange(len(records)), [len(record.task_keys) for record in records])
+    owners = [number for number, record in enumerate(records) for _ in record.task_keys]
     keys = pd.factorize(np.array([key for record in records for key in record.task_keys]))[0]
     has_key = coo_array((np.ones(len(keys)), (owners, keys)))
     _, tasks = connected_components(has_key @ has_key.T)
@@ -85,7 +87,7 @@ def _task_names(records: list[Record]) -> list[str]:
 
 def _without_common_folder(paths: pd.Series, names: pd.Series) -> pd.Series:
     def shortened(own: pd.Series) -> pd.Series:
-        common = os.path.commonpath([Path(path).absolute().parent for path in own.dropna()] or [os.sep])
+        common = os.path.commonpath([Path(path).absolute().parent for path in own.dropna()] or [Path()])
         return own.map(lambda path: path.replace(f"{common}{os.sep}", ""), na_action="ignore")
 
     return paths.groupby(names).transform(shortened)

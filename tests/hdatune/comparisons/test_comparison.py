@@ -128,6 +128,12 @@ def test_a_method_that_failed_is_shown_so_and_ranks_last():
     assert "| always | failed (3) |" in found.to_markdown()
 
 
+def test_a_fold_on_which_the_metric_is_not_defined_is_no_failure():
+    found = compare(write_run({"a": [0.6, None, 0.8], "b": [0.5, None, 0.6]}, metric="roc_auc"))
+    assert found.summary["mean"].tolist() == pytest.approx([0.7, 0.55])
+    assert found.tests["pairs"].tolist() == [2]
+
+
 def test_names_stay_text_in_every_form(cli):
     write_run({"my_file:Mine": 0.75, "@b": 0.5}, task=ODD_NAME)
     latex = cli("compare", "runs", "--format", "latex").out
@@ -150,8 +156,9 @@ def test_what_cannot_be_compared_is_named(cli):
     assert_one_message(cli("compare", damaged), "is damaged")
     result = json.loads((interrupted / "result.json").read_text())
     (interrupted / "result.json").write_text(json.dumps(result | {"tried": 1}))
-    assert f"Left out, as interrupted before their last candidate (`hdatune resume` goes on): {interrupted}" in (
-        cli("compare", good, interrupted).out
+    assert (
+        f"Left out, as they were interrupted before their last candidate (`hdatune resume` goes on): {interrupted}"
+        in (cli("compare", good, interrupted).out)
     )
 
 
@@ -165,17 +172,17 @@ def test_released_runs_meet_later_ones_of_the_same_data():
 
 @pytest.mark.slow
 def test_plain_searches_are_grouped_by_their_data_and_never_by_validation(quick_controls):
-    source, targets = simulated.table(0, 20, 5), [simulated.table(seed, 12, 4, noise=3) for seed in (1, 2)]
+    source, targets = simulated.table(0, 20, 5), [simulated.table(seed, 12, 4, noise=3).round(3) for seed in (1, 2)]
     source.to_csv("source.csv", index=False)
     for name in ("target.csv", "renamed.csv"):
         targets[0].to_csv(name, index=False)
     options = {"source": "source.csv", "candidates": 1, "progress": False, "test_fraction": 0.3, "method": "lda"}
-    inputs = [("target.csv", 0), ("renamed.csv", 1), (targets[0], 1), (targets[0], 2), (targets[1], 3), (targets[1], 4)]
+    inputs = [("target.csv", 0), ("renamed.csv", 1), (targets[0], 2), (targets[1], 3), (targets[1], 4)]
     runs = [search(target=target, seed=seed, **options) for target, seed in inputs]
     untested = search(target="target.csv", **options | {"test_fraction": None})
     found, scores = compare(runs, untested), [run.result["test"] for run in runs]
     assert found.summary["runs"].tolist()[:2] == [3, 2]
-    assert found.summary["mean"].tolist()[:2] == pytest.approx([np.mean(scores[:2] + scores[3:4]), np.mean(scores[4:])])
-    assert "Left out, as no held-out score" in found.notes[0]
+    assert found.summary["mean"].tolist()[:2] == pytest.approx([np.mean(scores[:3]), np.mean(scores[3:])])
+    assert "Left out, as they have validation scores but no held-out" in found.notes[0]
     with pytest.raises(InputError, match=r"no run to compare.*--test-fraction"):
         compare(untested)

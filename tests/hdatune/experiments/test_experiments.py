@@ -159,8 +159,9 @@ def test_a_job_is_followed_stopped_and_sent_again(cli, server):
     assert status["planned"] / 2 < status["tried"] < status["planned"]
     assert "is running" in cli("job", "collect", "study", "--no-wait").out
     assert "has stopped" in cli("job", "stop", "study").out
-    assert f"Left out, as not finished (`hdatune resume` or `hdatune job collect` goes on): study/{RUNS[1]}" in (
-        cli("job", "collect", "study").out
+    assert (
+        f"Left out, as they have not finished (`hdatune resume` or `hdatune job collect` goes on): study/{RUNS[1]}"
+        in (cli("job", "collect", "study").out)
     )
 
     server.shown_lines = None
