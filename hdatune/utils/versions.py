@@ -9,7 +9,7 @@ from hdatune.errors import InputError, listing
 # Other versions of these may give other digits, and so another winner.
 NUMERICAL = ("numpy", "scipy", "scikit-learn", "pandas", "optuna")
 OTHERS = ("ray", "fsspec", "jinja2", "joblib", "platformdirs", "pooch", "psutil", "pyarrow", "pydantic", "pyyaml")
-NEEDED = (*NUMERICAL, *OTHERS, "python-calamine", "requests", "rich", "threadpoolctl", "urllib3")
+NEEDED = (*NUMERICAL, *OTHERS, "cloudpickle", "python-calamine", "requests", "rich", "threadpoolctl", "urllib3")
 # A job finds its submitter's versions in this file.
 FILE = "versions.json"
 REMEDY = 'On every node, run pip install -c constraints.txt ".[cluster]" in a clone of hdatune.'
