@@ -179,17 +179,19 @@ class SCP(LinearTransferClassifier):
         root_eta = (2 * self.eta) ** 0.5 if len(domains) == 2 else 0.0
         roles = list(zip(domains, (self.beta, 1.0), (self.alpha_t, self.alpha_s), (-root_eta, root_eta), strict=False))
         total = sum(weight * len(domain.labelled) for domain, weight, _, _ in roles)
-        curvature, linear, ridge, discrepancy = [], [], [], []
+        curvature, coupling, linear, ridge, discrepancy = [], [], [], [], []
         for domain, weight, alpha, signed_root_eta in roles:
             spectrum = domain.shared(factorise, self.fit_intercept)
             codewords = code.factor[[position[name] for name in domain.classes.tolist()]]
-            curvature.append(2 * weight / total * spectrum.eigenvalues)
+            curvature.append(2 * weight / total * spectrum.diagonal)
+            coupling.append(2 * weight / total * spectrum.coupling)
             linear.append(spectrum.class_sums @ (2 * weight / total * codewords))
             ridge.append(np.full(len(spectrum.mean), float(alpha)))
             discrepancy.append(signed_root_eta * spectrum.mean)
         return DiagonalProblem(
             constant=1.0,  # the loss of Θ = 0, as every codeword has squared length K
             curvature=np.concatenate(curvature),
+            coupling=np.concatenate(coupling),
             linear=np.concatenate(linear),
             ridge=np.concatenate(ridge),
             discrepancy=np.concatenate(discrepancy),
