@@ -10,15 +10,19 @@ import pandas as pd
 from hdatune.config import ResumeOptions, SearchOptions
 from hdatune.errors import InputError
 from hdatune.executors import make_executor
+from hdatune.executors.base import Executor
 from hdatune.jobs.client import detach, settle
 from hdatune.runs.folder import RunFolder, check_destination
+from hdatune.runs.layout import SETTINGS, is_experiment
 from hdatune.runs.run import Run
 from hdatune.runs.run import load_run as load_run
 from hdatune.studies.asking import ask_run
 from hdatune.studies.optimize import optimize
-from hdatune.studies.progress import ProgressReporter
+from hdatune.studies.own_methods import is_trusted
+from hdatune.studies.progress import reporter_for, send_recorded
 from hdatune.studies.study import create_study, load_study
 from hdatune.studies.update import catch_up, update_run
+from hdatune.tracking.dispatcher import check_tracking
 from hdatune.utils.options import takes
 
 
@@ -42,13 +46,20 @@ def search(*arguments: Any, **keywords: Any) -> Run:
         If the search ends without a model.
     """
     options = SearchOptions(*arguments, **keywords)
-    executor, destination = make_executor(options), None if options.out is None else Path(options.out)
+    with make_executor(options) as executor:
+        return search_on(executor, options)
+
+
+def search_on(executor: Executor, options: SearchOptions) -> Run:
+    """As `search`, on an executor that may serve many."""
+    destination = None if options.out is None else Path(options.out)
     if destination is not None:
         check_destination(destination, options.overwrite)
+    check_tracking(options)
     study = create_study(options)
     with RunFolder.create(destination, options.overwrite, study.task.name) as folder:
         folder.keep(study.parts, study.answers)
-        return optimize(study, folder, executor, ProgressReporter(options.progress))
+        return Run(optimize(study, folder, executor, reporter_for(options, folder)).path, trust=True)
 
 
 @takes(ResumeOptions)
@@ -63,22 +74,32 @@ def resume(*arguments: Any, **keywords: Any) -> Run:
         The finished run.
     """
     options = ResumeOptions(*arguments, **keywords)
-    executor = make_executor(options)
+    if is_experiment(Path(options.run)):
+        raise InputError(f"{options.run} is an experiment. Call hdatune.experiment as before, or run `hdatune resume`.")
+    with make_executor(options) as executor:
+        return resume_on(executor, options)
+
+
+def resume_on(executor: Executor, options: ResumeOptions) -> Run:
+    """As `resume`, on an executor that may serve many."""
     with RunFolder.open(Path(options.run)) as folder:
-        data_on_cluster = settle(folder)
+        data_on_cluster, trust = settle(folder), is_trusted(folder.read(SETTINGS), options)
         if not folder.needs_work() and options.candidates is None:
-            catch_up(folder)
-            return Run(options.run)
+            catch_up(folder, trust)
+            send_recorded(options, folder)
+            return Run(options.run, trust=trust)
         if data_on_cluster and options.address is None and options.target is None:
             raise InputError(
                 f"The data of {options.run} is on a cluster. Give --dashboard, or a --source and --target here."
             )
         study = load_study(folder, options)
         detach(folder)
-        return optimize(study, folder, executor, ProgressReporter(options.progress))
+        return Run(optimize(study, folder, executor, reporter_for(options, folder)).path, trust=True)
 
 
-def ask(run: Run | str | os.PathLike[str], count: int = 10, *, source: Any = None, target: Any = None) -> pd.DataFrame:
+def ask(
+    run: Run | str | os.PathLike[str], count: int = 10, *, source: Any = None, target: Any = None, trust: bool = False
+) -> pd.DataFrame:
     """Choose the episodes of a home, or the rows of a table, whose labels would teach the model most.
 
     Parameters
@@ -89,6 +110,8 @@ def ask(run: Run | str | os.PathLike[str], count: int = 10, *, source: Any = Non
         The most questions to ask.
     source, target : path or data frame, optional
         The search's data, if the run keeps none and the files have moved or came from Python.
+    trust : bool, default False
+        As in `load_run`. A `Run` that is trusted already stays so.
 
     Returns
     -------
@@ -96,7 +119,7 @@ def ask(run: Run | str | os.PathLike[str], count: int = 10, *, source: Any = Non
         The questions, best first, with an empty last column to fill in and hand to `update`. For a home they are
         ``start``, ``end``, ``guess`` and ``activity``. For a table they are its own rows, after their numbers.
     """
-    return ask_run(_folder_of(run), count, source, target).table
+    return ask_run(_folder_of(run), count, source, target, trust=_is_trusted(run, trust)).table
 
 
 def update(
@@ -111,6 +134,7 @@ def update(
     encoding: str | None = None,
     source: Any = None,
     target: Any = None,
+    trust: bool = False,
 ) -> Run:
     """Add answers, later events or corrected sensors to a run, and fit its model again with the run's settings.
 
@@ -134,6 +158,8 @@ def update(
         How the new files are written, as in `search`. By default they are the search's.
     source, target : path or data frame, optional
         The search's data, if the run keeps none and the files have moved or came from Python.
+    trust : bool, default False
+        As in `load_run`. A `Run` that is trusted already stays so.
 
     Returns
     -------
@@ -143,8 +169,13 @@ def update(
     given = {"answers": answers, "events": events, "sensors": sensors, "recognise": recognise}
     given |= {"dates": dates, "decimal": decimal, "encoding": encoding, "source": source, "target": target}
     with RunFolder.open(_folder_of(run)) as folder:
-        update_run(folder, given)
-        return Run(folder.path)
+        update_run(folder, given, trust := _is_trusted(run, trust))
+        return Run(folder.path, trust=trust)
+
+
+def _is_trusted(run: Run | str | os.PathLike[str], trust: bool) -> bool:
+    """Trust in a `Run` is not trust in whatever has replaced it in its folder."""
+    return trust or (isinstance(run, Run) and run._trust and run._current_stamp() == run._stamp)
 
 
 def _folder_of(run: Run | str | os.PathLike[str]) -> Path:

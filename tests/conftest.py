@@ -3,7 +3,9 @@ import gc
 import http.server
 import json
 import os
+import re
 import shutil
+import subprocess
 import sys
 import threading
 import time
@@ -21,7 +23,7 @@ from hdatune.cli import main
 from hdatune.executors import EXECUTORS
 from hdatune.models.home.model import HomeModel
 from hdatune.models.registry import METHODS
-from tests import executors, simulated
+from tests import executors, own_methods, simulated
 from tests.count_server import CountServer
 from tests.job_server import TOKEN, JobServer
 
@@ -127,6 +129,16 @@ def tables():
 
 
 @pytest.fixture
+def my_file(monkeypatch):
+    """my_file.py in the working folder has the methods Mine and Plain. Later tests know nothing of it."""
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    own_methods.write_file()
+    yield
+    own_methods.forget()
+
+
+@pytest.fixture
 def homes():
     """Write the simulated homes old and new, and return the true spans of new, whose labelled day has no shower."""
     simulated.home("old", 0)
@@ -203,6 +215,22 @@ def wait_for(condition, seconds=120):
     while not condition():
         assert time.monotonic() < give_up
         time.sleep(0.05)
+
+
+def run_on_loopback_alone(command, environment, seconds=300):
+    """Run a command in a namespace with a home folder of its own, and fail if it tries any other address."""
+    if not all(map(shutil.which, ("unshare", "ip", "strace"))) or subprocess.run(["unshare", "-n", "true"]).returncode:
+        pytest.skip("needs strace, ip, and the right to make a network namespace")
+    trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind,sendto,sendmmsg", "-o", "trace.txt"]
+    inside = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    (home := Path("home").absolute()).mkdir()
+    subprocess.run([*inside, *trace, *command], check=True, timeout=seconds, env={**environment, "HOME": str(home)})
+    calls = Path("trace.txt").read_text(errors="replace")
+    addresses = set(re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', calls))
+    assert "127.0.0.1" in addresses
+    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert "htons(53)" not in calls
+    return home
 
 
 def assert_one_message(done, expected):

@@ -9,12 +9,13 @@ import numpy as np
 
 from hdatune.errors import SearchError
 from hdatune.evaluation.cross_validation import FoldScores, cross_validate, out_of_fold
+from hdatune.metrics import Guess, Probabilities, needs_probabilities
 from hdatune.models.average import Average
 from hdatune.models.calibration import fit_temperature
 from hdatune.models.candidate import SHUFFLED_SOURCE, TRANSFER, Trial, ranked, standard_error
 from hdatune.models.fitters.base import Fitter
 from hdatune.models.predictor import Model
-from hdatune.models.registry import METHODS
+from hdatune.models.registry import head_start, precedence
 from hdatune.models.self_training import natural_temperature
 from hdatune.tasks.task import Task
 
@@ -25,11 +26,18 @@ FURTHEST_BEHIND = 2.0
 
 @dataclass(frozen=True)
 class Finalist:
-    """``guess`` and ``confidence`` are for the held-out rows, and empty if there are none."""
+    """``guess`` and ``confidence`` are for the held-out rows, and empty if there are none.
+
+    Their ``probabilities`` are kept only if the task's metric needs them.
+    """
 
     trial: Trial
     guess: np.ndarray
     confidence: np.ndarray
+    probabilities: Probabilities | None = None
+
+    def guess_for(self, metric: str) -> Guess:
+        return self.probabilities if self.probabilities and needs_probabilities(metric) else self.guess
 
 
 @dataclass(frozen=True)
@@ -64,18 +72,21 @@ def leaders(trials: list[Trial], margin: float) -> list[Trial]:
     best: dict[str, Trial] = {}
     for trial in sorted(ranked(trials), key=lambda trial: trial.id):
         best.setdefault(trial.method, trial)
-    bars = {name: (first.score or 0) + margin * bool(METHODS[name].head_start) for name, first in best.items()}
+    bars = {name: (first.score or 0) + margin for name, first in best.items() if head_start(name)}
     for trial in reversed(ranked(trials)):
-        if (trial.score or 0) > bars[trial.method]:
+        if trial.method not in bars or (trial.score or 0) > bars[trial.method]:
             best[trial.method] = trial
-    in_order = [best[name] for name in METHODS if name in best]
-    return sorted(in_order, key=lambda each: -(each.score or 0) - margin * METHODS[each.method].head_start)
+    in_order = [best[name] for name in sorted(best, key=precedence)]
+    return sorted(in_order, key=lambda each: (-(each.score or 0) - margin * head_start(each.method), -each.finer_score))
 
 
 def companions(winner: Trial, trials: list[Trial], eligible: Collection[str], most: int) -> list[Trial]:
-    """Return those to average with the winner: of all that validation cannot tell from it, each method's best first."""
+    """Return those to average with the winner: of all that validation cannot tell from it, each method's best first.
+
+    The tie-break has no say here: it finds better single candidates, but no better averages.
+    """
     bar = (winner.score or 0) - FURTHEST_BEHIND * standard_error(winner.fold_scores)
-    near = [each for each in ranked(trials) if each.method in eligible and (each.score or 0) >= bar]
+    near = [each for each in ranked(trials, finely=False) if each.method in eligible and (each.score or 0) >= bar]
     near = [winner, *(each for each in near if each.id != winner.id)]
     places = [sum(other.method == each.method for other in near[:index]) for index, each in enumerate(near)]
     return [near[index] for index in np.argsort(places, kind="stable")[1:most]]
@@ -107,7 +118,10 @@ def choose(
             if is_tested or trial in members:
                 models[trial.id] = fitter.fit(trial, split)
             if trial in entrants:
-                finalists[trial.id] = _finalist(task, split, trial, models.get(trial.id))
+                own = models.get(trial.id)
+                if is_tested and needs_probabilities(task.metric):  # their order depends on the temperature
+                    own = _combine(task, fitter, split, [trial], [own])[0]
+                finalists[trial.id] = _finalist(task, split, trial, own)
         except Exception as error:
             if trial is winner:
                 raise SearchError(_failure(winner, error)) from error
@@ -141,7 +155,7 @@ def _combine(
     if not model.is_calibrated and task.basis != "none":
         return model, []
     folds = []
-    for votes in zip(*(out_of_fold(fitter, trial, split) for trial in trials), strict=True):
+    for votes in zip(*(out_of_fold(fitter, trial, split, every_fold=True) for trial in trials), strict=True):
         if isinstance(model, Average):
             folds.append(FoldScores(*model.mix([vote[:2] for vote in votes]), votes[0].truth))
         else:
@@ -156,4 +170,7 @@ def _finalist(task: Task, split: int, trial: Trial, model: Model | None) -> Fina
     held_out = task.splits[split].held_out
     if held_out is None or model is None:
         return Finalist(trial, np.empty(0), np.empty(0))
-    return Finalist(trial, *model.predict(task.rows, held_out.rows))
+    if not needs_probabilities(task.metric):
+        return Finalist(trial, *model.predict(task.rows, held_out.rows))
+    guess, confidence, values = model.predict_with_probabilities(task.rows, held_out.rows)
+    return Finalist(trial, guess, confidence, Probabilities(values, model.classes))

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 from hdatune.config import ExecutorOptions
 from hdatune.models.candidate import Trial
 from hdatune.models.fitters.base import Fitter
+from hdatune.runs.journal import Records
 from hdatune.tuning.plan import Budget, planned
 from hdatune.tuning.scheduler import Scheduler
 
@@ -30,7 +31,7 @@ class Workload:
         return planned(self.plan, self.folds) - sum(map(len, self.known))
 
     def scheduler(self) -> Scheduler:
-        return Scheduler(self.plan, self.folds, self.fitter.seed, self.known, self.time_limit)
+        return Scheduler(self.plan, self.folds, self.fitter.seed, self.known, self.time_limit, self.fitter.own_methods)
 
 
 class Ready(NamedTuple):
@@ -42,10 +43,13 @@ class Notice(NamedTuple):
 
 
 class Results(NamedTuple):
-    """``node`` and ``process`` name the worker, and are None for a candidate that killed its own."""
+    """``node`` and ``process`` name the worker. Both are None for a candidate that killed its own.
+
+    ``process`` is None too for what the caller ran while its workers started.
+    """
 
     split: int
-    trials: list[Trial]
+    trials: Records | list[Trial]
     node: str | None
     process: int | None
 
@@ -62,6 +66,13 @@ class Executor(ABC):
     def __init__(self, options: ExecutorOptions) -> None:
         """A subclass refuses here what it cannot do, before any data is read."""
         self.options = options
+
+    def __enter__(self) -> Self:
+        """Until the block ends, whatever is dear to start is kept, so that `run` may be called many times."""
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        return None
 
     @abstractmethod
     def run(self, workload: Workload) -> Generator[Event, None, None]:

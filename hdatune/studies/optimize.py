@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,10 +14,12 @@ from hdatune.errors import SearchError
 from hdatune.evaluation.finalists import choose
 from hdatune.evaluation.leaderboard import Leaderboard
 from hdatune.evaluation.predictions import Predictions
-from hdatune.executors.base import Executor, Notice, Ready, Results, Workload
+from hdatune.executors.base import Event, Executor, Notice, Ready, Results, Workload
 from hdatune.executors.inline import InlineExecutor
 from hdatune.models.candidate import OK
 from hdatune.runs.folder import RunFolder
+from hdatune.runs.importance import describe_parameters
+from hdatune.runs.journal import Records
 from hdatune.runs.outputs import write_inputs, write_outputs
 from hdatune.runs.result import build_result
 from hdatune.runs.run import Run
@@ -32,17 +35,19 @@ class Usage:
     """What the search has used since it began or resumed. ``nodes`` counts the candidates that each address ran."""
 
     started: float = field(default_factory=time.monotonic)
-    workers: set[tuple[str, int | None]] = field(default_factory=set)
+    workers: set[tuple[str | None, int]] = field(default_factory=set)
     nodes: Counter[str] = field(default_factory=Counter)
 
     def add(self, results: Results) -> None:
         if results.node is not None:
-            self.workers.add((results.node, results.process))
             self.nodes[results.node] += len(results.trials)
+        if results.process is not None:
+            self.workers.add((results.node, results.process))
 
     def describe(self) -> dict[str, Any]:
         seconds = round(time.monotonic() - self.started, 1)
-        return {"workers": len(self.workers), "nodes": dict(sorted(self.nodes.items())), "seconds": seconds}
+        workers = len(self.workers) or len(self.nodes)  # the caller counts only if it ran everything
+        return {"workers": workers, "nodes": dict(sorted(self.nodes.items())), "seconds": seconds}
 
 
 def optimize(study: Study, folder: RunFolder, executor: Executor, reporter: ProgressReporter) -> Run:
@@ -84,23 +89,32 @@ def _search(study: Study, folder: RunFolder, executor: Executor, reporter: Progr
     if not workload.n_remaining:
         reporter.ready()
         return
-    if not any(workload.folds) and not executor.options.address:  # nothing is fitted, so Ray is not worth its start
+    # Without folds, each method is fitted once, so Ray's workers are not worth their start.
+    if not (any(workload.folds) or executor.options.address or workload.fitter.own_methods):
         executor = InlineExecutor(executor.options)
     before = max((trial.elapsed_seconds for split in known for trial in split.values()), default=0)
-    began = time.monotonic()
     with closing(executor.run(workload)) as events:
-        for event in events:
-            if isinstance(event, Results):
-                elapsed = round(before + time.monotonic() - began, 2)
-                folder.append(event.split, [replace(trial, elapsed_seconds=elapsed) for trial in event.trials])
-                usage.add(event)
-                reporter.show("Searching")
-                reporter.add(event.split, event.trials)
-            elif isinstance(event, Notice):
-                warnings.warn(event.text, stacklevel=2)
-            elif isinstance(event, Ready):
-                began = time.monotonic()
-                reporter.ready()
+        record(events, folder, reporter, usage, before)
+
+
+def record(
+    events: Iterable[Event], folder: RunFolder, reporter: ProgressReporter, usage: Usage, before: float = 0
+) -> None:
+    """Write and show what an executor yields. The run has searched for so many seconds ``before``."""
+    began = time.monotonic()
+    for event in events:
+        if isinstance(event, Results):
+            elapsed = round(before + time.monotonic() - began, 2)
+            recorded = Records.of(event.trials).recorded_after(elapsed)
+            folder.append(event.split, recorded)
+            usage.add(event)
+            reporter.show("Searching")
+            reporter.add(event.split, recorded)
+        elif isinstance(event, Notice):
+            warnings.warn(event.text, stacklevel=2)
+        elif isinstance(event, Ready):
+            began = time.monotonic()
+            reporter.ready()
 
 
 def finish(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> None:
@@ -138,6 +152,7 @@ def finish(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> 
     result = build_result(study.kind, task, leaderboards, finalists, judged, fitter.seed)
     # Nobody can add labels to a built-in task.
     result["label_next"] = [] if study.options.task else label_next
+    result |= describe_parameters(study.settings()["plan"], folder.trials(folder.n_splits - 1), fitter.seed)
     details = {"confusion": judged.confusion(), "matches": matches, "days": days, **own}
     if tried < study.n_candidates:
         cause = "An interruption" if interrupted else "The time limit"
@@ -146,4 +161,4 @@ def finish(study: Study, folder: RunFolder, usage: Usage, was_stopped: bool) -> 
     folder.publish(
         lambda stage: write_outputs(stage, folder.work, task, finalists, result, details), is_final=not interrupted
     )
-    catch_up(folder)
+    catch_up(folder, trust=True)
