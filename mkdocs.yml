@@ -56,6 +56,7 @@ nav:
       - reference/methods.md
       - reference/spaces.md
       - reference/files.md
+      - reference/table-matching.md
       - reference/home-files.md
       - reference/tasks.md
       - reference/label-distances.md
