@@ -22,7 +22,7 @@ def table_fingerprints(task: Task) -> dict[str, str]:
 
     target = [*content(task.splits[-1].problem.features), getattr(task.schema, "columns", None)]
     # Other groups give other folds.
-    target += [s.held_out.units for s in task.splits if s.held_out and s.held_out.units is not s.held_out.rows]
+    target += [held.units for split in task.splits if (held := split.held_out) and (held.units != held.rows).any()]
     found = fingerprints(task, target, [[*content(each.X), each.classes, each.codes] for each in task.sources])
     matches = {f"the matches of source {n}": each for n, each in enumerate(task.shared, 1) if each}
     return found | {name: digest([np.nan_to_num(each.X), each.shared]) for name, each in matches.items()}

@@ -131,8 +131,8 @@ def _overlap(source: Column, target: Column, found: dict[str, str]) -> float:
     return sum(min(source.shares[old], target.shares.get(new, 0)) for old, new in found.items())
 
 
-def _cover(source: Column, target: Column, found: dict[str, str]) -> float:
-    return min(sum(source.shares[old] for old in found), sum(target.shares[new] for new in found.values()))
+def _covers(source: Column, target: Column, found: dict[str, str]) -> tuple[float, float]:
+    return sum(source.shares[old] for old in found), sum(target.shares[new] for new in found.values())
 
 
 def compare_categories(source: Column, target: Column, relations: Relations) -> Comparison:
@@ -145,14 +145,16 @@ def compare_categories(source: Column, target: Column, relations: Relations) -> 
     else:
         found, basis = match_values(ours, theirs), "by name"
     is_half_of_two = all(are_numbers) and len(ours) == len(theirs) == 2 and len(found) == 1
-    if _cover(source, target, found) < WORDS_COVER or is_half_of_two:
+    # Several words in common are no chance, though a small table may lack most of a large one's categories.
+    covers = _covers(source, target, found)
+    if (max if len(found) > 2 and not any(are_numbers) else min)(covers) < WORDS_COVER or is_half_of_two:
         if not any(are_numbers):
             examples = f"{listing(ours, 3)} in the source, and {listing(theirs, 3)} in the target"
             return Comparison(match.refused(f"its categories are {examples}"))
         if max(len(ours), len(theirs)) > MOST_CODES:
             return Comparison(match.refused("it has other codes in the two tables, or amounts in one of them"))
         found, basis = _by_their_rows(source, target, relations), "by their rows"
-        if _cover(source, target, found) < CODES_COVER:
+        if min(_covers(source, target, found)) < CODES_COVER:
             return Comparison(match.refused("nothing shows clearly which of its codes is which"))
     overlap = _overlap(source, target, found)
     renamed = listing(f"{old} as {new}" for old, new in found.items() if loose_name(old) != loose_name(new))

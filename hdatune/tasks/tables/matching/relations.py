@@ -56,12 +56,16 @@ def agreement(ours: np.ndarray, theirs: np.ndarray, noise: float) -> float | Non
     """Compare two lists of correlations r and s, in whose differences chance has the variance ``noise``.
 
     The result is 2 r·s / (|r|² + |s|² − k · noise) for k correlations. It is 1 if they are the same, 0 if they are
-    unrelated or one is all zero, and −1 if they are opposite. It is None if they are too weak to tell.
+    unrelated or one is all zero, and −1 if they are opposite. It is None if they are too weak to tell, or if it is
+    low although chance could explain the difference.
     """
     energy = ours @ ours + theirs @ theirs - len(ours) * noise
     if energy < max(LEAST_ENERGY, noise * (8 + 3 * np.sqrt(2 * len(ours)))):
         return None
-    return float(np.clip(2 * ours @ theirs / energy, -1, 1))
+    value = float(np.clip(2 * ours @ theirs / energy, -1, 1))
+    # The bound is wide, since the anchors correlate with each other, and so do the errors.
+    is_chance = ((ours - theirs) ** 2).sum() < noise * (len(ours) + 12 + 4 * np.sqrt(2 * len(ours)))
+    return None if value < 0.5 and is_chance else value
 
 
 @dataclass(frozen=True)

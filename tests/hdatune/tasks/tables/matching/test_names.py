@@ -5,9 +5,10 @@ from hdatune.tasks.tables.matching.labels import match_labels
 from hdatune.tasks.tables.matching.names import Likeness, Name, likeness
 
 COLUMNS = {
-    Likeness.SAME: "maxHeartRate=max_heart_rate; MAX-HEART-RATE=maxheartrate; Âge=age; pH=PH; ＡＧＥ=age; Возраст=возраст",
-    Likeness.SAME_MEANING: """heart rate, max=max_heart_rate; Weight (kg)=weight_lbs; Größe=Groesse; gender=Sex; 年齢=age;
-        Chol [mg/dL]=chol; height in cm=Height; sex (1 = male)=sex; num_children=# children; temp_f=Temp (°C)""",
+    Likeness.SAME: "maxHeartRate=max_heart_rate; MAX-HR=maxhr; Âge=age; pH=PH; ＡＧＥ=age; Пол=пол",
+    Likeness.SAME_MEANING: """heart rate, max=max_heart_rate; Weight (kg)=weight_lbs; Größe=Groesse;
+        gender=Sex; 年齢=age; Chol [mg/dL]=chol; height in cm=Height; sex (1 = male)=sex;
+        num_children=# children; temp_f=Temp (°C)""",
     Likeness.WELL_ABBREVIATED: "Max HR=max_heart_rate; MaxHR=maximum heart rate; rest_bp=Resting blood pressure",
     Likeness.ABBREVIATED: "chol=Cholesterol; BMI=body mass index; cholestrol=cholesterol; sulfates=sulphates",
     Likeness.PARTLY: "blood pressure=resting blood pressure; angina=exercise_angina",
