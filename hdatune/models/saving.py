@@ -1,5 +1,6 @@
 """A model on disk: `model.json` and `model.npz`. Opening one executes nothing unless it is trusted."""
 
+import json
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -8,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from hdatune.errors import InputError, SearchError, listing
+from hdatune.methods.overlap.blend import Blend
 from hdatune.models.archive import Arrays, compacted, expanded, read_arrays
 from hdatune.models.average import Average
 from hdatune.models.heads import HEADS, Head
+from hdatune.models.heads.blend import blend_arrays, blend_of
 from hdatune.models.heads.delegate import Delegate
 from hdatune.models.heads.forest import Forest
 from hdatune.models.home.predictor import HomePredictor, Member
@@ -31,7 +34,7 @@ FORMAT_VERSION = 2
 LAST_UNSEALED_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "model.npz"
 SCHEMAS: dict[str, Any] = {"table": TableSchema, "home": HomeSchema, "reviews": ReviewSchema}
-HOME_HEAD, AVERAGE_HEAD, OWN_HEAD = "home", "average", "own"
+HOME_HEAD, AVERAGE_HEAD, OWN_HEAD, BLEND_HEAD = "home", "average", "own", "blend"
 MIXING = ("source_share", "smoothing", "switch_cost")
 REMEDY = "`hdatune resume` refits it from the run's recorded candidates."
 
@@ -64,7 +67,10 @@ def _flatten(model: Any) -> tuple[dict[str, Any], Arrays]:
         return particulars | common, arrays
     arrays = _arrays("scaler", model.scaler) | {"offsets": model.offsets}
     common["row_length"] = model.scaler.row_length
-    if not isinstance(head := model.head, Delegate):
+    if isinstance(head := model.head, Blend):
+        own = {f"head_{name}": array for name, array in blend_arrays(head).items()}
+        return {"head": BLEND_HEAD, **common}, own | arrays
+    if not isinstance(head, Delegate):
         return {"head": _kind(head, HEADS), **common}, _arrays("head", head) | arrays
     from hdatune.models.own.parcel import Parcel  # late, as few models need it
 
@@ -108,6 +114,8 @@ def _restore_one(description: dict[str, Any], arrays: Arrays) -> Model:
 
 
 def _restore_head(description: dict[str, Any], arrays: Arrays) -> Head:
+    if description["head"] == BLEND_HEAD:
+        return blend_of(**_parts("head", arrays))
     if description["head"] != OWN_HEAD:
         return HEADS[description["head"]](**_parts("head", arrays))
     from hdatune.models.own.parcel import Parcel
@@ -128,11 +136,11 @@ def _own_methods(description: dict[str, Any]) -> list[str]:
     return [description["method"]] if description["head"] == OWN_HEAD else []
 
 
-def save_model(folder: Path, model: Model, task: Task) -> None:
-    """Write the model, read it back, and check that it still gives the same scores."""
+def save_model(folder: Path, model: Model, task: Task, profile: dict[str, Any] | None = None) -> None:
+    """Write the model and its rows' ``profile``, read it back, and check that it still gives the same scores."""
     particulars, arrays = _flatten(model)
     schema = {"kind": _kind(task.schema, SCHEMAS), **asdict(task.schema)}  # type: ignore[call-overload]
-    description = {"format_version": FORMAT_VERSION, "input": schema, **particulars}
+    description = {"format_version": FORMAT_VERSION, "input": schema, **particulars, "profile": profile}
     write_json(folder / DESCRIPTION, description)
     np.savez_compressed(folder / ARRAYS, **sealed(description, compacted(arrays)))  # type: ignore[arg-type]
     sample, saved = spread_sample(len(task.rows)), SavedModel(folder).load(trust=True)[0]
@@ -164,6 +172,10 @@ class SavedModel:
         except Exception as error:  # A damaged archive raises errors of a dozen types.
             cause = " ".join((str(error) if isinstance(error, ValueError) else repr(error)).split())
             raise InputError(f"The model in {self._folder} is damaged ({cause:.200}). {REMEDY}") from None
+
+    def profile(self) -> dict[str, Any] | None:
+        """Return the statistics of the rows that a table's model has seen. `load` must have vouched for the file."""
+        return json.loads(self._file(DESCRIPTION)).get("profile")
 
     def _unpack(self, trust: bool) -> tuple[Model, Schema]:
         try:
