@@ -8,13 +8,16 @@ __version__ = "0.1.0"
 # Names load on first use, so that `import hdatune` and `hdatune --help` stay instant.
 _MODULES = {
     "BRF": "methods.baselines.brf",
+    "BayesLogistic": "methods.overlap.bayes_logistic",
     "CDSPP": "methods.transfer.cdspp",
+    "CORAL": "methods.overlap.coral",
     "CoHTL": "methods.transfer.cohtl",
     "Comparison": "comparisons.comparison",
     "CountProvider": "webdistance.providers.base",
     "DAMA": "methods.transfer.dama",
     "DailySummary": "days.summary",
     "Domain": "methods.domain",
+    "FeatureAugmentation": "methods.overlap.feature_augmentation",
     "HFA": "methods.transfer.hfa",
     "HeMap": "methods.transfer.hemap",
     "InputError": "errors",
@@ -23,6 +26,7 @@ _MODULES = {
     "MMDT": "methods.transfer.mmdt",
     "NO_EVIDENCE": "tasks.homes.silences",
     "Now": "live.now.state",
+    "Pooled": "methods.overlap.pooled",
     "Recogniser": "live.now.recogniser",
     "Run": "runs.run",
     "SCP": "methods.transfer.scp",
@@ -32,8 +36,11 @@ _MODULES = {
     "SHFRRF": "methods.transfer.shfr_rf",
     "SVMECOC": "methods.baselines.svm_ecoc",
     "SearchError": "errors",
+    "SourceOnly": "methods.overlap.source_only",
+    "SourcePrior": "methods.overlap.source_prior",
     "TB": "methods.baselines.tb",
     "TaskSplit": "studies.arrays",
+    "Teacher": "methods.overlap.teacher",
     "TransferClassifier": "methods.base",
     "ask": "api",
     "check_method": "models.own.check",
@@ -71,6 +78,13 @@ if TYPE_CHECKING:
     from hdatune.methods.baselines.tb import TB as TB
     from hdatune.methods.domain import Domain as Domain
     from hdatune.methods.folds import LabelledKFold as LabelledKFold
+    from hdatune.methods.overlap.bayes_logistic import BayesLogistic as BayesLogistic
+    from hdatune.methods.overlap.coral import CORAL as CORAL
+    from hdatune.methods.overlap.feature_augmentation import FeatureAugmentation as FeatureAugmentation
+    from hdatune.methods.overlap.pooled import Pooled as Pooled
+    from hdatune.methods.overlap.source_only import SourceOnly as SourceOnly
+    from hdatune.methods.overlap.source_prior import SourcePrior as SourcePrior
+    from hdatune.methods.overlap.teacher import Teacher as Teacher
     from hdatune.methods.transfer.cdspp import CDSPP as CDSPP
     from hdatune.methods.transfer.cohtl import CoHTL as CoHTL
     from hdatune.methods.transfer.dama import DAMA as DAMA

@@ -22,6 +22,8 @@ from hdatune.tasks.task import Task
 SAMPLE_ROWS = 2000
 # How far behind the winner a member of an average may be, in standard errors of the winner's folds.
 FURTHEST_BEHIND = 2.0
+# That slack is wide with few labels, so among companions a head start counts double.
+COMPANION_MARGINS = 2
 
 
 @dataclass(frozen=True)
@@ -80,13 +82,20 @@ def leaders(trials: list[Trial], margin: float) -> list[Trial]:
     return sorted(in_order, key=lambda each: (-(each.score or 0) - margin * head_start(each.method), -each.finer_score))
 
 
-def companions(winner: Trial, trials: list[Trial], eligible: Collection[str], most: int) -> list[Trial]:
+def companions(
+    winner: Trial, trials: list[Trial], eligible: Collection[str], most: int, margin: float = 0.0
+) -> list[Trial]:
     """Return those to average with the winner: of all that validation cannot tell from it, each method's best first.
 
-    The tie-break has no say here: it finds better single candidates, but no better averages.
+    The tie-break has no say here: it finds better single candidates, but no better averages. Head starts count as in
+    `leaders`, by the ``margin``.
     """
-    bar = (winner.score or 0) - FURTHEST_BEHIND * standard_error(winner.fold_scores)
-    near = [each for each in ranked(trials, finely=False) if each.method in eligible and (each.score or 0) >= bar]
+
+    def standing(trial: Trial) -> float:
+        return (trial.score or 0) + margin * head_start(trial.method)
+
+    bar = standing(winner) - FURTHEST_BEHIND * standard_error(winner.fold_scores)
+    near = [each for each in ranked(trials, finely=False) if each.method in eligible and standing(each) >= bar]
     near = [winner, *(each for each in near if each.id != winner.id)]
     places = [sum(other.method == each.method for other in near[:index]) for index, each in enumerate(near)]
     return [near[index] for index in np.argsort(places, kind="stable")[1:most]]
@@ -111,7 +120,9 @@ def choose(
         control = cross_validate(fitter, replace(transfer, id=control_id, role=SHUFFLED_SOURCE), split)
         entrants += ranked([control])
 
-    members = [winner, *companions(winner, trials, eligible, average)]
+    # A home's model is an average only if the user asks for one, which a head start must not undo.
+    margin = COMPANION_MARGINS * task.margin if any(task.shared) else 0.0
+    members = [winner, *companions(winner, trials, eligible, average, margin)]
     is_tested, models, finalists = task.splits[split].held_out is not None, {}, {}
     for trial in {each.id: each for each in [*members, *entrants]}.values():
         try:
@@ -145,13 +156,7 @@ def _combine(
     task: Task, fitter: Fitter, split: int, trials: list[Trial], models: list[Any]
 ) -> tuple[Model, list[FoldScores]]:
     """Make one model of the fitted members, with its confidence calibrated on the validation folds."""
-    model: Any = models[0]
-    if len(models) > 1:
-        training = task.splits[split].problem.training
-        sample = training[:: 1 + len(training) // SAMPLE_ROWS]
-        model = Average(
-            [replace(each, temperature=natural_temperature(each.scores(task.rows, sample))) for each in models]
-        )
+    model: Any = averaged(task, split, models)
     if not model.is_calibrated and task.basis != "none":
         return model, []
     folds = []
@@ -162,8 +167,20 @@ def _combine(
             folds += votes
     if model.is_calibrated and folds:
         correct = np.concatenate([fold.guess == fold.truth for fold in folds])
-        model = replace(model, temperature=fit_temperature([fold.scores for fold in folds], correct))
+        temperature = fit_temperature([fold.scores for fold in folds], correct, model.gives_logits)
+        model = replace(model, temperature=temperature)
     return model, folds
+
+
+def averaged(task: Task, split: int, models: list[Any]) -> Model:
+    """Unless all give logits, their scores are first brought to one sharpness, so that each has an equal say."""
+    if len(models) == 1:
+        return models[0]
+    if all(each.gives_logits for each in models):
+        return Average(models)
+    training = task.splits[split].problem.training
+    sample = training[:: 1 + len(training) // SAMPLE_ROWS]
+    return Average([replace(each, temperature=natural_temperature(each.scores(task.rows, sample))) for each in models])
 
 
 def _finalist(task: Task, split: int, trial: Trial, model: Model | None) -> Finalist:

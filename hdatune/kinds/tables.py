@@ -22,6 +22,7 @@ from hdatune.models.self_training import MOST_ROWS
 from hdatune.tasks.datasets import digits, heart, reviews
 from hdatune.tasks.parts import Loaded
 from hdatune.tasks.tables.answers import blank_rows, read_answers
+from hdatune.tasks.tables.caution import cautious
 from hdatune.tasks.tables.identity import table_fingerprints
 from hdatune.tasks.tables.labelled import LabelledTable, read_labelled
 from hdatune.tasks.tables.splits import read_tables, table_task
@@ -43,7 +44,7 @@ class Tables(Kind):
         if options.labelled_days is not None:
             raise InputError(f"--labelled-days is for homes, and {name} has no days. Leave it out.")
         if name in heart.TASKS:
-            return heart.heart_task(name, options)
+            return cautious(heart.heart_task(name, options))
         options.refuse("mapping", goes_with="tables that share columns, not with this task")
         if name in digits.TASKS:
             return digits.digits_task(name, options.seed)
@@ -55,7 +56,7 @@ class Tables(Kind):
         options.refuse(*HOME_OPTIONS, goes_with="homes, not with tables")
         tables = read_tables([*sources, target], options)
         answers = None if options.answers is None else read_answers(options.answers, tables[-1], options)
-        return table_task(names, tables, answers, options), tables, answers
+        return cautious(table_task(names, tables, answers, options)), tables, answers
 
     def open_target(self, options: SearchOptions) -> LabelledTable:
         return read_labelled(Path(str(options.target)), "target")
@@ -86,7 +87,7 @@ class Tables(Kind):
     def notes(self, task: Task, finalists: Finalists) -> list[str]:
         notes, shown = [], task.splits[-1].problem.labels.classes
         for source in task.sources if finalists.best(TRANSFER) else []:
-            unseen = [name for name in source.classes if name not in shown]
+            unseen = [name for name in source.classes if name not in (*shown, *finalists.model.classes)]
             if len(unseen) == len(source.classes):
                 notes.append(
                     f"No label of the source ({listing(unseen, 3)}) is spelt as in the target ({listing(shown, 3)}), "
@@ -97,6 +98,10 @@ class Tables(Kind):
                     f"These classes of the source have no labelled target row and are never predicted: "
                     f"{listing(unseen)}."
                 )
+        if len(shown) and (borrowed := [name for name in finalists.model.classes if name not in shown]):
+            notes.append(
+                f"These classes have no labelled target row, so only a source has shown them: {listing(borrowed)}."
+            )
         return notes
 
     def preview(self, task: Task, model: Model, judged: Predictions, seed: int) -> tuple[list[Any], list[Any]]:

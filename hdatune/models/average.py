@@ -21,6 +21,10 @@ class Average(Model):
         self.classes = np.unique(np.concatenate([member.classes for member in self.members]))
         self.reads_neighbours = any(member.reads_neighbours for member in self.members)
 
+    @property
+    def gives_logits(self) -> bool:
+        return all(member.gives_logits for member in self.members)
+
     def scores(self, rows: Any, which: np.ndarray) -> np.ndarray:
         return self.mix([(member.scores(rows, which), member.classes) for member in self.members])[0]
 

@@ -84,6 +84,10 @@ class Method:
     def needs_target_labels(self) -> bool:
         return True
 
+    def is_usual(self, kind: str, task: Task) -> bool:
+        """Whether it runs on the task without being named."""
+        return kind in self.default_on
+
     def has_source(self, task: Task) -> bool:
         return self.transfers and bool(task.sources)
 
@@ -110,6 +114,27 @@ class Method:
                     self.parameters[name].check(name, value)
                 except ValueError as error:
                     raise InputError(f"In the space of {self.name}, {error}") from None
+
+
+class OverlapMethod(Method):
+    """A method for tables that share columns. It scales them itself, and reads all its sources at once."""
+
+    kinds = ON_TABLES
+
+    @property
+    def needs_target_labels(self) -> bool:
+        return not self.transfers
+
+    def is_usual(self, kind: str, task: Task) -> bool:
+        return any(task.shared)
+
+    @property
+    def parameters(self) -> dict[str, Constraint]:
+        return dict(self.own_parameters)
+
+    @property
+    def home_parameters(self) -> dict[str, Constraint]:
+        return {}
 
 
 class HomeMethod(Method):

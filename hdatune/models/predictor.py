@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hdatune.methods.matrices import Matrix, probabilities_from, softmax
+from hdatune.methods.overlap.blend import Blend
 from hdatune.models.heads import Head
 from hdatune.models.scaling import Scaler
 from hdatune.tasks.homes.minutes import FeatureSet
@@ -26,6 +27,11 @@ class Model(ABC):
     sources: Sequence[dict[str, Any]] = ()
     # Whether validation sets the temperature, and whether a row's score depends on the rows around it.
     is_calibrated, reads_neighbours = True, False
+
+    @property
+    def gives_logits(self) -> bool:
+        """Whether its method means the scores as logarithms of probabilities, which a temperature of 1 then suits."""
+        return False
 
     @abstractmethod
     def scores(self, rows: Any, which: np.ndarray) -> np.ndarray:
@@ -68,6 +74,10 @@ class Predictor(Model):
     temperature: float = 1.0
     feature_set: FeatureSet | None = None
     remarks: Sequence[str] = ()
+
+    @property
+    def gives_logits(self) -> bool:
+        return isinstance(self.head, Blend)
 
     def scaled_scores(self, X: Matrix) -> np.ndarray:
         return self.head.scores(X) + self.offsets

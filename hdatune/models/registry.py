@@ -3,6 +3,7 @@
 A new one takes its estimator in `hdatune/methods/`, its space in `searchspaces/default/`, and a `Method.of` here.
 """
 
+from functools import partial
 from typing import Any
 
 from sklearn.ensemble import ExtraTreesClassifier
@@ -15,6 +16,13 @@ from hdatune.methods.baselines.lda import ShrinkageLDA
 from hdatune.methods.baselines.svm_ecoc import SVMECOC
 from hdatune.methods.baselines.tb import TB
 from hdatune.methods.constraints import COUNT, FLAG, POSITIVE, SHARE, one_of, optional
+from hdatune.methods.overlap.bayes_logistic import BayesLogistic
+from hdatune.methods.overlap.coral import CORAL
+from hdatune.methods.overlap.feature_augmentation import FeatureAugmentation
+from hdatune.methods.overlap.pooled import Pooled
+from hdatune.methods.overlap.source_only import SourceOnly
+from hdatune.methods.overlap.source_prior import SourcePrior
+from hdatune.methods.overlap.teacher import Teacher
 from hdatune.methods.transfer.cdspp import CDSPP
 from hdatune.methods.transfer.cohtl import CoHTL
 from hdatune.methods.transfer.dama import DAMA
@@ -28,9 +36,18 @@ from hdatune.methods.transfer.shda_rf import SHDARF
 from hdatune.methods.transfer.shfa import SHFA
 from hdatune.methods.transfer.shfr_ecoc import SHFRECOC
 from hdatune.methods.transfer.shfr_rf import SHFRRF
-from hdatune.models import costs
+from hdatune.models import costs, overlap_costs
 from hdatune.models.home.model import HomeModel
-from hdatune.models.method import EVERYWHERE, ON_TABLES, HomeMethod, Method, build_estimator, parameters_of
+from hdatune.models.method import (
+    EVERYWHERE,
+    ON_TABLES,
+    Cost,
+    HomeMethod,
+    Method,
+    OverlapMethod,
+    build_estimator,
+    parameters_of,
+)
 from hdatune.webdistance.distance import CONVERSIONS
 
 # The conversion that ignores distances: equal labels have similarity 1, and others 0.
@@ -69,6 +86,13 @@ def _home(seed: int, conversion: str | None = None, **params: Any) -> HomeModel:
     return HomeModel(**params)
 
 
+def _overlap(name: str, summary: str, estimator: Any, seconds: Cost, head_start: int = 0) -> Method:
+    """Its ``metric`` is the search's, so a space does not set it."""
+    parameters = {key: each for key, each in parameters_of(estimator).items() if key != "metric"}
+    transfers, build = estimator is not BayesLogistic, partial(build_estimator, estimator)
+    return OverlapMethod(name, transfers, summary, build, parameters, seconds, ON_TABLES, head_start)
+
+
 _OVA = {name: constraint for name, constraint in SCP.constraints.items() if not name.startswith("code")}
 _ECOC = {**SCP.constraints, "code": one_of("exhaustive", "random")}
 _LSDHTL = parameters_of(LSDHTLWIA)
@@ -91,12 +115,24 @@ METHODS = {
         Method.of("tb", False, "The SCP paper's target baseline, as a linear SVM", TB, costs.svm, EVERYWHERE),
         Method.of("brf", False, "The baseline random forest", BRF, costs.brf),
         Method.of("svm-ecoc", False, "Linear SVMs with an error-correcting code", SVMECOC, costs.svm_ecoc),
+        _overlap("bayes-logistic", "Bayesian logistic regression", BayesLogistic, overlap_costs.bayes_logistic, 1),
         HomeMethod(
             "home-alone", False, "The home model without a source", _home, _ALONE, costs.home_alone, head_start=1
         ),
         HomeMethod(
             "home", True, "Forests on both homes, over their matched sensors", _home, _HOME, costs.home, head_start=2
         ),
+        _overlap("source-prior", "The source's model as a prior", SourcePrior, overlap_costs.source_prior, 2),
+        _overlap("pooled", "One model of all the tables' rows", Pooled, overlap_costs.pooled),
+        _overlap("teacher", "The source labels the target's rows", Teacher, overlap_costs.teacher),
+        _overlap(
+            "feature-augmentation",
+            "Daumé's common weights, and more for each table",
+            FeatureAugmentation,
+            overlap_costs.feature_augmentation,
+        ),
+        _overlap("coral", "Pooling, once the covariances are aligned", CORAL, overlap_costs.coral),
+        _overlap("source-only", "The source's model of the shared columns", SourceOnly, overlap_costs.source_only),
         Method("scp-ecoc", True, "Subspace co-projection with an error-correcting code", _scp_ecoc, _ECOC, costs.scp),
         Method("lsdhtl-wia", True, "Feature remapping aligned by label similarity", _lsdhtl, _LSDHTL, costs.lsdhtl),
         Method("scp-ova", True, "Subspace co-projection, one against all", _scp_ova, _OVA, costs.scp),

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from hdatune.config import SearchOptions
 from hdatune.errors import SearchError
-from hdatune.evaluation.finalists import SAMPLE_ROWS, Finalist, Finalists
+from hdatune.evaluation.finalists import Finalist, Finalists, averaged
 from hdatune.evaluation.learnt import describe_learnt
 from hdatune.evaluation.predictions import Predictions
 from hdatune.kinds import Kind
@@ -20,7 +20,6 @@ from hdatune.models.heads.delegate import Delegate
 from hdatune.models.own.method import OwnMethod
 from hdatune.models.predictor import Model
 from hdatune.models.registry import METHODS
-from hdatune.models.self_training import natural_temperature
 from hdatune.runs.layout import DETAILS, SIMILARITY_ORIGIN, read_output
 from hdatune.tasks.label_similarity import LabelComparer, LabelSimilarity
 from hdatune.tasks.parts import Loaded
@@ -48,9 +47,7 @@ def refit(run: Path, result: dict[str, Any], old: Model, kind: Kind, task: Task,
             models: list[Any] = [fitter.fit(trial, len(problems) - 1) for trial in trials]
     except Exception as error:
         raise SearchError(f"The refit failed, so the run is unchanged. {type(error).__name__}: {error}.") from error
-    model, sample = models[0], problems[-1].training[:: 1 + len(problems[-1].training) // SAMPLE_ROWS]
-    if len(models) > 1:
-        model = Average([replace(m, temperature=natural_temperature(m.scores(task.rows, sample))) for m in models])
+    model: Any = averaged(task, len(problems) - 1, models)
     if model.is_calibrated:
         model = replace(model, temperature=old.temperature)
     finalists = [Finalist(trial, np.empty(0), np.empty(0)) for trial in trials]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from hdatune.errors import InputError
 from hdatune.models.candidate import TARGET_ONLY, TRANSFER
 from hdatune.models.costs import Size, self_training
-from hdatune.models.method import EVERYWHERE, Method
+from hdatune.models.method import EVERYWHERE, Method, OverlapMethod
 from hdatune.models.registry import method_named, precedence
 from hdatune.tasks.task import Task
 from hdatune.tuning.search_space import SearchSpace, self_training_rounds
@@ -75,7 +75,10 @@ def make_plan(
     transfer = [name for name in search.methods if search.method(name).transfers]
     target_only = [name for name in search.methods if name not in transfer]
     searched = search.methods if search.named else transfer if search.compares(task) else target_only or transfer
-    extras = [name for name in transfer if search.is_open and search.method(name).default_on != EVERYWHERE]
+    extras = [name for name in transfer if search.is_open and not _is_promised(search.method(name), task)]
+    # Whoever names a method, a space or a number of candidates wants a search, however few the labels.
+    if kind.is_competitive and (not search.is_open or candidates or per_method):
+        task = replace(task, effort=1.0)
     budget_for = partial(_budget, search, task, kind.size(task), kind.fewest_candidates)
     plan = [budget_for(name, SMALL_BUDGET if name in extras else FULL_BUDGET, eligible=True) for name in searched]
     if search.is_open:
@@ -100,14 +103,24 @@ def make_plan(
     return _numbered(sorted(plan, key=lambda each: precedence(each.method)), 0)
 
 
+def _is_promised(method: Method, task: Task) -> bool:
+    """Those with a head start are. So are SCP and LSDHTL-WIA, unless there are shared columns, which they ignore."""
+    return bool(method.head_start) or (method.transfers and method.default_on == EVERYWHERE and not any(task.shared))
+
+
 def _affordable(search: SearchSpace, plan: list[Budget], task: Task) -> list[Budget]:
-    """The cheapest method always runs, as do the home models, SCP and LSDHTL-WIA."""
+    """The cheapest method always runs, as do the promised ones.
 
-    def is_promised(method: Method) -> bool:
-        return bool(method.head_start) or (method.transfers and method.default_on == EVERYWHERE)
+    Where columns are shared, a method that ignores them seldom wins on few labels, so it may cost that much less.
+    """
+    cheapest = min((each.seconds for each in plan), default=0)
 
-    bound = max(min((each.seconds for each in plan), default=0), DEAREST_SECONDS / max(_folds(task), 1))
-    return [each for each in plan if each.seconds <= bound or is_promised(search.method(each.method))]
+    def is_affordable(budget: Budget, method: Method) -> bool:
+        share = task.effort if any(task.shared) and not isinstance(method, OverlapMethod) else 1
+        bound = max(cheapest, share * DEAREST_SECONDS / max(_folds(task), 1))
+        return budget.seconds <= bound or _is_promised(method, task)
+
+    return [each for each in plan if is_affordable(each, search.method(each.method))]
 
 
 def extend_plan(plan: list[Budget], task: Task, candidates: int) -> list[Budget]:

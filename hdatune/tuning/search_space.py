@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from hdatune.config import SearchOptions
 from hdatune.errors import InputError, listing
-from hdatune.models.method import Method
+from hdatune.models.method import Method, OverlapMethod
 from hdatune.models.own.finding import find_method, find_methods, method_called
 from hdatune.models.own.method import OwnMethod
 from hdatune.models.registry import METHODS, precedence
@@ -76,7 +76,7 @@ class SearchSpace:
         """Keep the methods that can work on the task, with a space for each of those, the controls included."""
         known = self.all_methods
         obstacles = {name: _obstacle(method, kind, task) for name, method in known.items()}
-        usual = [name for name, method in METHODS.items() if not obstacles[name] and kind.name in method.default_on]
+        usual = [name for name, method in METHODS.items() if not obstacles[name] and method.is_usual(kind.name, task)]
         methods = [name for name in self.methods if not obstacles[name] and (name in usual or not self.is_open)]
         if not methods or (self.named and methods != self.methods):
             raise InputError(next(filter(None, map(obstacles.get, self.methods))))
@@ -177,5 +177,11 @@ def _obstacle(method: Method, kind: "Kind", task: Task) -> str | None:
     if kind.name not in method.kinds:
         return f"The method {method.name} is for {listing(method.kinds)}, not {kind.name}. See `hdatune methods`."
     if method.needs_target_labels and not task.is_labelled:
-        return f"The method {method.name} needs labels in the target. Label a day of it, or use the method home."
+        remedy = "some rows, or use the method source-prior" if task.shared else "a day of it, or use the method home"
+        return f"The method {method.name} needs labels in the target. Label {remedy}."
+    if isinstance(method, OverlapMethod) and method.has_source(task) and not any(task.shared):
+        return (
+            f"The method {method.name} needs a source that has some of the target's columns and two of its classes. "
+            "`hdatune tables map` shows what was matched, in a file that you can correct and give to --mapping."
+        )
     return None

@@ -151,7 +151,7 @@ class OverlapClassifier(ScoringClassifier, ABC):
         """Estimate each class's probability. The likeliest class is the one predicted.
 
         Where the ``metric`` gains by predicting a rarer class than the likeliest, that class is raised until it just
-        leads. The other rows keep the model's own probabilities, as all do under the default metric.
+        leads. The other rows keep the model's own probabilities to within 0.01. The default metric changes none.
 
         Parameters
         ----------

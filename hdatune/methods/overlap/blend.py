@@ -9,8 +9,8 @@ from hdatune.methods.matrices import Matrix, dense, softmax
 
 # Spread over the classes and added to a forest's votes, so that no class is ruled out.
 VOTE_FLOOR = 0.06
-# So much of a lifted row is simply shifted by the leaning, which keeps such rows in their order.
-SHIFTED_SHARE = 0.05
+# So much of every row is simply shifted by the leaning, which breaks the ties and keeps the rows in their order.
+SHIFTED_SHARE = 0.01
 
 
 class Voter(Protocol):
@@ -83,19 +83,14 @@ def lifted(logits: np.ndarray, leaning: np.ndarray) -> np.ndarray:
     """Return logits in which the class with the greatest ``logits + leaning`` leads, changing as little as possible.
 
     Macro-F1 gains by predicting a rare class that is not the likeliest. Adding the leaning to every row would spoil
-    all their probabilities. So only the rows that it decides otherwise change: their chosen class is pooled with the
-    likelier ones, at their mean, which is the nearest distribution in which none is above it.
+    all their probabilities. So where it decides otherwise, the chosen class is pooled with the likelier ones, at their
+    mean, which is the nearest distribution in which none is above it.
     """
-    chosen = (logits + leaning).argmax(axis=1)
-    rows = np.flatnonzero(chosen != logits.argmax(axis=1))
-    if not len(rows):
+    if not leaning.any():
         return logits
-    shares, place = softmax(logits[rows]), (np.arange(len(rows)), chosen[rows])
-    totals = shares[place][:, None] + np.sort(shares, axis=1)[:, :0:-1].cumsum(axis=1)
+    shares, chosen = softmax(logits), (np.arange(len(logits)), (logits + leaning).argmax(axis=1))
+    totals = shares[chosen][:, None] + np.sort(shares, axis=1)[:, :0:-1].cumsum(axis=1)
     level = (totals / np.arange(2, shares.shape[1] + 1)).max(axis=1)
     pooled = np.minimum(shares, level[:, None])
-    pooled[place] = level
-    mixed = (1 - SHIFTED_SHARE) * pooled + SHIFTED_SHARE * softmax(logits[rows] + leaning)
-    logits = logits.copy()
-    logits[rows] = np.log(mixed + np.finfo(float).tiny)
-    return logits
+    pooled[chosen] = level
+    return np.log((1 - SHIFTED_SHARE) * pooled + SHIFTED_SHARE * softmax(logits + leaning) + np.finfo(float).tiny)

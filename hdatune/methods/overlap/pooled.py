@@ -39,6 +39,7 @@ class Pooled(OverlapClassifier):
 
     Examples
     --------
+    >>> from hdatune import Domain
     >>> source = Domain([[age] for age in range(20, 80)], ["well"] * 30 + ["ill"] * 30)
     >>> Pooled().fit([[25], [40], [60], [75]], [-1] * 4, source=source).predict([[30], [70]]).tolist()
     ['well', 'ill']

@@ -9,6 +9,8 @@ from hdatune.methods.domain import Domain
 from hdatune.models.candidate import SHUFFLED_SOURCE, Candidate
 from hdatune.models.fitters.base import Fitter
 from hdatune.models.fitters.estimator import ScaledDomain, fit_estimator, shuffled
+from hdatune.models.fitters.overlap import OverlapFitter
+from hdatune.models.method import OverlapMethod
 from hdatune.models.predictor import Predictor
 from hdatune.models.scaling import DEFAULT_SCALING
 
@@ -22,6 +24,7 @@ class TableFitter(Fitter):
         most_folds = max(len(problem.folds) for problem in self.problems)
         self._target = lru_cache(max(most_folds, CACHE_BYTES // (16 * largest + 1), 1))(self._prepare_target)
         self._source = lru_cache(8)(self._prepare_source)
+        self._overlap = OverlapFitter(self)
 
     def _prepare_target(self, split: int, fold: int | None, scaling: str) -> ScaledDomain:
         problem = self.problems[split]
@@ -35,11 +38,17 @@ class TableFitter(Fitter):
         return ScaledDomain.of(scaling, source.X, source.classes, codes).domain
 
     def fit(self, candidate: Candidate, split: int, fold: int | None = None) -> Predictor:
+        if isinstance(self.method(candidate.method), OverlapMethod):
+            return self._overlap.fit(candidate, split, fold)
         scaling, number = candidate.params.get("scaling", DEFAULT_SCALING), candidate.params.get("source", 1)
         target, shuffle = self._target(split, fold, scaling), candidate.role == SHUFFLED_SOURCE
         return fit_estimator(self, candidate, target, lambda: self._source(number, scaling, shuffle), fold is None)
 
     def validation_scores(self, candidate: Candidate, split: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
         predictor = self.fit(candidate, split, fold)
+        if isinstance(self.method(candidate.method), OverlapMethod):
+            problem = self.problems[split]
+            rows = predictor.scaler.transform(problem.features[problem.folds[fold].validation])
+            return predictor.scaled_scores(rows), predictor.classes
         scaled = self._target(split, fold, candidate.params.get("scaling", DEFAULT_SCALING))
         return predictor.scaled_scores(scaled.validation), predictor.classes

@@ -1,6 +1,7 @@
 """Taking a head from a fitted estimator, and checking it against that estimator."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from hdatune.methods.base import linear_by_class
 from hdatune.methods.baselines.brf import BRF
 from hdatune.methods.baselines.svm_ecoc import SVMECOC
 from hdatune.methods.matrices import Matrix
+from hdatune.methods.overlap.base import OverlapClassifier
 from hdatune.methods.shared.kernel import KernelClassifier
 from hdatune.methods.transfer.lsdhtl import LSDHTLWIA
 from hdatune.models.heads import Head
@@ -24,6 +26,9 @@ TIE = 1e-5
 
 def extract_head(estimator: Any) -> Head:
     """Take the arrays of a fitted estimator. The head scores each of its classes."""
+    if isinstance(estimator, OverlapClassifier):
+        terms = (replace(each, forest=each.forest and _forest_of(each.forest)) for each in estimator.blend_.terms)
+        return replace(estimator.blend_, terms=tuple(terms))
     if isinstance(estimator, KernelClassifier):
         return KernelExpansion.of(estimator)
     if isinstance(estimator, LSDHTLWIA):
@@ -44,6 +49,12 @@ def extract_head(estimator: Any) -> Head:
         )
     coef, intercept = linear_by_class(estimator)
     return Linear(coef.T, intercept)
+
+
+@lru_cache(8)
+def _forest_of(trees: Any) -> Forest:
+    """A source's forest is the same in every fit."""
+    return join_forests([trees.forest])
 
 
 def check_head(head: Head, estimator: Any, X: Matrix) -> None:
