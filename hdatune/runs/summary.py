@@ -69,11 +69,10 @@ def summarise(result: dict[str, Any]) -> Summary:
         if result["validation"] is None
         else "chosen on validation, whose best scores are optimistic."
     )
-    if result["validation"] is not None and result["margin"] and head_start(result["method"]):
+    if result["validation"] is not None and result["margin"] >= 0.01 and head_start(result["method"]):
         lead = f"{100 * result['margin']:.0f} points"
-        model += (
-            f" On so few days that is noisy, so the home model's defaults stay unless others lead by {lead} or more."
-        )
+        few, kept = ("days", "the home model") if result["kind"] == "homes" else ("labels", result["method"])
+        model += f" On so few {few} that is noisy, so {kept}'s defaults stay unless others lead by {lead} or more."
     if result["test"] is not None:
         mean = f", the mean of {n_folds} folds that each chose their own model" if n_folds > 1 else ""
         model += f" Test {metric} is {percent(result['test'])}% and error {percent(result['test_error'])}%{mean}."

@@ -43,7 +43,8 @@ def why_unknown(task: Task, leaderboard: Leaderboard) -> str:
     if not task.is_labelled:
         return (
             f"The target has no labels to learn from or to check against, so the model rests on {_sources(task)} "
-            "alone, and how well it works is unknown. Label a whole day to find out."
+            "alone, and how well it works is unknown. "
+            f"Label {'some rows of each class, and search again,' if task.shared else 'a whole day'} to find out."
         )
     if not task.is_validated and len(task.splits[-1].problem.answered):
         return (
