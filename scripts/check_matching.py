@@ -90,7 +90,7 @@ def with_impostor(source: pd.DataFrame, target: pd.DataFrame, random: Random) ->
     return source, {each: each for each in source if each != name}
 
 
-REWRITINGS = {
+REWRITINGS: dict[str, Callable[..., Rewritten]] = {
     "As they are": partial(renamed, lambda words, _: "_".join(words)),
     "Other case, order, separators, accents": partial(renamed, respelt),
     "Abbreviated": partial(renamed, abbreviated),
@@ -110,12 +110,14 @@ def count(source: pd.DataFrame, target: pd.DataFrame, rewrite: Callable, random:
     lost = max(len(common) // 4, 1)
     source, target = source.drop(columns=common[:lost]), target.drop(columns=common[lost : 2 * lost])
     written, truth = rewrite(source.drop(columns="label"), target, random)
-    tables = [read_labelled(each, "target") for each in (written.assign(label=source["label"]), target)]
-    matching = match_tables("source", *tables, np.arange(len(target)))
+    ours, theirs = (read_labelled(each, "target") for each in (written.assign(label=source["label"]), target))
+    matching = match_tables("source", ours, theirs, np.arange(len(target)))
     counts = Counter(shared=sum(name in target for name in truth.values()), matched=len(matching.shared))
-    right = [match.target for match in matching.shared if truth.get(match.source) == match.target]
+    right = [truth[match.source] for match in matching.shared if truth.get(match.source) == match.target]
     counts["right"] = len(right)
-    X = pd.DataFrame(express(*tables, matching).X, source.index, tables[1].schema.feature_names) if right else None
+    if not right:
+        return counts
+    X = pd.DataFrame(express(ours, theirs, matching).X, source.index, theirs.schema.feature_names)
     for name in right:
         if name in X:
             errors, size = (X[name] - source[name]).abs(), source[name].abs()

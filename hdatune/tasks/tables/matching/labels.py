@@ -7,6 +7,8 @@ from hdatune.tasks.tables.matching.categories import answers_of, is_negation, ma
 from hdatune.tasks.tables.matching.matches import Match
 from hdatune.tasks.tables.matching.names import Name, listed
 
+NOT_SHOWN = ("the target has not shown it",)
+
 
 def match_labels(ours: Sequence[str], theirs: Sequence[str]) -> list[Match]:
     """A class that the target has not shown keeps its name."""
@@ -20,7 +22,7 @@ def match_labels(ours: Sequence[str], theirs: Sequence[str]) -> list[Match]:
         elif name in by_custom:
             matches.append(Match(name, by_custom[name], doubt="this is the custom, but may be the other way round"))
         else:
-            matches.append(Match(name, name, ("the target has not shown it",)))
+            matches.append(Match(name, name, NOT_SHOWN))
     return matches
 
 

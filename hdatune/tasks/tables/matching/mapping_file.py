@@ -8,6 +8,7 @@ import yaml
 
 from hdatune.errors import InputError, excerpt, unknown
 from hdatune.tasks.mapping_file import entries, keyed, place, quoted, read_sections, text
+from hdatune.tasks.tables.matching.labels import NOT_SHOWN
 from hdatune.tasks.tables.matching.matches import Match, Matching
 from hdatune.tasks.tables.matching.units import Conversion
 from hdatune.utils.printable import printable
@@ -48,7 +49,8 @@ def _column(name: str, node: yaml.Node, path: Path) -> Match:
     if "to" not in parts:
         raise InputError(f"{place(node, path)}: '{excerpt(name)}' has no 'to:'. Name the target's column with it.")
     match = Match(name, text(parts["to"], path))
-    conversion = Conversion(**{key: _number(parts[key], path) for key in ("factor", "offset") if key in parts})
+    numbers = {key: _number(parts[key], path) for key in ("factor", "offset") if key in parts}
+    conversion = Conversion(numbers.get("factor", 1.0), numbers.get("offset", 0.0))
     if conversion.factor == 0:
         raise InputError(f"{place(parts['factor'], path)}: a factor of 0 would erase the column. Take it to null.")
     categories = {old: text(new, path) for old, new in entries(parts.get("categories"), path).items()}
@@ -74,7 +76,11 @@ def mapping_text(matching: Matching) -> str:
     listed = {match.source for match in urgent[:MOST_COLUMNS]}
     lines += [line for match in matching.columns if match.source in listed for line in _lines(match)]
     lines += [f"  # {len(urgent) - len(listed):,} more columns are not listed."] * (len(urgent) > len(listed))
-    lines += ["labels:", *(line for match in matching.labels for line in _lines(match))]
+    lines.append("labels:")
+    for match in matching.labels:
+        (line,) = _lines(match)
+        # It stays open, since later answers may show the class under another name.
+        lines.append(f"  # {line.strip()}" if match.evidence == NOT_SHOWN else line)
     lines += [_comment(f"Only the target has: {excerpt(', '.join(matching.own_columns), 2000)}").strip()] * bool(
         matching.own_columns
     )

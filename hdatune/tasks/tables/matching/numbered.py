@@ -76,6 +76,6 @@ def _by_correlations(pairs: Sequence[Pair]) -> bool:
         signals = np.array([ranks(column) for column in columns])
         correlations, lags = (signals @ signals.T)[first, second], second - first - 1
         sides.append(correlations - (np.bincount(lags, correlations) / np.bincount(lags))[lags])
-    found = agreement(*sides, sum(1 / len(column.rows) for column in pairs[0]))
+    found = agreement(sides[0], sides[1], sum(1 / len(column.rows) for column in pairs[0]))
     free = len(first) - (len(pairs) - 1)
     return found is not None and found >= max(LEAST_AGREEMENT, SIGNIFICANT / np.sqrt(free))

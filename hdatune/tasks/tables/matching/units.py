@@ -127,7 +127,7 @@ def are_comparable(ours: Unit, theirs: Unit) -> bool:
 
 def suggested(words: Sequence[str], ours: Unit | None, theirs: Unit | None) -> list[Conversion]:
     """Return the conversions that suit a column's ``words``, and the units that its two headers name, if any."""
-    quantities = {unit.quantity for unit in (ours, theirs) if unit} or set(map(_SUGGESTED.get, words))
+    quantities = {unit.quantity for unit in (ours, theirs) if unit} or {_SUGGESTED.get(word, "") for word in words}
     units = {unit: unit for unit in UNITS.values() if unit.quantity in quantities}
     for grams in {_MOLAR_MASSES[word] for word in words if word in _MOLAR_MASSES}:
         by_mass = UNITS["mgdl"]

@@ -73,6 +73,13 @@ def test_corrections_are_fixed_and_the_rest_is_matched():
     assert task.shared[0].labels.names(np.arange(2)).tolist() == ["disease", "healthy"]
 
 
+def test_a_file_from_before_the_first_labels_leaves_them_open(cli):
+    TARGET.drop(columns="label").to_csv("blank.csv", index=False)
+    TARGET.replace("disease", "sick").to_csv("new.csv", index=False)
+    task = load(cli("tables", "map", "old.csv", "blank.csv", "--out", "-").out)
+    assert task.shared[0].labels.classes.tolist() == ["healthy", "sick"]
+
+
 def test_a_forgotten_factor_gets_a_doubt():
     assert "hardly overlap" in load("columns: {cholesterol: cholesterol}").notes[-1]
 
