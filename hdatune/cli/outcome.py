@@ -20,7 +20,7 @@ def print_run(run: "Run", as_json: bool) -> None:
     from hdatune.runs.days import summary_of
     from hdatune.runs.importance_wording import remarks
     from hdatune.runs.layout import DETAILS, REPORT, read_output
-    from hdatune.runs.summary import parameters, standing, summarise
+    from hdatune.runs.summary import leading_columns, parameters, standing, summarise
 
     if as_json:
         print(json.dumps(run.result, indent=2))
@@ -40,7 +40,7 @@ def print_run(run: "Run", as_json: bool) -> None:
     print_paragraph(f"\n{summary.model}")
     for member in [] if summary.is_unchecked else run.result["members"] or [run.result]:
         print_paragraph(f"  {member['method']}: {parameters(member)}")
-    for sentence in [*remarks(run.result), *summary.blind_spots]:
+    for sentence in [*leading_columns(run.result), *remarks(run.result), *summary.blind_spots]:
         print_paragraph(sentence)
     for note in summary.notes:
         print_paragraph(f"Note: {note}")
@@ -48,6 +48,8 @@ def print_run(run: "Run", as_json: bool) -> None:
         print_paragraph(summary.label_next)
     folder = run.path.relative_to(Path.cwd()) if run.path.is_relative_to(Path.cwd()) else run.path
     print_paragraph(f"The run is in {folder}. Open {folder / REPORT} for its report.")
+    for warning in summary.warnings:
+        print_paragraph(f"\nWarning: {warning}", "bold")
     if summary.is_unchecked:
         print_paragraph(f"\n{standing(run.result)}", "bold")
     print_paragraph("\n" * (not summary.is_unchecked) + summary.verdict, "bold")

@@ -29,6 +29,9 @@ def predict(
     probabilities: Annotated[
         bool, Option("--probabilities", help="Add a column p_LABEL with the probability of each class.")
     ] = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Add the three columns that most moved each row, with their values and effects.")
+    ] = False,
     trust: Trust = False,
 ) -> None:
     """Write a prediction for each row of a table, or the timeline of a home's log.
@@ -44,7 +47,8 @@ def predict(
     check_csv(out, run, data, "Predictions are")
     check_page(page, run, "--page")
     opened = Run(run, trust=trust)
-    predictions, said = opened.predict(data, until=until, probabilities=probabilities, **context.obj), []
+    predictions = opened.predict(data, until=until, probabilities=probabilities, explain=explain, **context.obj)
+    said = []
     if page is not None:
         write_text(page, opened.page(predictions))
         said.append(f"Wrote {page}.")

@@ -29,6 +29,7 @@ def score(
     """
     from hdatune.kinds import KINDS
     from hdatune.metrics import METRIC_NAMES
+    from hdatune.runs.reliability_wording import reliability_sentence, reliability_table
     from hdatune.runs.run import Run
     from hdatune.runs.summary import class_table, percent
 
@@ -38,8 +39,12 @@ def score(
         print(json.dumps(scores, indent=2))
         return
     basis = f"on {scores['rows']:,} {kind.rows_noun.lower()} that the model has not seen"
-    print_tables([class_table([each for each in scores["per_class"] if each["rows"]], kind, basis, [])])
-    print()
+    classes, reliability = [each for each in scores["per_class"] if each["rows"]], scores["reliability"]
+    print_tables([class_table(classes, kind, basis, []), reliability_table(reliability, kind)])
+    print_paragraph(
+        f"\n{reliability_sentence(reliability)} The log loss is {reliability['log_loss']:.3f}, and the Brier score "
+        f"{reliability['brier']:.3f}.\n"
+    )
     for note in scores["notes"]:
         print_paragraph(f"Note: {note}")
     for metric in sorted(scores["intervals"], key=lambda name: name != scores["metric"]):

@@ -9,6 +9,7 @@ from hdatune.models import saving
 from hdatune.models.predictor import Model
 from hdatune.runs import layout
 from hdatune.runs.damage import write_checksums
+from hdatune.runs.inspection import inspect_model
 from hdatune.runs.report import render_report
 from hdatune.runs.spreadsheet import write_csv
 from hdatune.tasks.label_similarity import LabelSimilarity
@@ -45,7 +46,8 @@ def write_model_outputs(
     folder: Path, run: Path, task: Task, model: Model, result: dict[str, Any], details: dict[str, Any]
 ) -> None:
     """Write all that describes the model, which is all that an update changes."""
-    saving.save_model(folder, model, task)
+    result, profile = inspect_model(task, model, result)
+    saving.save_model(folder, model, task, profile)
     write_text(folder / layout.DETAILS, json.dumps(VERSIONED | details | VERSIONED, separators=(",", ":")))
     write_json(folder / layout.RESULT, VERSIONED | result | VERSIONED)
     write_text(folder / layout.REPORT, render_report(run, outputs=folder))

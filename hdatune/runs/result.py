@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 
 from hdatune.evaluation.finalists import Finalist, Finalists
+from hdatune.evaluation.guessing import against_guessing
+from hdatune.evaluation.jury import Jury
 from hdatune.evaluation.leaderboard import Leaderboard
 from hdatune.evaluation.learnt import describe_learnt
 from hdatune.evaluation.predictions import Predictions
-from hdatune.evaluation.verdict import compare, interval, verdict
+from hdatune.evaluation.reliability import reliability
+from hdatune.evaluation.verdict import verdict
 from hdatune.kinds import Kind
 from hdatune.metrics import class_scores, is_defined, score
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Trial
@@ -24,28 +27,17 @@ def build_result(
 ) -> dict[str, Any]:
     pairs = zip(task.splits, finalists, strict=True)
     tested = [(split, split.held_out, outcome) for split, outcome in pairs if split.held_out is not None]
-    scored = [(part, outcome) for _, part, outcome in tested if is_defined(task.metric, part.labels)]
-    parts, outcomes = [part for part, _ in scored], [outcome for _, outcome in scored]
-
-    def held_out(entrants: list[Finalist | None]) -> float | None:
-        """The mean over the parts, if every part has such a finalist."""
-        return _mean([_score(task.metric, part, entrant) for part, entrant in zip(parts, entrants, strict=True)])
-
-    by_role = {role: [outcome.best(role) for outcome in outcomes] for role in ROLES}
-    role_scores = {role: held_out(by_role[role]) for role in ROLES}
-    guesses = {
-        role: [each.guess_for(task.metric) for each in by_role[role] if each]
-        for role in ROLES
-        if role_scores[role] is not None
-    }
+    jury = Jury(task, finalists, seed)
+    role_scores = {role: jury.score(jury.best(role)) for role in ROLES}
+    scored_roles = [role for role in ROLES if role_scores[role] is not None]
     gains = {}
-    if len(guesses) == len(ROLES) and task.is_validated:
-        gains = {role: compare(task.metric, parts, guesses[TRANSFER], guesses[role], seed) for role in ROLES[1:]}
+    if len(scored_roles) == len(ROLES) and task.is_validated:
+        gains = {role: jury.gain_over(role) for role in ROLES[1:]}
 
-    winners: list[Finalist | None] = [outcome.chosen for outcome in outcomes]
+    own_score = jury.score([outcome.chosen for outcome in jury.outcomes])
     test, accuracy = None, None
     if task.basis == "test":
-        test, accuracy = held_out(winners), _mean([_score("accuracy", part, each.chosen) for _, part, each in tested])
+        test, accuracy = own_score, _mean([_score("accuracy", part, each.chosen) for _, part, each in tested])
     chosen = finalists[-1].chosen.trial
     return {
         "task": task.name,
@@ -59,9 +51,9 @@ def build_result(
         "margin": round(task.margin, 4),
         "test": test,
         "test_error": None if accuracy is None else round(1 - accuracy, 12),
-        "outer_split": held_out(winners) if task.basis == "outer_split" else None,
+        "outer_split": own_score if task.basis == "outer_split" else None,
         **role_scores,
-        "intervals": {role: interval(task.metric, parts, own, seed)._asdict() for role, own in guesses.items()},
+        "intervals": {role: jury.interval(role)._asdict() for role in scored_roles},
         "gain_over": {role: asdict(gain) for role, gain in gains.items()} or None,
         "verdict": verdict(*gains.values()) if gains else "unknown",
         "basis": task.basis if gains else "none",
@@ -69,7 +61,7 @@ def build_result(
         "best_by_method": [
             {
                 **_describe(each.trial),
-                "held_out": held_out([_like(each, outcome) for outcome in outcomes]),
+                "held_out": jury.score([_like(each, outcome) for outcome in jury.outcomes]),
                 "held_out_by_fold": [_score(task.metric, part, _like(each, outcome)) for _, part, outcome in tested],
             }
             for each in finalists[-1].all
@@ -86,6 +78,8 @@ def build_result(
             for split, part, outcome in tested
         ],
         **_class_results(task, finalists[-1], judged),
+        "guessing": None if own_score is None else against_guessing(task.metric, own_score, judged.truth, judged.guess),
+        "reliability": _reliability([(part, outcome.chosen) for _, part, outcome in tested]),
         **kind.describe(task, finalists[-1].winning_model),
         "learnt_from": describe_learnt(task),
         "candidates": {role: leaderboards[-1].roles[role] for role in ROLES if leaderboards[-1].roles[role]},
@@ -107,6 +101,12 @@ def _score(metric: str, part: HeldOut, finalist: Finalist | None) -> float | Non
 
 def _mean(scores: list[Any]) -> float | None:
     return round(float(np.mean(scores)), 12) if scores and None not in scores else None
+
+
+def _reliability(predicted: list[tuple[HeldOut, Finalist]]) -> dict[str, Any] | None:
+    """Validation's rows would not do, since the temperature was fitted to them."""
+    columns = zip(*((part.labels == own.guess, own.confidence, part.units) for part, own in predicted), strict=True)
+    return reliability(*map(np.concatenate, columns)) if predicted else None
 
 
 def _describe(trial: Trial) -> dict[str, Any]:

@@ -24,6 +24,10 @@ from hdatune.runs.prediction import Prediction, predict_rows, predict_timeline
 from hdatune.tasks.homes.minutes import Minutes
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.reading import existing_file, reading_files
+from hdatune.tasks.tables.named_columns import NamedColumns
+from hdatune.tasks.tables.profile import Profile
+from hdatune.tasks.tables.records import as_frame
+from hdatune.tasks.tables.schema import TableRows
 from hdatune.tasks.task import Schema
 
 if TYPE_CHECKING:
@@ -79,6 +83,11 @@ class Run:
         return self._saved.load(self._trust)
 
     @cached_property
+    def _profile(self) -> Profile | None:
+        described = self._saved.profile()
+        return Profile.restore(described) if described else None
+
+    @cached_property
     def candidates(self) -> pd.DataFrame:
         """A row for each candidate, with the fields of candidates.jsonl, and each parameter as ``params_NAME``."""
         return analysis.candidate_table(self._unchanged_path())
@@ -128,13 +137,18 @@ class Run:
         encoding: str | None = None,
         until: str | datetime | None = None,
         probabilities: bool = False,
+        explain: bool = False,
     ) -> pd.DataFrame:
         """Predict the labels of new rows, or the activities in a new log of the home.
 
+        It warns of values far outside those that the model has seen, of rows that have drifted as a whole, and of one
+        class for nearly all of them.
+
         Parameters
         ----------
-        data : path, data frame or array
-            Rows with the target's features, or the path of a log.
+        data : path, data frame, array, dict or list of dicts
+            Rows with the target's features, or the path of a log. A dict has one row's value for each column, or a
+            list of values for each.
         id_column : str or list of str, optional
             Columns to copy to the predictions. By default they are the search's.
         dates : {"day-first", "month-first", "year-first"}, optional
@@ -148,6 +162,10 @@ class Run:
             By default it ends with the log.
         probabilities : bool, default=False
             Whether to add a column ``p_LABEL`` for each class, with the values of `predict_proba`.
+        explain : bool, default=False
+            Whether to add the three columns that most moved each row of a table: ``reason_1`` names the first,
+            ``reason_1_value`` is what the row has in it, and ``reason_1_effect`` what that adds to the log-odds of the
+            prediction. A negative effect speaks against it.
 
         Returns
         -------
@@ -158,7 +176,7 @@ class Run:
         """
         ids = id_column if isinstance(id_column, str | None) else list(id_column)
         reading = {"id_column": ids, "dates": dates, "decimal": decimal, "encoding": encoding}
-        return self._predict(data, reading, until, probabilities).joined()
+        return self._predict(data, reading, until, probabilities, explain).joined()
 
     def predict_proba(
         self,
@@ -173,8 +191,8 @@ class Run:
 
         Parameters
         ----------
-        data : path, data frame or array
-            Rows with the target's features, or the path of a log.
+        data : path, data frame, array, dict or list of dicts
+            Rows with the target's features, or the path of a log, as in `predict`.
         dates, decimal, encoding, until : optional
             As in `predict`.
 
@@ -189,17 +207,28 @@ class Run:
         return self._predict(data, reading, until, probabilities=True).probabilities
 
     def _predict(
-        self, data: Any, reading: dict[str, Any], until: str | datetime | None, probabilities: bool
+        self,
+        data: Any,
+        reading: dict[str, Any],
+        until: str | datetime | None,
+        probabilities: bool,
+        explain: bool = False,
     ) -> Prediction:
         model, schema = self._model
         if until is not None:
             self._require_home("--until")
+        if explain and isinstance(schema, HomeSchema):
+            raise InputError(
+                "--explain goes with tables, and this run is of a home, whose spans rest on many minutes of many "
+                "sensors. Leave it out. The run's report says what the model rests on."
+            )
         options = FileOptions(**reading)
         with reading_files(options.encoding):
-            rows = schema.read(_found(data), options)
+            rows = schema.read(_found(data, schema), options)
         if isinstance(schema, HomeSchema) and isinstance(rows, Minutes):
             return predict_timeline(model, schema, rows, self._answers, until, probabilities)
-        return predict_rows(model, rows, probabilities)
+        assert isinstance(rows, TableRows)
+        return predict_rows(model, NamedColumns.of(schema), self._profile, rows, probabilities, explain)
 
     def score(
         self,
@@ -215,7 +244,7 @@ class Run:
 
         Parameters
         ----------
-        data : path, data frame or Domain
+        data : path, data frame, Domain, dict or list of dicts
             Labelled rows with the target's features, or a log of the home.
         activities : path or list of paths, optional
             The whole labelled days of that log, if it does not hold them.
@@ -230,13 +259,15 @@ class Run:
             ``score`` is by the run's ``metric``. ``accuracy``, ``macro_f1``, ``balanced_accuracy`` and ``roc_auc``
             have 95% ``intervals``, but ``roc_auc`` is None for rows of one class. A home has ``episode_f1`` too.
             ``per_class`` has each class's precision, recall and F1. All lie between 0 and 1.
+            ``reliability`` compares the confidence with the accuracy, and has the ``log_loss`` and ``brier`` score.
             ``rows`` were scored and ``left_out`` were not. The ``unknown_labels`` count as errors. ``notes`` say so.
         """
         from hdatune.runs.scoring import score_run  # late, as it imports what only a search needs
 
         reading = {"label_column": label_column, "dates": dates, "decimal": decimal, "encoding": encoding}
         given = {name: value for name, value in reading.items() if value is not None}
-        return score_run(self.path, self.result, *self._model, _found(data), activities, given)
+        model, schema = self._model
+        return score_run(self.path, self.result, model, schema, _found(data, schema), activities, given)
 
     def summary(
         self,
@@ -306,8 +337,8 @@ class Run:
         return f"Run({str(self.path)!r})"
 
 
-def _found(data: Any) -> Any:
-    return existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else data
+def _found(data: Any, schema: Schema) -> Any:
+    return existing_file(Path(data), "input") if isinstance(data, str | os.PathLike) else as_frame(data, schema)
 
 
 def load_run(path: str | os.PathLike[str], *, trust: bool = False) -> Run:

@@ -16,6 +16,7 @@ from hdatune.config import FileOptions
 from hdatune.days.timeline import Told
 from hdatune.errors import InputError, excerpt, listing
 from hdatune.evaluation.learnt import was_learnt
+from hdatune.evaluation.reliability import probability_losses, reliability
 from hdatune.evaluation.verdict import interval
 from hdatune.metrics import (
     METRIC_NAMES,
@@ -146,12 +147,18 @@ def _measure(
         **scores,
         **of_homes,
         "intervals": {name: interval(name, [part], [own], 0)._asdict() for name, own in guesses.items()},
+        "reliability": _reliability(truth, guess, Probabilities(chances, model.classes), units),
         "rows": len(which),
         "left_out": left_out,
         "per_class": class_scores(truth, guess, model.classes),
         "unknown_labels": unknown,
         "notes": notes + _unknown_notes(unknown, model.classes.tolist()),
     }
+
+
+def _reliability(truth: np.ndarray, guess: np.ndarray, chances: Probabilities, units: np.ndarray) -> dict[str, Any]:
+    confidence = (chances.values * (guess[:, None] == chances.classes)).sum(axis=1)
+    return reliability(truth == guess, confidence, units) | probability_losses(truth, chances)
 
 
 def _unknown_notes(unknown: list[str], classes: list[str]) -> list[str]:

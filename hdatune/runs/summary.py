@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from hdatune.errors import listing
+from hdatune.errors import excerpt, listing
 from hdatune.kinds import KINDS, Kind
 from hdatune.metrics import METRIC_NAMES
 from hdatune.models.registry import head_start
@@ -16,6 +16,7 @@ BASIS_NAMES = {
     "validation": "on validation, which is optimistic",
     "none": "not measured",
 }
+LEADING_COLUMNS, LEADING_SHARE = 5, 0.05
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Summary:
     model: str
     verdict: str
     label_next: str
+    warnings: list[str]
     notes: list[str]
     # Only a home has the rest. It is unchecked if it has too few labels for any score.
     ties: Table
@@ -85,7 +87,16 @@ def summarise(result: dict[str, Any]) -> Summary:
     if is_unchecked := result["kind"] == "homes" and result["per_class_basis"] == "none":
         model = f"The model is {names}, with default parameters."
     home = _ties(result.get("ties") or []), _roles(result.get("sensor_roles") or []), _blind_spots(result)
-    return Summary(kind, *tables, model, result["summary"], advice, result["notes"], *home, is_unchecked)
+    warnings = result.get("warnings", [])
+    notes = [note for note in result["notes"] if note not in warnings]
+    return Summary(kind, *tables, model, result["summary"], advice, warnings, notes, *home, is_unchecked)
+
+
+def leading_columns(result: dict[str, Any]) -> list[str]:
+    """Return a sentence on the columns that matter most, unless the model has none or rests on many alike."""
+    leading = [each for each in result.get("columns") or [] if each["share"] >= LEADING_SHARE][:LEADING_COLUMNS]
+    named = ", ".join(f"{excerpt(each['column'])} ({each['share']:.0%})" for each in leading)
+    return [f"The columns that matter most to it: {named}."] * bool(leading)
 
 
 def standing(result: dict[str, Any]) -> str:

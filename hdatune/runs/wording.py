@@ -1,11 +1,15 @@
 """The sentences of a result: its verdict and its notes."""
 
+import numpy as np
+
 from hdatune.errors import listing
 from hdatune.evaluation.finalists import Finalists
 from hdatune.evaluation.leaderboard import Leaderboard
-from hdatune.evaluation.verdict import Gain, verdict
+from hdatune.evaluation.verdict import SETTLING_MARGIN, Gain, verdict
+from hdatune.methods.domain import UNLABELLED
 from hdatune.metrics import METRIC_NAMES, is_defined
 from hdatune.models.candidate import FAILED, SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER
+from hdatune.tasks.homes.minutes import DAY_MINUTES, Minutes
 from hdatune.tasks.task import Task
 
 
@@ -24,11 +28,30 @@ def verdict_sentence(task: Task, gains: dict[str, Gain]) -> str:
     if outcome == "hurt":
         return f"Transfer hurt: {measured}."
     if alone.low > 0:
-        return (
-            f"{source} made no measurable difference: {measured}, but only {points(shuffled)} against a source "
-            "with shuffled labels, so the gain may be the method's own."
+        measured += (
+            f", but only {points(shuffled)} against a source with shuffled labels, so the gain may be the method's own"
         )
+    if (doubtful := shuffled if alone.low > 0 else alone).is_unsettled:
+        return f"There are too few labels to tell whether {_sources(task)} helped: {measured}. {_need(task, doubtful)}"
     return f"{source} made no measurable difference: {measured}."
+
+
+def _need(task: Task, gain: Gain) -> str:
+    """An interval narrows with the square root of its units."""
+    parts = [split.held_out for split in task.splits if split.held_out]
+    held, codes = np.concatenate([part.rows for part in parts]), task.splits[-1].problem.labels.codes
+    count, noun = float(len(np.union1d(held, np.flatnonzero(codes != UNLABELLED)))), "rows"
+    if isinstance(task.rows, Minutes):
+        count, noun = count / DAY_MINUTES, "days"
+    elif (groups := len(np.unique(np.concatenate([part.units for part in parts])))) < len(held):
+        count, noun = count * groups / len(held), "groups"
+    present, needed = max(round(count), 1), count * (gain.margin / SETTLING_MARGIN) ** 2
+    step = 10 ** max(int(np.log10(needed / 2)), 0)
+    enough = max(int(np.ceil(needed / step)) * step, present + 1)
+    return (
+        f"About {enough:,} labelled {noun}, rather than {present:,}, "
+        f"would tell it to within {100 * SETTLING_MARGIN:.0f} points."
+    )
 
 
 def _sources(task: Task) -> str:
@@ -52,7 +75,12 @@ def why_unknown(task: Task, leaderboard: Leaderboard) -> str:
             "Label a whole day to find out."
         )
     if task.basis == "none" or not task.is_validated:
-        return "Too few target rows are labelled to choose and compare models, so whether the source helped is unknown."
+        is_home = isinstance(task.rows, Minutes)
+        least = "a whole day" if is_home else "two rows of each class, and a verdict usually some hundreds in all"
+        return (
+            "Too few target rows are labelled to choose and compare models, so whether the source helped is unknown: "
+            f"there are too few labels to tell. A score takes {least}."
+        )
     if not any(_held_out_defined(task)):
         return (
             f"The held-out rows have only one class, which gives no {METRIC_NAMES[task.metric]}, so whether the source "

@@ -15,7 +15,8 @@ from hdatune.metrics import METRIC_NAMES
 from hdatune.runs import journal, layout
 from hdatune.runs.analysis import with_importance
 from hdatune.runs.importance_wording import edge_sentence, leaders_sentence, ranking_sentence
-from hdatune.runs.report import candidates, comparison, grids, timelines
+from hdatune.runs.reliability_wording import reliability_sentence, reliability_table
+from hdatune.runs.report import candidates, comparison, grids, reliability, timelines
 from hdatune.runs.report.repeat import commands
 from hdatune.runs.summary import BASIS_NAMES, percent, standing, summarise
 from hdatune.utils.printable import printable
@@ -34,6 +35,7 @@ def _environment() -> Environment:
     environment.filters |= {"clock": clock, "day_name": day_name, "duration": duration}
     environment.globals |= {"disclaimer": DISCLAIMER, "standing": standing}
     environment.globals |= {each.__name__: each for each in (edge_sentence, leaders_sentence, ranking_sentence)}
+    environment.globals |= {each.__name__: each for each in (reliability_sentence, reliability_table)}
     return environment
 
 
@@ -56,6 +58,7 @@ def render_report(run: Path, outputs: Path | None = None) -> str:
                 basis_names=BASIS_NAMES,
                 scores=comparison.scores(result),
                 gains=comparison.gains(result),
+                reliability=reliability.diagram(result),
                 over_time=tried.over_time(),
                 by_parameter=sorted(tried.by_parameter(), key=lambda each: each.best.method != result["method"]),
                 plane=tried.plane,
