@@ -14,6 +14,7 @@ from hdatune import Domain, InputError, SearchError, load_run, search
 from hdatune.kinds import TABLES
 from hdatune.models import registry
 from hdatune.models.fitters.tables import TableFitter
+from hdatune.models.method import OverlapMethod
 from hdatune.tasks.datasets.digits import digits_task
 from tests import simulated
 from tests.conftest import DEFAULT_TABLE_METHODS, TABLE_METHODS, read_candidates
@@ -48,7 +49,8 @@ def test_a_search_on_own_tables_ends_in_a_model_and_a_verdict(cli, small_budget)
     assert 0.7 < result["target_only"] <= 1
     assert 0.7 < result["shuffled_source"] <= 1
     assert [line["id"] for line in lines] == list(range(len(lines)))
-    assert {line["method"] for line in lines} == set(DEFAULT_TABLE_METHODS)
+    for_shared_columns = {name for name, method in registry.METHODS.items() if isinstance(method, OverlapMethod)}
+    assert {line["method"] for line in lines} == set(DEFAULT_TABLE_METHODS) - for_shared_columns
     assert Counter(line["role"] for line in lines)["transfer"] == 5
     assert all(line["score"] == pytest.approx(np.mean(line["fold_scores"])) for line in lines)
 
@@ -219,11 +221,16 @@ def test_without_a_source_the_search_is_target_only():
 @pytest.mark.parametrize(("labelled", "folds", "basis"), [(1, 0, "none"), (2, 2, "outer_split")])
 @quick
 def test_few_labels_mean_fewer_folds(method, labelled, folds, basis):
-    run = own(target=simulated.table(1, 10, 4, labelled=labelled, noise=0.1), method=method, candidates=2)
+    source, target = simulated.table(0, 40, 7), simulated.table(1, 10, 4, labelled=labelled, noise=0.1)
+    if isinstance(registry.METHODS[method], OverlapMethod):
+        names = {"x0": "age", "x1": "weight", "x2": "pulse", "x3": "sugar"}
+        source, target = simulated.table(0, 40, 4, noise=0.1).rename(columns=names), target.rename(columns=names)
+    run = own(source=source, target=target, method=method, candidates=2)
     assert {len(line["fold_scores"]) for line in read_candidates(run.path)} == {folds}
     assert run.result["basis"] == (basis if registry.METHODS[method].transfers else "none")
     assert (run.result["validation"] is None) == (folds == 0)
-    assert len(set(run.predict(simulated.table(2, 5, 4, noise=0.1))["prediction"])) == 3
+    new = simulated.table(2, 5, 4, noise=0.1).set_axis(target.columns, axis=1)
+    assert len(set(run.predict(new)["prediction"])) == 3
 
 
 @quick

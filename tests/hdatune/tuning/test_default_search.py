@@ -93,7 +93,8 @@ def test_controls_use_unlabelled_rows_as_the_searched_methods_do(space, is_taugh
 def test_the_amendments_to_the_default_spaces_are_valid():
     X = sparse.random_array((60, 2100), density=0.01, rng=0, format="csr")
     data = {"source": Domain(X[:30], np.arange(30) % 2), "target": Domain(X[30:], np.arange(30) % 3 - 1)}
-    names = [name for name in load_space("default").methods if not name.startswith("home")]
+    # The methods for homes and for shared columns do not self-train.
+    names = [name for name in load_space("default").methods if "self_training" in METHODS[name].parameters]
     plan = plan_of("self-trained", names, **data)
     assert len([Budget.restore(each.describe()) for each in plan.values()]) == len(names)
     assert plan["tb"].space.defaults() == {"C": 0.3, "scaling": "norm", "self_training": 2, "priors": "estimated"}
