@@ -74,12 +74,12 @@ def _expected_classes(task: Task, model: Model) -> tuple[list[int], list[str]]:
 def _guessing_warnings(result: dict[str, Any]) -> list[str]:
     if not (guessing := result.get("guessing")) or guessing["is_better"]:
         return []
-    own = result["outer_split"] if result["test"] is None else result["test"]
+    basis = next(key for key in ("test", "outer_split", "validation") if result[key] is not None)
     subject = "Before its update, the model was" if "update" in result else "The model is"
     how = "always naming the commonest class" if result["metric"] == "accuracy" else "chance"
     scores = (
-        f"its held-out {METRIC_NAMES[result['metric']]} is {percent(own)}%, and {how} gives "
-        f"{percent(guessing['score'])}%"
+        f"its {'validation' if basis == 'validation' else 'held-out'} {METRIC_NAMES[result['metric']]} is "
+        f"{percent(result[basis])}%, and {how} gives {percent(guessing['score'])}%"
     )
     if guessing["is_better"] is None:
         return [

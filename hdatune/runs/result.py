@@ -16,7 +16,10 @@ from hdatune.evaluation.verdict import verdict
 from hdatune.kinds import Kind
 from hdatune.metrics import class_scores, is_defined, score
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Trial
+from hdatune.models.predictor import top_share
 from hdatune.runs.wording import failure_notes, fold_notes, metric_notes, verdict_sentence, why_unknown
+from hdatune.tasks.homes.minutes import Minutes
+from hdatune.tasks.homes.splits import blocks
 from hdatune.tasks.task import HeldOut, Task
 
 ROLES = (TRANSFER, TARGET_ONLY, SHUFFLED_SOURCE)
@@ -78,8 +81,7 @@ def build_result(
             for split, part, outcome in tested
         ],
         **_class_results(task, finalists[-1], judged),
-        "guessing": None if own_score is None else against_guessing(task.metric, own_score, judged.truth, judged.guess),
-        "reliability": _reliability([(part, outcome.chosen) for _, part, outcome in tested]),
+        **_checks(task, finalists, judged, chosen.score if own_score is None else own_score),
         **kind.describe(task, finalists[-1].winning_model),
         "learnt_from": describe_learnt(task),
         "candidates": {role: leaderboards[-1].roles[role] for role in ROLES if leaderboards[-1].roles[role]},
@@ -103,10 +105,20 @@ def _mean(scores: list[Any]) -> float | None:
     return round(float(np.mean(scores)), 12) if scores and None not in scores else None
 
 
-def _reliability(predicted: list[tuple[HeldOut, Finalist]]) -> dict[str, Any] | None:
-    """Validation's rows would not do, since the temperature was fitted to them."""
-    columns = zip(*((part.labels == own.guess, own.confidence, part.units) for part, own in predicted), strict=True)
-    return reliability(*map(np.concatenate, columns)) if predicted else None
+def _checks(task: Task, finalists: list[Finalists], judged: Predictions, own_score: float | None) -> dict[str, Any]:
+    """Hold the ``judged`` predictions against guessing, and against their confidence."""
+    if judged.basis == "none" or own_score is None:
+        return {"guessing": None, "reliability": None}
+    if judged.basis == "validation":
+        final, units = finalists[-1], blocks(judged.rows) if isinstance(task.rows, Minutes) else judged.rows
+        confidence = np.concatenate([top_share(fold.scores, final.model.temperature) for fold in final.folds])
+    else:
+        units = np.concatenate([split.held_out.units for split in task.splits if split.held_out])
+        confidence = np.concatenate([outcome.chosen.confidence for outcome in finalists])
+    return {
+        "guessing": against_guessing(task.metric, own_score, judged.truth, judged.guess),
+        "reliability": reliability(judged.truth == judged.guess, confidence, units),
+    }
 
 
 def _describe(trial: Trial) -> dict[str, Any]:

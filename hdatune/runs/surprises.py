@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from math import lgamma
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from hdatune.tasks.tables.schema import TableRows
 MOST_NAMED = 5
 # A value is far if it lies beyond the range by so many times the distance from the middle to that end.
 REACH = 2.0
+# In a column with a long tail, it must also be so many times the greatest.
+LONG_TAIL = 6
 # Where only a mean and a deviation are known, by so many deviations from the mean.
 DEVIATIONS = 20
 # How often a batch like the model's own rows may be called drifted, and the least shift of a share that matters.
@@ -22,21 +25,33 @@ FALSE_ALARMS, LEAST_DRIFT = 0.01, 0.15
 NEARLY_ALL, ONE_CLASS_BY_CHANCE = 0.95, 0.001
 
 
+class Fence(NamedTuple):
+    """The ``least`` and the ``most`` that a column's value may be without a warning, and what is ``usual`` in words."""
+
+    least: float
+    most: float
+    usual: str
+
+
 def surprises(
     model: Model, columns: NamedColumns, profile: Profile | None, rows: TableRows, labels: np.ndarray
 ) -> list[str]:
     """Return the warnings for these ``rows`` and their predicted ``labels``. A released run has no ``profile``."""
     if profile is None:
-        return _far_values(columns, _fences_by_scaling(model, columns), rows)
-    fences = {at: _fence(spread) for at, spread in enumerate(profile.numbers) if spread}
-    return [*_far_values(columns, fences, rows), *_drift(columns, profile, rows), *_one_class(model, profile, labels)]
+        return far_values(columns, _fences_by_scaling(model, columns), rows)
+    far = far_values(columns, fences_of(profile), rows)
+    return [*far, *drift(columns, profile, rows), *_one_class(model, profile, labels)]
 
 
-def _fence(spread: Spread) -> tuple[float, float, str]:
-    """Return the least and the greatest value that pass, and what is usual in words.
+def fences_of(profile: Profile) -> dict[int, Fence]:
+    return {at: _fence(spread) for at, spread in enumerate(profile.numbers) if spread}
 
-    Each side has its own reach, since columns are often skewed, and few rows get more, since they show less of a tail.
+
+def _fence(spread: Spread) -> Fence:
+    """Each side has its own reach, as columns are often skewed, and few rows get more, as they show less of a tail.
+
     A column that keeps well above 0, such as an age, is also held to a ratio, so 0 and the codes -1 and -9 are far.
+    One with a long tail, such as an income, often doubles its record.
     """
     low, middle, high, reach = spread.low, spread.middle, spread.high, REACH + 40 / spread.count
     least, most = (
@@ -44,24 +59,26 @@ def _fence(spread: Spread) -> tuple[float, float, str]:
     )
     if low > middle / 3 > 0 and spread.count >= 50:
         least = max(least, low * (low / middle) ** reach)
-    return least, most, f"its usual range of {_number(low)} to {_number(high)}"
+    if low >= 0 and high > 3 * middle:
+        most = max(most, LONG_TAIL * high)
+    return Fence(least, most, f"its usual range of {_number(low)} to {_number(high)}")
 
 
-def _fences_by_scaling(model: Model, columns: NamedColumns) -> dict[int, tuple[float, float, str]]:
+def _fences_by_scaling(model: Model, columns: NamedColumns) -> dict[int, Fence]:
     """A model that standardises its columns has their means and deviations. One that never varied was divided by 1."""
     for member in model.members if isinstance(model, Average) else [model]:
         scaler = getattr(member, "scaler", None)
         if scaler and scaler.offset.any() and columns.n_numbers <= MOST_COLUMNS:
             moments = zip(range(columns.n_numbers), scaler.offset, scaler.divisor, strict=False)
             return {
-                at: (mean - DEVIATIONS * size, mean + DEVIATIONS * size, f"its usual {mean:.4g} ± {size:.2g}")
+                at: Fence(mean - DEVIATIONS * size, mean + DEVIATIONS * size, f"its usual {mean:.4g} ± {size:.2g}")
                 for at, mean, size in moments
                 if size != 1
             }
     return {}
 
 
-def _far_values(columns: NamedColumns, fences: dict[int, tuple[float, float, str]], rows: TableRows) -> list[str]:
+def far_values(columns: NamedColumns, fences: dict[int, Fence], rows: TableRows) -> list[str]:
     if not fences:
         return []
     numbers = columns.numbers(rows.matrix)
@@ -74,7 +91,7 @@ def _far_values(columns: NamedColumns, fences: dict[int, tuple[float, float, str
         shown = ", ".join(f"{_row_name(rows, row)} ({_number(numbers[row, at])})" for row in found[:MOST_NAMED])
         more = f" and {len(found) - MOST_NAMED:,} more" * (len(found) > MOST_NAMED)
         said.append(
-            f"'{excerpt(columns.name(at))}' is far outside {fences[at][2]} in row{'s' * (len(found) > 1)} "
+            f"'{excerpt(columns.name(at))}' is far outside {fences[at].usual} in row{'s' * (len(found) > 1)} "
             f"{shown}{more}. Check for a slip, a code for missing or another unit, and do not trust those predictions."
         )
     if others := [columns.name(at) for at in affected[MOST_NAMED:]]:
@@ -92,7 +109,7 @@ def _number(value: float) -> str:
     return f"{value:.7g}"
 
 
-def _drift(columns: NamedColumns, profile: Profile, rows: TableRows) -> list[str]:
+def drift(columns: NamedColumns, profile: Profile, rows: TableRows) -> list[str]:
     """A column has drifted if the share of its values below some cut, or in some category, has moved by a gap D.
 
     Between samples of n and m rows, D > d by chance at most 2 exp(−2 d² nm / (n + m)) of the time (Kolmogorov and

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest, norm
+from scipy.stats import binomtest, norm, t
 
 from hdatune.evaluation.verdict import Gain, compare, interval, verdict
 from hdatune.methods.matrices import softmax
@@ -22,8 +22,16 @@ def test_the_interval_excludes_zero_when_mcnemars_test_rejects(wins, losses):
     assert (found.low > 0 or found.high < 0) == (binomtest(wins, wins + losses).pvalue < 0.05)
 
 
-def test_equal_predictions_leave_a_margin():
-    assert gain(0, 0) == Gain(0, -0.005, 0.005)
+@pytest.mark.parametrize(("metric", "margin"), [("accuracy", 0.161), ("macro_f1", 0.231), ("balanced_accuracy", 0.231)])
+def test_models_that_agree_on_few_rows_may_yet_differ(metric, margin):
+    truth = np.array(["a"] * 16 + ["b"] * 4, dtype=object)
+    found = compare(metric, [HeldOut(np.arange(20), truth, np.arange(20))], [truth], [truth], seed=0)
+    assert (found.difference, found.low, found.high) == pytest.approx((0, -margin, margin), abs=1e-3)
+
+
+def test_few_groups_get_students_interval():
+    found = gain(20, 0, unit_size=50)
+    assert found.margin == pytest.approx(t.ppf(0.975, 3) * np.std([0.4, 0, 0, 0], ddof=1) / 2, rel=0.05)
 
 
 def test_rows_of_one_unit_count_as_one_piece_of_evidence():

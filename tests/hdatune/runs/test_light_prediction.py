@@ -18,7 +18,7 @@ from hdatune.cli import app
 for run, data in {RUNS}.items():
     run, data = (f"{{sys.argv[1]}}/{{name}}" for name in (run, data))
     app(["predict", run, data, "--out", "out.csv", "--probabilities"], standalone_mode=False)
-    hdatune.load_run(run).predict(data)
+    hdatune.load_run(run).predict(data, explain=data.endswith(".csv"))
 print([name for name in {HEAVY} if name in sys.modules])
 """
 
