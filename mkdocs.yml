@@ -39,6 +39,7 @@ nav:
       - how-to/benchmarks.md
   - Explanation:
       - explanation/methods.md
+      - explanation/shared-columns.md
       - explanation/rivals.md
       - explanation/search.md
       - explanation/verdict.md

@@ -14,6 +14,7 @@ import casas
 import hdatune
 import searchspaces
 from hdatune.cli import app
+from hdatune.models.method import OverlapMethod
 from hdatune.models.registry import METHODS
 
 ROOT = Path(__file__).parents[1].absolute()
@@ -123,7 +124,8 @@ def commands_page() -> Iterator[str]:
 def methods_page() -> Iterator[str]:
     yield from ["# Methods and their parameters", METHODS_INTRODUCTION, ", ".join(link(n, n) for n in METHODS)]
     for name, method in METHODS.items():
-        runs = f"A default search on {' or '.join(method.default_on)} includes it."
+        data = "tables that share columns" if isinstance(method, OverlapMethod) else " or ".join(method.default_on)
+        runs = f"A default search on {data} includes it."
         yield f"## `{name}`"
         yield f"{method.summary}. It {'uses' if method.transfers else 'does not use'} the source."
         yield runs if method.default_on else "It runs only when you name it."

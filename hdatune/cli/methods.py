@@ -44,7 +44,11 @@ def methods(
         print(json.dumps(described, indent=2))
         return
     rows = [
-        [method.name, "yes" if method.transfers else "no", f"{method.summary}\n({', '.join(method.parameters)})"]
+        [
+            method.name,
+            "yes" if method.transfers else "no",
+            f"{method.summary}\n({', '.join(method.parameters) or 'no parameters'})",
+        ]
         for method in found
     ]
     print_table(["Method", "Uses the source", "What it is, and its parameters"], rows)
