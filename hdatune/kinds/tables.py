@@ -12,7 +12,6 @@ from hdatune.evaluation.finalists import Finalists
 from hdatune.evaluation.next_labels import choose_rows, suggest_rows
 from hdatune.evaluation.predictions import Predictions
 from hdatune.kinds.base import Kind
-from hdatune.methods.domain import UNLABELLED
 from hdatune.models.candidate import TRANSFER
 from hdatune.models.costs import Size
 from hdatune.models.fitters.tables import TableFitter
@@ -22,7 +21,7 @@ from hdatune.models.self_training import MOST_ROWS
 from hdatune.tasks.datasets import digits, heart, reviews
 from hdatune.tasks.parts import Loaded
 from hdatune.tasks.tables.answers import blank_rows, read_answers
-from hdatune.tasks.tables.caution import cautious
+from hdatune.tasks.tables.caution import cautious, count_labels
 from hdatune.tasks.tables.identity import table_fingerprints
 from hdatune.tasks.tables.labelled import LabelledTable, read_labelled
 from hdatune.tasks.tables.splits import read_tables, table_task
@@ -75,8 +74,7 @@ class Tables(Kind):
         return table_fingerprints(task)
 
     def size(self, task: Task) -> Size:
-        problem = task.splits[-1].problem
-        shape = int((problem.labels.codes[problem.training] != UNLABELLED).sum()), problem.features.shape[1]
+        shape = count_labels(task), task.splits[-1].problem.features.shape[1]
         return Size.of(task, shape, [(len(source.labelled), source.X.shape[1]) for source in task.sources], MOST_ROWS)
 
     def adapt_space(self, method: Method, space: MethodSpace, is_default: bool) -> MethodSpace:

@@ -13,6 +13,7 @@ from hdatune.methods.constraints import COUNT, FLAG, NON_NEGATIVE, POSITIVE, Con
 from hdatune.models import costs
 from hdatune.models.scaling import SCALINGS
 from hdatune.models.self_training import PRIORS
+from hdatune.tasks.tables.caution import count_labels
 from hdatune.tasks.task import Task
 from searchspaces import MethodSpace
 
@@ -116,8 +117,14 @@ class Method:
                     raise InputError(f"In the space of {self.name}, {error}") from None
 
 
+@dataclass(frozen=True)
 class OverlapMethod(Method):
-    """A method for tables that share columns. It scales them itself, and reads all its sources at once."""
+    """A method for tables that share columns. It scales them itself, and reads all its sources at once.
+
+    It runs unnamed only if the target has its ``fewest_labels``.
+    """
+
+    fewest_labels: int = 0
 
     kinds = ON_TABLES
 
@@ -126,7 +133,7 @@ class OverlapMethod(Method):
         return not self.transfers
 
     def is_usual(self, kind: str, task: Task) -> bool:
-        return any(task.shared)
+        return any(task.shared) and count_labels(task) >= self.fewest_labels
 
     @property
     def parameters(self) -> dict[str, Constraint]:

@@ -37,13 +37,12 @@ def teacher(size: Size) -> float:
     return source_only(size) + 2 * _newton(size, _labelled(size) + min(size.unlabelled_rows, MOST_UNLABELLED))
 
 
-def coral(size: Size) -> float:
+def pooled(size: Size) -> float:
     return 0.005 + _newton(size, _pooled_rows(size))
 
 
-def pooled(size: Size) -> float:
-    """Half of its candidates grow a forest."""
-    return (coral(size) + 0.1 + 1.5e-5 * _pooled_rows(size) * min(size.columns, MOST_FEATURES) ** 0.5) / 2
+def pooled_trees(size: Size) -> float:
+    return 0.1 + 1.5e-5 * _pooled_rows(size) * min(size.columns, MOST_FEATURES) ** 0.5
 
 
 def feature_augmentation(size: Size) -> float:

@@ -86,11 +86,13 @@ def _home(seed: int, conversion: str | None = None, **params: Any) -> HomeModel:
     return HomeModel(**params)
 
 
-def _overlap(name: str, summary: str, estimator: Any, seconds: Cost, head_start: int = 0) -> Method:
-    """Its ``metric`` is the search's, so a space does not set it."""
-    parameters = {key: each for key, each in parameters_of(estimator).items() if key != "metric"}
-    transfers, build = estimator is not BayesLogistic, partial(build_estimator, estimator)
-    return OverlapMethod(name, transfers, summary, build, parameters, seconds, ON_TABLES, head_start)
+def _overlap(
+    name: str, summary: str, estimator: Any, seconds: Cost, head_start: int = 0, fewest_labels: int = 0, **fixed: Any
+) -> Method:
+    """A space sets neither the ``fixed`` parameters nor the metric, which is the search's."""
+    parameters = {key: each for key, each in parameters_of(estimator).items() if key not in ("metric", *fixed)}
+    transfers, build = estimator is not BayesLogistic, partial(build_estimator, estimator, **fixed)
+    return OverlapMethod(name, transfers, summary, build, parameters, seconds, ON_TABLES, head_start, fewest_labels)
 
 
 _OVA = {name: constraint for name, constraint in SCP.constraints.items() if not name.startswith("code")}
@@ -123,7 +125,15 @@ METHODS = {
             "home", True, "Forests on both homes, over their matched sensors", _home, _HOME, costs.home, head_start=2
         ),
         _overlap("source-prior", "The source's model as a prior", SourcePrior, overlap_costs.source_prior, 2),
-        _overlap("pooled", "One model of all the tables' rows", Pooled, overlap_costs.pooled),
+        _overlap("pooled", "A logistic model of all tables' rows", Pooled, overlap_costs.pooled, classifier="logistic"),
+        _overlap(
+            "pooled-trees",
+            "A forest of all tables' rows",
+            Pooled,
+            overlap_costs.pooled_trees,
+            fewest_labels=200,
+            classifier="extra-trees",
+        ),
         _overlap("teacher", "The source labels the target's rows", Teacher, overlap_costs.teacher),
         _overlap(
             "feature-augmentation",
@@ -131,7 +141,7 @@ METHODS = {
             FeatureAugmentation,
             overlap_costs.feature_augmentation,
         ),
-        _overlap("coral", "Pooling, once the covariances are aligned", CORAL, overlap_costs.coral),
+        _overlap("coral", "Pooling, once the covariances are aligned", CORAL, overlap_costs.pooled),
         _overlap("source-only", "The source's model of the shared columns", SourceOnly, overlap_costs.source_only),
         Method("scp-ecoc", True, "Subspace co-projection with an error-correcting code", _scp_ecoc, _ECOC, costs.scp),
         Method("lsdhtl-wia", True, "Feature remapping aligned by label similarity", _lsdhtl, _LSDHTL, costs.lsdhtl),

@@ -117,7 +117,7 @@ class OverlapClassifier(ScoringClassifier, ABC):
         self
             The fitted estimator.
         """
-        sources = [] if source is None else list(source) if isinstance(source, list | tuple) else [source]
+        sources: list[Any] = [] if source is None else list(source) if isinstance(source, list | tuple) else [source]
         for each in sources:
             if not isinstance(each, Domain):
                 raise TypeError(f"source must be Domain(X_source, y_source) or None, not {type(each).__name__}.")

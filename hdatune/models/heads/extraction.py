@@ -12,6 +12,7 @@ from hdatune.methods.baselines.brf import BRF
 from hdatune.methods.baselines.svm_ecoc import SVMECOC
 from hdatune.methods.matrices import Matrix
 from hdatune.methods.overlap.base import OverlapClassifier
+from hdatune.methods.overlap.source import Trees
 from hdatune.methods.shared.kernel import KernelClassifier
 from hdatune.methods.transfer.lsdhtl import LSDHTLWIA
 from hdatune.models.heads import Head
@@ -27,7 +28,8 @@ TIE = 1e-5
 def extract_head(estimator: Any) -> Head:
     """Take the arrays of a fitted estimator. The head scores each of its classes."""
     if isinstance(estimator, OverlapClassifier):
-        terms = (replace(each, forest=each.forest and _forest_of(each.forest)) for each in estimator.blend_.terms)
+        grown: Any = estimator.blend_.terms
+        terms = (replace(term, forest=term.forest and _forest_of(term.forest)) for term in grown)
         return replace(estimator.blend_, terms=tuple(terms))
     if isinstance(estimator, KernelClassifier):
         return KernelExpansion.of(estimator)
@@ -52,7 +54,7 @@ def extract_head(estimator: Any) -> Head:
 
 
 @lru_cache(8)
-def _forest_of(trees: Any) -> Forest:
+def _forest_of(trees: Trees) -> Forest:
     """A source's forest is the same in every fit."""
     return join_forests([trees.forest])
 

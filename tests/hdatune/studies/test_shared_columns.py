@@ -41,7 +41,7 @@ def test_few_labels_get_one_candidate_of_each_method_and_many_get_a_search():
     (few, short), (many, long) = plan(20), plan(2000)
     assert short.keys() >= {*TRANSFER_METHODS, "bayes-logistic", "lda", "scp-ecoc"}
     assert set(short.values()) == {1}
-    assert long.keys() >= {*short, "extra-trees"} > short.keys()
+    assert long.keys() - short.keys() >= {"extra-trees", "pooled-trees"}
     assert (few.margin, many.margin) == (0.2, 0.002)
     assert long["source-prior"] > 1
     assert plan(20, method="pooled")[1]["pooled"] > 1
@@ -106,6 +106,17 @@ def test_a_target_without_labels_is_searched_asked_updated_and_resumed(tmp_path)
         "run", answers=questions.assign(label=[*target(None)["label"].map(swap)[questions["row"] - 1]])
     )
     assert accuracy(updated, TEST.assign(label=TEST["label"].map(swap))) > 0.7
+
+
+@pytest.mark.slow
+def test_many_labels_let_validation_choose_a_forest_for_what_only_it_can_learn():
+    def crossed(frame):
+        return frame.assign(label=np.where((frame["weight"] > 50) == (frame["pressure"] < 50), "ill", "well"))
+
+    tables = {"source": crossed(site(1, 300)).drop(columns="pressure"), "target": crossed(target(0, 500))}
+    run = search(0, **tables, **QUICK | {"method": ["source-prior", "pooled-trees"], "candidates": 2})
+    assert run.result["method"] == "pooled-trees"
+    assert accuracy(run, crossed(TEST)) > 0.8
 
 
 def test_a_method_that_needs_labels_says_so():
