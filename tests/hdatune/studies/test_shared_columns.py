@@ -109,7 +109,7 @@ def test_a_target_without_labels_is_searched_asked_updated_and_resumed(tmp_path)
 
 
 @pytest.mark.slow
-def test_many_labels_let_validation_choose_a_forest_for_what_only_it_can_learn():
+def test_many_labels_let_validation_choose_a_forest_for_what_only_it_can_learn(quick_controls):
     def crossed(frame):
         return frame.assign(label=np.where((frame["weight"] > 50) == (frame["pressure"] < 50), "ill", "well"))
 
