@@ -166,5 +166,5 @@ def test_the_verdict_tells_a_related_source_from_noise(is_noise, expected):
 
 
 def test_a_method_without_a_default_space_is_told_which_file_it_lacks(monkeypatch, cli, no_search):
-    monkeypatch.setitem(METHODS, "mine", METHODS["lda"])
+    monkeypatch.setitem(METHODS, "mine", replace(METHODS["lda"], name="mine"))
     assert_one_message(cli("search", "--task", "zer-fac", "--method", "mine"), "Add searchspaces/default/mine.yaml")
