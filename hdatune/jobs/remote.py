@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from itertools import chain
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from hdatune.config import ResumeOptions, SearchOptions
