@@ -11,5 +11,6 @@ methods:
       gamma: [0.01, 0.1, 1, 10, 100]
       eta: [0.01, 0.1, 1, 10, 100]
       fit_intercept: false
+      tol: 0.00001
       scaling: scale
   scp-ova: *grid

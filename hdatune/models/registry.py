@@ -50,7 +50,7 @@ def _lsdhtl(seed: int, classifier: str = "lda", **params: Any) -> LSDHTLWIA:
 
 
 def _logistic(seed: int, C: float = 1.0, balanced: bool = False) -> LogisticRegression:
-    return LogisticRegression(C=C, class_weight="balanced" if balanced else None, max_iter=200)
+    return LogisticRegression(C=C, class_weight="balanced" if balanced else None, max_iter=200, warm_start=True)
 
 
 def _extra_trees(

@@ -9,4 +9,5 @@ methods:
     eta: {loguniform: [0.01, 100], default: 0.1}
     code: {choice: [exhaustive, random]}
     code_length: {integer: [10, 500], log: true, when: {code: random}}
+    tol: 0.00001
     scaling: {choice: [standard, scale, maxabs, unit]}

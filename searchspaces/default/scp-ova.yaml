@@ -7,4 +7,5 @@ methods:
     gamma: {loguniform: [0.001, 1], default: 0.1}
     gamma_per_bit: true
     eta: {loguniform: [0.01, 100], default: 0.1}
+    tol: 0.00001
     scaling: {choice: [standard, scale, maxabs, unit]}

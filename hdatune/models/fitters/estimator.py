@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -50,10 +51,13 @@ def fit_estimator(
     if method.compares_labels:
         params["similarity"] = fitter.similarities.get(params.pop("conversion", "linear"))
 
+    # One estimator serves all rounds of self-training, so that it may start from its last solution.
+    build = cache(lambda: method.build(fitter.seed, **params))
+
     def fit(domain: Domain) -> Head:
         if isinstance(method, OwnMethod):
             return method.fit(fitter.seed, params, domain, None if candidate.role == TARGET_ONLY else source())
-        estimator = method.build(fitter.seed, **params)
+        estimator = build()
         if isinstance(estimator, TransferClassifier):
             estimator.fit_domains(domain, None if candidate.role == TARGET_ONLY else source())
         else:
