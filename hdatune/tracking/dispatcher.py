@@ -16,7 +16,7 @@ from hdatune.models.candidate import Trial
 from hdatune.runs import journal, layout
 from hdatune.runs.folder import RunFolder
 from hdatune.tracking.callbacks import as_callback
-from hdatune.tracking.records import path_safe
+from hdatune.tracking.records import Record, path_safe
 from hdatune.tracking.relay import Relay
 from hdatune.tracking.trackers import TRACKERS
 from hdatune.utils.options import as_list
@@ -75,7 +75,7 @@ class Dispatcher:
 
     def add(self, split: int, trials: Iterable[Trial], are_new: bool = True) -> None:
         fold, seen = None if split == len(self._seen) - 1 else split + 1, self._seen[split]
-        records = [vars(trial) | {"fold": fold} for trial in trials if trial.id not in seen]
+        records: list[Record] = [vars(trial) | {"fold": fold} for trial in trials if trial.id not in seen]
         seen.update(record["id"] for record in records)
         for relay in self._relays:
             relay.send(records)

@@ -95,7 +95,7 @@ class Tried:
             corners = zip(x.place(ends[firsts, 0]), 100 - heights, strict=True)
             steps = [f"{left:g}V{top:.1f}" for left, top in corners]
             lines.append(Series(f"line {role}", f"M{'H'.join(steps).replace('V', ' ', 1)}H100"))
-        return Chart("Seconds of searching", x.ticks(), y.ticks(), dots + lines)
+        return Chart("Seconds of searching", x.ticks(), _score_ticks(y, 100 * scores), dots + lines)
 
     def by_parameter(self) -> list[MethodCharts]:
         methods = []
@@ -150,6 +150,11 @@ def _score_axis(scores: np.ndarray) -> Axis:
     return Axis.around(max(lowest, best - max(NEAR_POINTS, FAR_BEHIND * (best - median))), best, LEAST_POINTS)
 
 
+def _score_ticks(axis: Axis, scores: np.ndarray) -> list[Tick]:
+    lowest, *others = axis.ticks()
+    return [Tick(lowest.place, "≤" * bool(scores.min() < axis.low - 1e-9) + lowest.label), *others]
+
+
 def _dots(x: np.ndarray, y: np.ndarray) -> str:
     return "".join(dict.fromkeys(f"M{left:g} {100 - height:.0f}h.01" for left, height in zip(x, y, strict=True)))
 
@@ -161,11 +166,12 @@ def _against(name: str, trials: list[Trial], y: Axis) -> Chart | None:
     if len(having) == len(trials) and len(set(values)) == 1:
         return None
     x, ticks = _places(values, _jitter(trial.id for trial in having))
-    heights = y.place(100 * np.array([trial.score for trial in having]))
+    scores = 100 * np.array([trial.score for trial in having])
+    heights = y.place(scores)
     series = [Series(f"dots {having[0].role}", _dots(x, heights))]
     if having[-1] is trials[-1]:
         series.append(Series("dots best", _dots(x[-1:], heights[-1:])))
-    return Chart(name + " (code length, in bits)" * (name == "code_length"), ticks, y.ticks(), series)
+    return Chart(name + " (code length, in bits)" * (name == "code_length"), ticks, _score_ticks(y, scores), series)
 
 
 def _places(values: list[Any], jitter: np.ndarray) -> tuple[np.ndarray, list[Tick]]:

@@ -128,3 +128,9 @@ def test_the_chart_of_two_parameters_tells_leaders_apart_however_bad_the_worst_i
         "M0 0h.01",
         "M20 80h.01",
     )
+
+
+def test_the_axis_of_scores_spreads_the_leaders_and_says_that_failures_rest_on_it():
+    scores = [0.1, 0.2, 0.3, 0.97, 0.98, 0.99, 0.99, 1.0]
+    (method,) = Tried(Trial(n, "transfer", "m", {"a": n}, "ok", each) for n, each in enumerate(scores)).by_parameter()
+    assert [tick.label for tick in method.charts[0].y_ticks] == ["≤85", "90", "95", "100"]
