@@ -30,6 +30,7 @@ nav:
       - how-to/own-method.md
       - how-to/own-tuner.md
       - how-to/tracking.md
+      - how-to/parameters.md
       - how-to/experiments.md
       - how-to/without-ray.md
       - how-to/resume.md

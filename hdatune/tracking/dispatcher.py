@@ -33,7 +33,8 @@ def check_tracking(options: TrackingOptions) -> None:
         TRACKERS[option].check(place)
         # A folder of that name in the working folder would be found too, as a package without a file.
         if getattr(find_spec(option), "origin", None) is None:
-            raise InputError(f"--{option} needs {TRACKERS[option].title}. Run: pip install 'hdatune[{option}]'")
+            remedy = f'In a clone of hdatune, run pip install ".[{option}]"'
+            raise InputError(f"--{option} needs {TRACKERS[option].title}. {remedy}.")
     for given in as_list(options.callbacks):
         as_callback(given)
 

@@ -145,7 +145,7 @@ def test_a_place_that_cannot_be_is_refused(cli, no_search, flags, message):
 @pytest.mark.parametrize("option", ["mlflow", "tensorboard"])
 def test_a_missing_library_names_its_extra(cli, no_search, monkeypatch, option):
     monkeypatch.setitem(sys.modules, option, None)
-    assert_one_message(cli("search", *FLAGS, f"--{option}", "place", "--out", "run"), f"'hdatune[{option}]'")
+    assert_one_message(cli("search", *FLAGS, f"--{option}", "place", "--out", "run"), f'".[{option}]"')
     assert not Path("run").exists()
 
 
