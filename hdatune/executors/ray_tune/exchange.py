@@ -25,7 +25,7 @@ class Exchange:
     def __init__(self) -> None:
         self._current = Load(0, None)
         self._actors: dict[str, bytes] = {}
-        self._waiting: dict[str, asyncio.Future[bytes | Load]] = {}
+        self._waiting: dict[str, asyncio.Queue[bytes | Load]] = {}
         self._answers: list[Answer] = []
         self._has_answers = asyncio.Event()
 
@@ -39,8 +39,8 @@ class Exchange:
             return self._current
         self._answers.append(answer)
         self._has_answers.set()
-        self._waiting[answer.worker] = asyncio.Future()
-        return await self._waiting[answer.worker]
+        self._waiting[answer.worker] = asyncio.Queue()
+        return await self._waiting[answer.worker].get()
 
     async def collect(self) -> list[Answer]:
         """Wait for answers. The busier the search, the more of them travel together."""
@@ -51,12 +51,12 @@ class Exchange:
 
     async def assign(self, batches: dict[str, bytes]) -> None:
         for worker, batch in batches.items():
-            self._waiting.pop(worker).set_result(batch)
+            self._waiting.pop(worker).put_nowait(batch)
 
     async def begin(self, load: Load) -> None:
         self._current = load
         while self._waiting:
-            self._waiting.popitem()[1].set_result(load)
+            self._waiting.popitem()[1].put_nowait(load)
 
     async def kill(self, worker: str) -> None:
         ray.kill(pickle.loads(self._actors.pop(worker)))

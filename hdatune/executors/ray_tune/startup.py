@@ -41,6 +41,8 @@ def driver_environment(private: bool) -> dict[str, str]:
         environment |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
         # Tune gives its actors an environment of their own, so workers started ahead would go unused.
         environment |= {"RAY_enable_worker_prestart": "0", "RAY_prestart_worker_first_driver": "0"}
+        # Otherwise glibc hands the memory of each fit's arrays back to the system, and the next fit asks for it again.
+        environment |= {"MALLOC_TOP_PAD_": str(2**26), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
     return environment
 
 

@@ -46,6 +46,9 @@ class Watcher(tune.Callback):
     def on_step_begin(self, **_: Any) -> None:
         self._pool.refresh()
 
+    def on_trial_start(self, trial: Any, **_: Any) -> None:
+        self._pool.on_placed(trial.trial_id)
+
     def on_trial_error(self, trial: Any, **_: Any) -> None:
         self._pool.on_loss(
             trial.trial_id, Path(trial.error_file).read_text(errors="replace") if trial.error_file else ""

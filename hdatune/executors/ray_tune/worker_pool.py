@@ -17,11 +17,12 @@ NODE_LOSS = re.compile("ActorUnavailableError|its node has died|node was termina
 
 
 class WorkerPool:
-    """A worker has started once it has loaded a fitter. It then stays for all later searches."""
+    """A worker is asked for, is placed on a node, and has started once it has loaded a fitter. It then stays."""
 
     def __init__(self, is_cluster: bool, tell: Callable[[News], None]) -> None:
         self.search, self._is_cluster, self._tell = Search(0), is_cluster, tell
         self._asked: set[str] = set()
+        self._placed: set[str] = set()
         self._started: set[str] = set()
         self._wanted = self._failed_starts = 0
         self._next_look = self._next_start = self._next_reminder = 0.0
@@ -48,7 +49,7 @@ class WorkerPool:
         if (wanted := min(search.max_concurrent or max(places, 1), search.most_workers)) != self._wanted:
             self._wanted = wanted
             self._tell(Wanted(wanted))
-        if self._started or not wanted:
+        if self._placed or not wanted:
             self._next_reminder = now + PATIENCE_SECONDS
         elif now >= self._next_reminder and self._is_cluster:
             self._next_reminder = now + REMINDER_SECONDS
@@ -59,6 +60,9 @@ class WorkerPool:
             )
             self._tell(Remark(text))
 
+    def on_placed(self, worker: str) -> None:
+        self._placed.add(worker)
+
     def on_answer(self, worker: str) -> None:
         if worker in self._asked and worker not in self._started:
             self._started.add(worker)
@@ -66,6 +70,7 @@ class WorkerPool:
 
     def on_loss(self, worker: str, error: str) -> None:
         self._asked.discard(worker)
+        self._placed.discard(worker)
         self._next_look = 0
         self._tell(Loss(worker, bool(NODE_LOSS.search(error))))
         if worker in self._started:

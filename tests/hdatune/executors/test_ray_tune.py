@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import joblib
@@ -15,8 +16,12 @@ import psutil
 import pytest
 
 from hdatune import SearchError, load_run, resume, search
+from hdatune.config import ExecutorOptions, SearchOptions
+from hdatune.executors.base import Results, Workload
+from hdatune.executors.inline import InlineExecutor
 from hdatune.executors.ray_tune import executor
 from hdatune.executors.ray_tune.startup import driver_environment
+from hdatune.studies.study import create_study
 from tests import poison
 from tests.conftest import (
     HDATUNE,
@@ -43,7 +48,11 @@ def start_search():
 
     def start(candidates):
         started.append(
-            subprocess.Popen([*LONG_SEARCH, "--candidates", str(candidates)], stderr=subprocess.PIPE, text=True)
+            subprocess.Popen(
+                [*LONG_SEARCH, "--candidates", str(candidates), "--max-concurrent", "1"],
+                stderr=subprocess.PIPE,
+                text=True,
+            )
         )
         wait_for(lambda: Path("run/candidates.jsonl").exists() and Path("run/candidates.jsonl").stat().st_size)
         return started[-1], psutil.Process(started[-1].pid).children(recursive=True)
@@ -58,7 +67,7 @@ def test_a_private_ray_reaches_nothing_but_loopback(tables, tmp_path):
     if not all(map(shutil.which, ("unshare", "ip", "strace"))) or subprocess.run(["unshare", "-n", "true"]).returncode:
         pytest.skip("needs strace, ip, and the right to make a network namespace")
     trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind,sendto,sendmmsg", "-o", "trace.txt"]
-    command = [*HDATUNE, "search", "--target", "target.csv", "--method", "lda", "--out", "run"]
+    command = [*HDATUNE, "search", "--target", "target.csv", "--method", "lda", "--out", "run", "--max-concurrent", "1"]
     home = tmp_path / "home"
     home.mkdir()
     inside = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
@@ -82,6 +91,30 @@ def test_the_default_search_on_the_digits():
     assert result["workers"] >= min(2, joblib.cpu_count())
 
     assert partly_repeated_inline("runs/zer-fac") == outcome("runs/zer-fac")
+
+
+def test_one_ray_serves_many_searches_and_the_caller_works_until_it_is_relieved(tables, monkeypatch):
+    def processes(**options):
+        """Return who ran the batches of a search, once its trials are seen to be those of the inline executor."""
+        study = create_study(SearchOptions(target="target.csv", **{"method": "lda", "candidates": 6} | options))
+        workload = Workload(study.fitter(), study.plan, [{}], study.time_limit)
+        on_ray, inline = ([each for each in one.run(workload) if isinstance(each, Results)] for one in executors)
+        trials = [
+            {each.id: replace(each, seconds=0) for some in run for each in some.trials} for run in (on_ray, inline)
+        ]
+        assert trials[0] == trials[1]
+        return {each.process for each in on_ray}
+
+    monkeypatch.setattr(executor.joblib, "cpu_count", lambda: 1)
+    Path("mine.py").write_text("from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): ...")
+    with executor.RayExecutor(ExecutorOptions()) as on_ray:
+        executors = [on_ray, InlineExecutor(ExecutorOptions())]
+        assert processes() == {None}
+        (worker,) = processes(method="mine:Mine", candidates=None)
+        assert processes(seed=1) == processes(method="logistic") == {worker}
+        worker = psutil.Process(worker)
+        assert worker.pid != os.getpid()
+    assert not is_running(worker)
 
 
 CALLER = """

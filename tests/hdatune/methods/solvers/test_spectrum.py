@@ -16,3 +16,21 @@ def test_the_krylov_space_serves_wide_sparse_data(monkeypatch):
     assert len(spectrum.factorise(Domain(X_s, y), True).mean) <= 4 * spectrum.KRYLOV_STEPS
     assert krylov.objective_ == pytest.approx(exact.objective_, rel=1e-7)
     np.testing.assert_allclose(krylov.coef_, exact.coef_, atol=1e-4)
+
+
+@pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("outlier", [1, 1e7])
+def test_the_tridiagonal_form_gives_the_same_model(storage, outlier, monkeypatch):
+    """The columns are collinear. An unlabelled row that dwarfs the others must not be subtracted from their sums."""
+    random = np.random.default_rng(0)
+    y = np.r_[np.arange(270) % 3, [-1] * 30]
+    X = (random.normal(size=(300, 60)) + y[:, None]) @ random.normal(size=(60, 100))
+    X[-1] *= outlier
+    source = Domain(random.normal(size=(300, 7)) + y[:, None], y)
+    assert spectrum.factorise(Domain(storage(X), y), True).coupling.any()
+    quick = SCP(tol=1e-13).fit(storage(X), y, source=source)
+    monkeypatch.setattr(spectrum, "WIDEST_DIAGONAL", 1000)
+    monkeypatch.setattr(spectrum, "_labelled_gram", lambda domain: spectrum._gram(domain.X[domain.labelled]))
+    plain = SCP(tol=1e-13).fit(X, y, source=source)
+    assert quick.objective_ == pytest.approx(plain.objective_, rel=1e-8)
+    np.testing.assert_allclose(quick.decision_function(X[:-1]), plain.decision_function(X[:-1]), atol=1e-4)
