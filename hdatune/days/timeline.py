@@ -86,7 +86,7 @@ class Told:
         spans = self.minutes.spans(self.rows, self.names, self.confidence, self.is_given)
         slices, fillers = self.minutes.slices, []
         for last in np.flatnonzero((np.diff(self.rows) == 1) & (np.diff(slices.numbers[self.rows]) > 1)):
-            row, day = self.rows[last], _day_until(last)
+            row, day = self.rows[last], _day_until(int(last))
             name, confidence = NO_EVIDENCE, 0.0
             if not _within(self.silences, slices.numbers[row + 1] - 1):
                 name = pd.Series(self.names[day]).mode()[0]

@@ -49,7 +49,7 @@ class Design:
         shared["candidates_per_method"] = options.candidates or options.candidates_per_method or CANDIDATES
         tasks = dict(_numbered(_tasks(options)))
         self.searches = {
-            self.folder / RUNS / name / f"seed-{seed}": SearchOptions(**shared | data | {"seed": seed})
+            self.folder / RUNS / name / f"seed-{seed}": SearchOptions(**dict[str, Any](shared | data, seed=seed))
             for seed in seeds
             for name, data in tasks.items()
         }

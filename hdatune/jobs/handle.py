@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from hdatune.errors import InputError
 from hdatune.jobs.dashboard import Dashboard
@@ -28,7 +28,7 @@ class Handle:
     def find(cls, folder: Path) -> Self | None:
         if not (folder / layout.JOB).is_file():
             return None
-        stored = {"part": None} | read_versioned(folder / layout.JOB, layout.FORMAT_VERSION)
+        stored: dict[str, Any] = {"part": None} | read_versioned(folder / layout.JOB, layout.FORMAT_VERSION)
         try:
             return cls(str(stored["dashboard"]), str(stored["id"]), *(stored[field.name] for field in fields(cls)[2:]))
         except KeyError as error:

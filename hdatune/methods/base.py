@@ -101,7 +101,7 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
             warnings.warn(message, stacklevel=2)
         return self
 
-    def fit_domains(self, target: Domain, source: Domain | None) -> Self:
+    def fit_domains(self, target: Domain, source: Domain | None, *, calibrate: bool = True) -> Self:
         """Fit the model on two domains, without checking their arrays again.
 
         This is the quicker way to fit many models on the same data, since fits on the same `Domain` objects share their
@@ -114,6 +114,9 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
             The rows and labels of the domain in which the model will predict.
         source : Domain or None
             The rows and labels of the domain to learn from, or None to use the target alone.
+        calibrate : bool, default=True
+            Whether to score training rows, from which `predict_proba` learns its temperature. Without that, a fit is
+            a little quicker and predicts the same classes, but its probabilities are rougher.
 
         Returns
         -------
@@ -134,7 +137,9 @@ class TransferClassifier(ClassifierMixin, BaseEstimator, ABC):
         if self._fits_on_domains():
             self._fit(target, source)
             self.classes_ = target.classes
-            self._calibrate(target)
+            self._calibration = None
+            if calibrate:
+                self._calibrate(target)
         else:
             self.fit(target.X, target.y, source=source)
         return self

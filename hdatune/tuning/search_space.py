@@ -65,7 +65,7 @@ class SearchSpace:
         """Return the options without classes, instances and domains, which can be neither stored nor sent."""
         given = as_list(options.method)
         names = options.method if all(isinstance(each, str) and each in METHODS for each in given) else self.methods
-        space = {} if isinstance(options.space, Mapping) else options.space
+        space: Any = {} if isinstance(options.space, Mapping) else options.space
         return options.model_copy(update={"method": names, "space": space})
 
     def compares(self, task: Task) -> bool:

@@ -59,7 +59,7 @@ def fit_estimator(
             return method.fit(fitter.seed, params, domain, None if candidate.role == TARGET_ONLY else source())
         estimator = build()
         if isinstance(estimator, TransferClassifier):
-            estimator.fit_domains(domain, None if candidate.role == TARGET_ONLY else source())
+            estimator.fit_domains(domain, None if candidate.role == TARGET_ONLY else source(), calibrate=False)
         else:
             estimator.fit(domain.X[domain.labelled], domain.codes[domain.labelled])
         head = extract_head(estimator)

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import getdoc
 from typing import Any
@@ -96,7 +96,7 @@ class OwnMethod(Method):
         except SpaceError as error:
             raise InputError(f"In the search_space of {self.name}: {error}") from None
         self.check(space := self.spelt(space))
-        return type(self)(**vars(self) | {"default_space": space})
+        return replace(self, default_space=space)
 
     def parameter_name(self, written: str) -> str:
         return PREFIX + written if PREFIX + written in self.own_parameters else written

@@ -42,7 +42,7 @@ _FOLDERS = _Folders()
 def import_from(folder: Path, name: str) -> None:
     """Let the next import of the top-level module ``name`` find it in ``folder``."""
     if not any(finder is _FOLDERS for finder in sys.meta_path):
-        sys.meta_path.insert(0, _FOLDERS)  # type: ignore[arg-type]
+        sys.meta_path.insert(0, _FOLDERS)
     _FOLDERS[name] = str(folder)
     PathFinder.invalidate_caches()
 
@@ -74,7 +74,7 @@ class Parcel:
     def of(cls, value: Any) -> Self:
         buffer = io.BytesIO()
         (pickler := _Pickler(buffer)).dump(value)
-        sources, folders = {}, {}
+        sources, folders = dict[str, bytes](), {}
         for name, folder, files in _authors_modules(pickler.modules):
             folders[name] = str(folder)
             sources |= {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
