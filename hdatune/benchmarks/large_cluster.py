@@ -3,7 +3,6 @@
 import math
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -33,7 +32,7 @@ class Load(NamedTuple):
 
     seconds: float
     work_seconds: float
-    cpu_seconds: Counter[str]
+    cpu_seconds: dict[str, float]
 
 
 class WaitingExecutor(RayExecutor):
@@ -46,7 +45,7 @@ def time_waiting_workers(task: str, method: str, candidate_seconds: float, secon
     (budget,) = (each for each in study.plan if each.method == method)
     per_fit = candidate_seconds / len(study.task.splits[0].problem.folds)
     endless = replace(budget, adaptive=False, count=ENDLESS, ids=(range(ENDLESS),), seconds=per_fit)
-    workload, loads = Workload(study.fitter(), [endless], [{}], math.inf), []
+    workload, loads = Workload(study.fitter(), [endless], [{}], math.inf), list[Load]()
 
     def for_a_while(events: Iterator[Event]) -> Iterator[Event]:
         # The stretch begins once there have been twice as many batches as workers, so that all are under way.
@@ -58,7 +57,8 @@ def time_waiting_workers(task: str, method: str, candidate_seconds: float, secon
         while time.monotonic() < began + seconds:
             yield (event := next(events))
             candidates += len(event.trials) if isinstance(event, Results) else 0
-        loads.append(Load(time.monotonic() - began, candidates * candidate_seconds, _cpu_seconds() - before))
+        used = {role: cpu - before[role] for role, cpu in _cpu_seconds().items()}
+        loads.append(Load(time.monotonic() - began, candidates * candidate_seconds, used))
 
     with (
         tempfile.TemporaryDirectory() as path,
@@ -72,8 +72,8 @@ def time_waiting_workers(task: str, method: str, candidate_seconds: float, secon
     return loads[0]
 
 
-def _cpu_seconds() -> Counter[str]:
-    seconds = Counter({"caller": time.process_time()})
+def _cpu_seconds() -> dict[str, float]:
+    seconds = {"caller": time.process_time()}
     for process in psutil.Process().children(recursive=True):
         for words, role in ROLES.items():
             if words in " ".join(process.cmdline()[:3]):

@@ -167,7 +167,7 @@ def _large_cluster(size: Size) -> Iterator[Figure]:
     with threadpool_limits(1):
         each = min(batch.run(workload.fitter).mean_seconds or 0 for _ in range(3))
     load = large_cluster.time_waiting_workers(TASK, METHOD, each, size.window_seconds)
-    shares = ", ".join(f"{role} {cpu / load.seconds:.0%}" for role, cpu in load.cpu_seconds.most_common())
+    shares = ", ".join(f"{role} {cpu / load.seconds:.0%}" for role, cpu in load.cpu_seconds.items())
     basis = f"{large_cluster.WORKERS} workers wait {1e3 * each:.1f} ms for a candidate; shares of a core: {shares}"
     cores = load.work_seconds / max(load.cpu_seconds.values())
     yield Figure("Cores that the busiest process of a search can feed", cores, basis, least=800)

@@ -6,12 +6,13 @@ import time
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from hdatune.models.candidate import Trial, standard_error
 from hdatune.runs.journal import Records
 from hdatune.tuning.batch import Batch
 from hdatune.tuning.plan import Budget
-from hdatune.tuning.probation import CRASHED, HUNG
+from hdatune.tuning.probation import CRASHED, HUNG, PROBES, Probation
 from hdatune.tuning.trial_queue import TrialQueue
 
 FATAL_DEATHS = 2
@@ -64,6 +65,11 @@ class Scheduler:
         time_limit: float,
         untrusted: Container[str] = (),
     ) -> None:
+        n_probes = PROBES if folds[0] else 1  # without folds, a method has only its first candidate
+        probations = {
+            budget.method: Probation(list(islice(budget.all_ids(), n_probes if budget.method in untrusted else 0)))
+            for budget in plan
+        }
         self._queues = {
             (split, budget.method): TrialQueue(
                 split, n_folds, budget, seed, known[split], budget.method not in untrusted
@@ -121,6 +127,7 @@ class Scheduler:
         if self._deaths[first] < FATAL_DEATHS:
             queue.retry(batch.pending)
             return []
-        hung = timeout and f"{HUNG} {timeout:g} seconds, the --candidate-timeout"
-        queue.tell(failed := batch.failed(hung or f"{CRASHED}; it may need more memory than a worker has"))
+        crashed = f"{CRASHED}; it may need more memory than a worker has"
+        failed = batch.failed(f"{HUNG} {timeout:g} seconds, the --candidate-timeout" if timeout else crashed)
+        queue.tell(failed)
         return list(failed)

@@ -31,9 +31,9 @@ class TrialQueue:
     """
 
     def __init__(
-        self, split: int, n_folds: int, budget: Budget, seed: int, known: dict[int, Trial], is_trusted: bool
+        self, split: int, n_folds: int, budget: Budget, seed: int, known: dict[int, Trial], probation: Probation
     ) -> None:
-        self.probation, self.running = Probation(is_passed=is_trusted), 0
+        self.probation, self.running = probation, 0
         self.split, self.n_folds, self.budget, self._known = split, n_folds, budget, known
         self.count = budget.count if n_folds else 1
         self._thresholds: list[float] = []
@@ -84,8 +84,7 @@ class TrialQueue:
         while not self._waiting and self._proposed < self._limit and not (self.budget.adaptive and self._unanswered):
             self._start_round()
         upcoming = self._suspects or self._waiting
-        places = 1 if not in_time else PROBES if self.probation.is_open else math.inf
-        return bool(upcoming) and upcoming[0][0] < places
+        return bool(upcoming) and upcoming[0][0] < (self.probation.places(self.split) if in_time else 1)
 
     def take(self, workers: int, seconds_left: float) -> Batch:
         source, size = self._suspects or self._waiting, 1
@@ -101,7 +100,7 @@ class TrialQueue:
 
     def tell(self, records: Records) -> None:
         self._unanswered -= len(records)
-        self.probation.tell(records)
+        self.probation.tell(self.split, records)
         if self.budget.adaptive:
             self._history += records
         self._best = ranked([*self._best, *filter(None, [records.best])])[:1]
@@ -124,7 +123,6 @@ class TrialQueue:
         self._proposed = min(first + size, self._limit)
         self._unanswered += self._proposed - first
         pending = list(zip(range(first, self._proposed), self._ids, self._points, strict=False))
-        self.probation.probes.update(id_ for place, id_, _ in pending[:PROBES] if place < PROBES)
         if self._known:
             self.tell(Records.of(self._known[id_] for _, id_, _ in pending if id_ in self._known))
             pending = [each for each in pending if each[1] not in self._known]

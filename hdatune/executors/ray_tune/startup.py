@@ -52,6 +52,7 @@ def start_private(cpus: int, data_bytes: int, scratch: Path) -> None:
 
     # The API server asks cloud metadata addresses where it runs, even with the dashboard and usage reports off.
     # No setting stops that, so it is not started. If Ray renames the method, stop here rather than probe.
+    # A ~/ray_bootstrap_config.yaml does stop it, but would need another HOME for the workers, and costs 3 s of CPU.
     if not hasattr(ray._private.node.Node, "start_api_server"):
         raise RuntimeError(f"Ray {ray.__version__} is not a version that hdatune can keep off the network.")
     ray._private.node.Node.start_api_server = lambda *_, **__: None

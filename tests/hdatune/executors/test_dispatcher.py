@@ -90,6 +90,18 @@ def test_a_method_that_sometimes_hangs_loses_only_those_candidates(hanging, monk
     assert {id_ for id_, trial in trials.items() if trial.status != OK} == hanging
 
 
+@pytest.mark.parametrize(("count", "timeouts"), [(1, 1), (5, 3)])
+def test_a_method_is_on_probation_once_for_all_splits(count, timeouts):
+    plan = [Budget("mine:Own", "transfer", SPACE, True, True, count, 0.01, ids=(range(count),))]
+    scheduler, errors = Scheduler(plan, [5] * 4, 0, [{}] * 4, math.inf, untrusted={"mine:Own"}), []
+    while batches := list(iter(lambda: scheduler.next_batch(8), None)):
+        for batch in batches:
+            if batch.refusal:
+                scheduler.tell(batch, trials := batch.run(None))
+            errors += [trial.error for trial in (trials if batch.refusal else scheduler.lose(batch, timeout=1))]
+    assert (len(errors), sum("did not end" in error for error in errors)) == (4 * count, timeouts)
+
+
 def test_a_lost_workers_late_answer_and_one_for_an_earlier_search_get_no_batch(monkeypatch):
     cluster = Cluster(monkeypatch, workers=1)
     cluster.step()
