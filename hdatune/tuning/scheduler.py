@@ -71,9 +71,7 @@ class Scheduler:
             for budget in plan
         }
         self._queues = {
-            (split, budget.method): TrialQueue(
-                split, n_folds, budget, seed, known[split], budget.method not in untrusted
-            )
+            (split, budget.method): TrialQueue(split, n_folds, budget, seed, known[split], probations[budget.method])
             for split, n_folds in enumerate(folds)
             for budget in plan
         }
