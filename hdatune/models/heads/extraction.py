@@ -30,7 +30,10 @@ def extract_head(estimator: Any) -> Head:
         head, basis = extract_head(estimator.classifier_), estimator.projection_
         if isinstance(head, Forest):
             return replace(head, projection=basis)
-        return head if basis is None else replace(head, weights=basis @ head.weights)
+        if basis is None:
+            return head
+        assert isinstance(head, Linear | HingeCode)
+        return replace(head, weights=basis @ head.weights)
     if isinstance(estimator, SVMECOC):
         return HingeCode(estimator.column_coef_.T, estimator.column_intercept_, estimator.code_matrix_)
     if isinstance(estimator, BRF):
