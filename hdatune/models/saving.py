@@ -1,5 +1,6 @@
 """A model on disk: `model.json` and `model.npz`. Opening one executes nothing unless it is trusted."""
 
+import warnings
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -117,7 +118,7 @@ def _restore_head(description: dict[str, Any], arrays: Arrays) -> Head:
     except Exception as error:
         raise CodeError(
             f"The code of {description['method']} cannot be loaded here. {type(error).__name__}: {error}. "
-            "Install the libraries that it was searched with, in those versions."
+            "It needs the libraries that it was searched with, in those versions, and any files that it reads."
         ) from error
     return Delegate(description["method"], unfitted, fitted, len(description["classes"]), description["takes_sparse"])
 
@@ -137,6 +138,9 @@ def save_model(folder: Path, model: Model, task: Task) -> None:
     np.savez_compressed(folder / ARRAYS, **sealed(description, compacted(arrays)))  # type: ignore[arg-type]
     sample, saved = spread_sample(len(task.rows)), SavedModel(folder).load(trust=True)[0]
     if not np.allclose(saved.scores(task.rows, sample), model.scores(task.rows, sample), equal_nan=True):
+        if own := _own_methods(description):
+            warnings.warn(f"{own[0]} scores the same rows otherwise each time, or once it is saved.", stacklevel=2)
+            return
         raise SearchError("The model gives other scores once it is saved, so it is not kept. This is a bug of hdatune.")
 
 

@@ -25,7 +25,8 @@ class TaskSplit:
     y : ndarray of shape (n_samples,)
         Their labels as numbers from 0, with -1 for an unlabelled row.
     folds : list of (ndarray, ndarray)
-        The training and validation rows of each fold, as indices into ``X``. scikit-learn takes them as ``cv``.
+        The training and validation rows of each fold, as indices into ``X``. The training rows include the unlabelled
+        ones, so as scikit-learn's ``cv`` they suit a transfer method. An ordinary classifier needs `labelled_folds`.
     X_test : ndarray or sparse array of shape (n_held_out, n_features)
         The held-out rows, scaled as the training rows are. It is empty if the labels are too few to hold any out.
     y_test : ndarray of shape (n_held_out,)
@@ -48,6 +49,11 @@ class TaskSplit:
     def source(self) -> Domain | None:
         """The first source, or None if there is none."""
         return next(iter(self.sources), None)
+
+    @property
+    def labelled_folds(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The folds without their unlabelled rows, for a classifier that would take -1 for a class."""
+        return [(training[self.y[training] != UNLABELLED], validation) for training, validation in self.folds]
 
     def __repr__(self) -> str:
         rows = f"{len(self.y)} rows, {np.sum(self.y != UNLABELLED)} labelled, {len(self.y_test)} held out"

@@ -7,7 +7,7 @@ from typing import Any
 
 from hdatune.config import ResumeOptions
 from hdatune.errors import InputError, listing
-from hdatune.models.own.finding import find_method, find_methods, method_called
+from hdatune.models.own.finding import find_method, find_methods, installed_methods, method_called
 from hdatune.models.own.method import OwnMethod
 from hdatune.utils.options import as_list
 
@@ -34,8 +34,10 @@ def restore_own_methods(settings: dict[str, Any], resumed: ResumeOptions) -> dic
         elif not resumed.trust:
             raise InputError(
                 f"The search in {resumed.run} runs the code of {name}, which is not hdatune's. "
-                f"Name it again with --method {origin['reference']}, or add --trust if you trust the run's author."
+                "If you trust the run's author, add --trust, or name that method again with --method."
             )
+        elif ":" not in origin["reference"] and origin["reference"] not in installed_methods():
+            raise InputError(f"No installed package registers the method {origin['reference']}. Install it again.")
         else:
             folder = Path(origin["folder"] or "")
             method = find_method(origin["reference"], name, folder if folder.is_dir() else None)

@@ -4,16 +4,19 @@ import os
 import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hdatune.config import SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.models.method import Method
-from hdatune.models.own.finding import find_method, find_methods, method_called
+from hdatune.models.own.finding import find_methods, method_called, methods_meant
 from hdatune.models.own.method import OwnMethod
 from hdatune.models.registry import METHODS, precedence
+from hdatune.runs import layout
 from hdatune.tasks.task import Task
 from hdatune.utils.options import as_list
+from hdatune.utils.storage import read_versioned
 from searchspaces import BUILT_IN, Choice, Dimension, MethodSpace, Space, SpaceError, amendments, load_space
 
 if TYPE_CHECKING:  # Ray's process needs a plan, but no reader of files
@@ -132,7 +135,9 @@ def read_search_space(written: str | os.PathLike[str] | Mapping[Any, Any], given
         raise InputError(str(error)) from None
     built_in, spaces = str(written) if written in BUILT_IN else None, {}
     for key, method_space in space.methods.items():
-        method = _meant(key, known)
+        if not built_in and not isinstance(written, Mapping) and not method_called(key, named):
+            _check_runs_space(Path(written).resolve(), key)
+        method = methods_meant(key, known)[0]
         if method.name in spaces:
             raise InputError(f"The space has {method.name} twice.")
         spaces[method.name] = method.spelt(method_space) if isinstance(method, OwnMethod) else method_space
@@ -156,15 +161,24 @@ def _with_names(written: Mapping[Any, Any], known: dict[str, Method]) -> dict[An
         return {"methods": dict.fromkeys(known, written)}
     if not isinstance(methods := written.get("methods"), Mapping):
         return dict(written)
-    names = {key: key if isinstance(key, str) else _meant(key, known).name for key in methods}
-    return {**written, "methods": {names[key]: each for key, each in methods.items()}}
+    by_name = {}
+    for key, parameters in methods.items():
+        for name in [key] if isinstance(key, str) else [each.name for each in methods_meant(key, known)]:
+            if name in by_name:
+                raise InputError(f"The space has {name} twice.")
+            by_name[name] = parameters
+    return {**written, "methods": by_name}
 
 
-def _meant(key: Any, known: dict[str, Method]) -> Method:
-    """Return the method that a space names, which is from now on ``known``."""
-    method = None if isinstance(key, str) and key not in METHODS else find_method(key)
-    meant = method_called(method.name if method else key, known) or method or find_method(key)
-    return known.setdefault(meant.name, meant)
+def _check_runs_space(file: Path, name: str) -> None:
+    """A run's best.yaml must bring no code along, and cannot tell the settings of an instance."""
+    if name in METHODS or not (settings := file.parent / layout.SETTINGS).is_file() or not layout.is_run(file.parent):
+        return
+    origin = read_versioned(settings, layout.FORMAT_VERSION).get("own_methods", {}).get(name, {})
+    module = name.rpartition(":")[0]
+    places = (Path(each).resolve() for each in (module, module.replace(".", "/")))
+    if not origin.get("reference") or (module and any(place.is_relative_to(file.parent) for place in places)):
+        raise InputError(f"{file} is a run's, and cannot load {name} by itself. Give that method again, as it was.")
 
 
 def self_training_rounds(space: MethodSpace) -> float:

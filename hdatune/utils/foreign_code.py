@@ -1,10 +1,13 @@
 """Running a user's code, which may print, exit or raise anything."""
 
+import random
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+
+import numpy as np
 
 from hdatune.errors import InputError, excerpt
 
@@ -30,3 +33,16 @@ def foreign_code(preamble: str = "") -> Iterator[None]:
         line = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
         cause = excerpt(" ".join(str(error).split()), 300).removesuffix(".")
         raise MethodError(f"{preamble}{type(error).__name__}: {cause}{line}.") from error
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Code that draws from the global generators must still give the same in every process."""
+    states = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])

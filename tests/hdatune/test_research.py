@@ -95,9 +95,8 @@ def test_the_splits_are_a_searchs():
     (split,) = load_splits(scaling="none", **DATA)
     space = {"logistic": {"scaling": "none"}}
     run = search(space={"methods": space}, out="run", progress=False, **DATA)
-    folds = [(training[split.y[training] != -1], validation) for training, validation in split.folds]
     assert (
-        cross_val_score(LogisticRegression(), split.X, split.y, cv=folds).tolist()
+        cross_val_score(LogisticRegression(), split.X, split.y, cv=split.labelled_folds).tolist()
         == read_candidates("run")[0]["fold_scores"]
     )
     tested = pd.read_csv("run/folds/1/predictions.csv")

@@ -8,7 +8,7 @@ import numpy as np
 from hdatune.methods.domain import UNLABELLED
 from hdatune.methods.matrices import Matrix, dense
 from hdatune.models.heads.forest import VOTE_FLOOR
-from hdatune.utils.foreign_code import MethodError, foreign_code
+from hdatune.utils.foreign_code import MethodError, foreign_code, seeded
 
 SCORING_METHODS = ("predict_proba", "decision_function")
 ABOUT_LABELS = "They are whole numbers from 0, and -1 marks an unlabelled row and is no class."
@@ -30,7 +30,7 @@ class Delegate:
     def scores(self, X: Matrix) -> np.ndarray:
         """Return log-probabilities, decision values or else votes. What `predict` names always comes first."""
         X = X if self.takes_sparse else dense(X)
-        with foreign_code():
+        with seeded(0), foreign_code():
             scores, predicted = self._own_scores(X), self._predicted(X)
         rows = np.flatnonzero(predicted < self.n_classes)
         if scores is None:

@@ -4,6 +4,7 @@ import pickle
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import cloudpickle
@@ -89,11 +90,18 @@ def _checks(method: OwnMethod) -> Iterator[tuple[str, Callable[[], object]]]:
     yield "Given a few rows", lambda: _check_rows_apart(method)
     yield "Its probabilities", lambda: _check_probabilities(method)
     yield "In scikit-learn", lambda: _check_manners(method)
-    for name, dimension in method.default_space.dimensions.items():
-        needed = method.default_space.defaults() | {parent: values[0] for parent, values in dimension.when.items()}
-        for value in dimension.values.extremes() if name in method.own_parameters else ():
-            params = needed | {name: value}
-            yield f"With {name}={value!r}", lambda params=params: _fitted(method, _target(), _source(), params)  # type: ignore[misc]
+    for name, settings in _ends(method).items():
+        for params in settings:
+            yield f"With {name}={params[name]!r}", partial(_fitted, method, _target(), _source(), params)
+
+
+def _ends(method: OwnMethod) -> dict[str, list[dict[str, Any]]]:
+    """Return, for each parameter of its space, the defaults with that one at each of its extremes."""
+    space, ends = method.default_space, {}
+    for name in (name for name in space.dimensions if name in method.own_parameters):
+        needed = space.defaults() | {parent: values[0] for parent, values in space.dimensions[name].when.items()}
+        ends[name] = [needed | {name: value} for value in space.dimensions[name].values.extremes()]
+    return ends
 
 
 def _require(holds: Any, fault: str) -> None:
@@ -146,5 +154,12 @@ def _doubts(method: OwnMethod) -> Iterator[str]:
         yield "has no parameter `source` in its fit, so it is a target-only method, and gets the labelled rows alone."
     elif np.array_equal(scores, _fitted(method, target, _source("cab", seed=1)).scores(target.X)):
         yield "gives the same scores with another source. If it should use the source, it does not."
+    for name, settings in _ends(method).items():
+        if (
+            len({_fitted(method, target, _source(), each).scores(target.X).tobytes() for each in settings})
+            == 1
+            < len(settings)
+        ):
+            yield f"gives the same scores whatever its {name}. A search sets that after __init__, so read it in `fit`."
     if not method.default_space.dimensions and method.own_parameters.keys() - {"random_state"}:
         yield "has no `search_space`, so without a --space only its defaults are tried."

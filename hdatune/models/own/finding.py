@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from importlib import import_module, metadata
 from importlib.machinery import PathFinder
 from itertools import accumulate, count
@@ -15,7 +16,8 @@ from sklearn.utils import get_tags
 from hdatune.errors import InputError, excerpt, listing, unknown
 from hdatune.models.method import Method
 from hdatune.models.own.method import OwnMethod
-from hdatune.models.own.parcel import import_from
+from hdatune.models.own.parcel import COPY_PREFIX, import_from, search_last
+from hdatune.models.own.sources import Source
 from hdatune.models.registry import METHODS
 from hdatune.utils.foreign_code import MethodError, foreign_code
 
@@ -32,22 +34,34 @@ def installed_methods() -> dict[str, str]:
 
 
 def find_methods(given: Iterable[Any]) -> dict[str, Method]:
-    """Return the methods by name. A mapping names its own, and other instances of one class are numbered."""
+    """Return the methods by name. A mapping names its own."""
     found: dict[str, Method] = {}
     for each in given:
         for name, value in each.items() if isinstance(each, Mapping) else [(None, each)]:
             if name is not None and (not isinstance(name, str) or not name or name in METHODS or name in found):
                 raise InputError(f"{excerpt(repr(name))} cannot name a method. Give a text that no other method has.")
-            method = find_method(value, name)
-            if method.name in found and not _is_same(method, found[method.name]):
-                names = (f"{method.name}#{number}" for number in count(2))
-                method = find_method(value, next(each for each in names if each not in found))
-            found.setdefault(method.name, method)
+            _add(find_method(value, name), found)
     return found
 
 
-def _is_same(one: Method, other: Method) -> bool:
-    return one is other or (one.build == other.build and one.name == other.name)
+def _add(method: Method, known: dict[str, Method]) -> Method:
+    """Another instance of a class that is ``known`` gets a number."""
+    if method.name in known and isinstance(method, OwnMethod) and method.build != known[method.name].build:
+        names = (f"{method.name}#{number}" for number in count(2))
+        method = replace(method, name=next(name for name in names if name not in known))
+    return known.setdefault(method.name, method)
+
+
+def methods_meant(key: Any, known: dict[str, Method]) -> list[Method]:
+    """Return what a key of a space stands for, which is from now on ``known``. A class stands for its instances too."""
+    if isinstance(key, str) and key not in METHODS and (called := method_called(key, known)):
+        return [called]
+    if not isinstance(method := find_method(key), OwnMethod):
+        return [_add(method, known)]
+    own = [each for each in known.values() if isinstance(each, OwnMethod)]
+    if isinstance(key, type):
+        return [each for each in own if type(each.build.unfitted) is key] or [_add(method, known)]
+    return [each for each in own if each.build == method.build] or [_add(method, known)]
 
 
 def find_method(given: Any, name: str | None = None, folder: Path | None = None) -> Method:
@@ -106,8 +120,7 @@ def _imported(reference: str, folder: Path | None) -> Any:
     if folder and (spec := PathFinder.find_spec(top, [str(folder)])):
         if spec.has_location:  # a bare folder must not hide an installed package
             _prefer(folder, top, str(spec.origin))
-        if str(folder) not in sys.path:  # for the files beside it
-            sys.path.append(str(folder))
+        search_last(folder)
     try:
         with foreign_code(f"The method {reference} cannot be imported. "):
             imported = import_module(module)
@@ -129,6 +142,8 @@ def _imported(reference: str, folder: Path | None) -> Any:
 
 def _prefer(folder: Path, name: str, file: str) -> None:
     other = getattr(sys.modules.get(name), "__file__", None)
+    if other and COPY_PREFIX in other:
+        raise InputError(f"This process has imported a run's own copy of {name}. To use {file}, restart Python.")
     if name in sys.stdlib_module_names or (other and Path(other).exists() and not Path(other).samefile(file)):
         raise InputError(f"{file} has the name of another module, {other or name}. Rename it.")
     import_from(folder, name)
@@ -145,4 +160,12 @@ def _wrapped(name: str, given: Any, reference: str | None) -> OwnMethod:
         estimator = clone(given() if isinstance(given, type) else given)
         if hasattr(estimator, "__sklearn_tags__") and (kind := get_tags(estimator).estimator_type) not in KINDS:
             raise InputError(f"The method {name} is a {kind}, not a classifier.")
-        return OwnMethod.wrapping(name, estimator, reference)
+        if isinstance(given, type) and "random_state" in estimator.get_params():  # so that the search's seed holds
+            estimator.set_params(random_state=None)
+        method = OwnMethod.wrapping(name, estimator, reference)
+    for source in (each for each in method.build.parcel.sources if each != Source.on_disk(each.name, each.location)):
+        raise InputError(
+            f"{source.location} has changed since Python imported it, so {name} is still the old code. "
+            "Reload it with importlib.reload, or restart Python."
+        )
+    return method

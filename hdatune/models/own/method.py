@@ -1,39 +1,47 @@
 """A user's scikit-learn classifier as a method of a search."""
 
-import random
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from inspect import getdoc
+from inspect import Parameter, getdoc, signature
 from typing import Any
 
 import cloudpickle
+import joblib
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
 
 from hdatune.errors import InputError
+from hdatune.methods.base import TransferClassifier
 from hdatune.methods.constraints import Constraint
 from hdatune.methods.domain import UNLABELLED, Domain, dense
 from hdatune.models import costs
 from hdatune.models.heads.delegate import Delegate
 from hdatune.models.method import NOWHERE, SHARED_PARAMETERS, Method
 from hdatune.models.own.parcel import Parcel
-from hdatune.utils.foreign_code import foreign_code
+from hdatune.models.registry import EQUAL_NAMES
+from hdatune.utils.foreign_code import foreign_code, seeded
+from hdatune.webdistance.distance import CONVERSIONS
 from searchspaces import Dimension, MethodSpace, SpaceError, load_space
 
 # Before a parameter of the estimator that has the name of one which all methods share.
-PREFIX = "estimator__"
+PREFIX = "own."
 
 
 def _is_anything(_: Any) -> bool:
     return True
 
 
+def _is_conversion(value: Any) -> bool:
+    return value in (*CONVERSIONS, EQUAL_NAMES)
+
+
+# Their tests are no lambdas, as they travel.
 ANYTHING = Constraint("any value", _is_anything)
+CONVERSION = Constraint(f"one of {', '.join(CONVERSIONS)}, {EQUAL_NAMES}", _is_conversion)
 
 
 @dataclass
@@ -53,7 +61,8 @@ class Builder:
         estimator = clone(self.unfitted)
         unseeded = (name for name, value in estimator.get_params().items() if value is None)
         seeds = {name: seed for name in unseeded if name.rpartition("__")[2] == "random_state"}
-        return estimator.set_params(**seeds | {name.removeprefix(PREFIX): value for name, value in params.items()})
+        estimator.set_params(**seeds | {name.removeprefix(PREFIX): value for name, value in params.items()})
+        return estimator
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,13 +77,16 @@ class OwnMethod(Method):
     def wrapping(cls, name: str, estimator: Any, reference: str | None = None) -> "OwnMethod":
         """``reference`` is a name by which the unfitted ``estimator`` can be imported."""
         parcel, settings = Parcel.of(estimator), estimator.get_params()
-        # The author's constraints may be lambdas, which do not travel. `fit` checks them.
         parameters = {PREFIX * (each in SHARED_PARAMETERS) + each: ANYTHING for each in settings}
+        if settings.get("similarity", "") is None and source_keyword(estimator):
+            parameters = {key: each for key, each in parameters.items() if key != "similarity"}
+            parameters["conversion"] = CONVERSION
+        module = (reference or "").partition(":")[0].partition(".")[0]
         origin = {
             "reference": reference,
-            "folder": parcel.folders.get((reference or "").partition(":")[0].partition(".")[0]),
+            "folder": next((str(each.location.parent) for each in parcel.sources if each.name == module), None),
             "checksum": parcel.checksum,
-            "settings": {key: _plain(value) for key, value in sorted(settings.items())},
+            "settings": {key: _as_text(value) for key, value in sorted(settings.items())},
         }
         summary = (type(estimator).__doc__ and getdoc(estimator)) or ""
         method = cls(
@@ -99,7 +111,9 @@ class OwnMethod(Method):
         return replace(self, default_space=space)
 
     def parameter_name(self, written: str) -> str:
-        return PREFIX + written if PREFIX + written in self.own_parameters else written
+        """A space may say `lambda` for ``lambda_``, as it does for our methods."""
+        meant = (PREFIX + written, written, f"{written}_")
+        return next((name for name in meant if name in self.own_parameters), written)
 
     def spelt(self, space: MethodSpace) -> MethodSpace:
         """Where the estimator has a parameter such as ``scaling`` or ``priors``, a space means that one."""
@@ -113,12 +127,15 @@ class OwnMethod(Method):
 
     def fit(self, seed: int, params: Mapping[str, Any], target: Domain, source: Domain | None) -> Delegate:
         """The estimator gets copies, as other candidates use the same rows."""
-        with _seeded(seed), foreign_code():
+        with seeded(seed), foreign_code():
             estimator = self.build(seed, **params)
             takes_sparse = hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
             X = target.X if takes_sparse else dense(target.X)
             if keyword := source_keyword(estimator):
                 numbered = source and numbered_like(source, target.classes, takes_sparse)
+                if numbered and isinstance(by_name := estimator.get_params().get("similarity"), pd.DataFrame):
+                    numbers = {name: number for number, name in enumerate(numbered.label_names or [])}
+                    estimator.set_params(similarity=by_name.rename(index=numbers, columns=numbers))
                 estimator.fit(X.copy(), target.codes.copy(), **{keyword: numbered})
             else:
                 estimator.fit(X[target.labelled], target.codes[target.labelled])
@@ -132,7 +149,9 @@ def source_keyword(estimator: Any) -> str | None:
     if isinstance(estimator, Pipeline):
         step, last = estimator.steps[-1]
         return (keyword := source_keyword(last)) and f"{step}__{keyword}"
-    return "source" if has_fit_parameter(estimator, "source") else None
+    parameters = signature(estimator.fit).parameters
+    passes_on = any(each.kind is Parameter.VAR_KEYWORD for each in parameters.values())
+    return "source" if "source" in parameters or (passes_on and isinstance(estimator, TransferClassifier)) else None
 
 
 def numbered_like(source: Domain, classes: np.ndarray, may_be_sparse: bool = True) -> Domain:
@@ -145,20 +164,13 @@ def numbered_like(source: Domain, classes: np.ndarray, may_be_sparse: bool = Tru
     return numbered
 
 
-@contextmanager
-def _seeded(seed: int) -> Iterator[None]:
-    """A method that draws from the global generators must still give the same on every worker."""
-    states = random.getstate(), np.random.get_state()
-    random.seed(seed)
-    np.random.seed(seed)
-    try:
-        yield
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])
-
-
-def _plain(value: Any) -> str:
-    """Another object's text may hold its address."""
-    is_plain = isinstance(value, str | int | float | np.generic | tuple | list | None)
-    return repr(value) if is_plain and " at 0x" not in repr(value) else type(value).__name__
+def _as_text(value: Any) -> str:
+    """Write a setting so that another process would write the same. An object's own text may hold its address."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(sorted(f"{_as_text(key)}: {_as_text(each)}" for key, each in value.items())) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_as_text, value))}]"
+    if isinstance(value, str | int | float | np.generic | None):
+        return repr(value.item() if isinstance(value, np.generic) else value)
+    name = getattr(value, "__qualname__", type(value).__name__)
+    return f"{name} {joblib.hash(value)[:8]}" if hasattr(value, "shape") else name

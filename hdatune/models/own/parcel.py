@@ -1,36 +1,31 @@
 """An object together with its author's source files, so that a worker or a later process can unpickle it."""
 
-import ast
 import atexit
 import hashlib
 import io
+import json
 import pickle
 import shutil
 import sys
-import sysconfig
 import tempfile
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
-from importlib.util import find_spec
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, Self
 
 import cloudpickle
 
-from hdatune.errors import listing
+from hdatune.models.own.sources import Source, authors_sources, location_of
 
-PICKLE, CODE = "object.pickle", "code/"
-# Wherever hdatune runs, these are there too.
-PRESENT = {"__main__", "hdatune", "casas", "searchspaces", "cloudpickle", "joblib", *sys.stdlib_module_names}
-LIBRARIES = ("site-packages", "dist-packages", Path(sysconfig.get_path("purelib")).name)
+PICKLE, LOCATIONS, CODE = "object.pickle", "locations.json", "code/"
+COPY_PREFIX = "hdatune-code-"
 
 
 class _Folders(dict[str, str]):
-    """Says in which folder a top-level module is. Unlike an entry of sys.path, it hides no other module."""
+    """Says in which folder a top-level module is. Unlike the first entry of sys.path, it hides no other module."""
 
     def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
         return PathFinder.find_spec(name, [self[name]]) if name in self else None
@@ -44,19 +39,31 @@ def import_from(folder: Path, name: str) -> None:
     if not any(finder is _FOLDERS for finder in sys.meta_path):
         sys.meta_path.insert(0, _FOLDERS)
     _FOLDERS[name] = str(folder)
+    search_last(folder)
+
+
+def search_last(folder: Path) -> None:
+    """For the files beside a module, and for the processes that joblib starts."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
     PathFinder.invalidate_caches()
 
 
 class _Pickler(cloudpickle.Pickler):
-    """It notes the modules that the object refers to. A class that no module has, as a notebook's, is copied."""
+    """It notes the ``modules`` that the object refers to, and the ``code`` of what no module has, which it copies."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.modules: set[str] = set()
+        self.code: set[bytes] = set()
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, ModuleType):
             self.modules.add(value.__name__)
+        elif isinstance(value, CodeType):
+            constants = [sorted(map(repr, each)) if isinstance(each, frozenset) else each for each in value.co_consts]
+            plain = [each for each in constants if not isinstance(each, CodeType)]
+            self.code.add(value.co_code + repr([value.co_name, value.co_names, plain]).encode())
         elif isinstance(value, type | FunctionType) and "<locals>" not in value.__qualname__:
             self.modules.add(value.__module__ or "")
         return super().reducer_override(value)
@@ -64,113 +71,74 @@ class _Pickler(cloudpickle.Pickler):
 
 @dataclass(frozen=True)
 class Parcel:
-    """``sources`` has each file by its path within its folder of imports, and ``folders`` those by top-level module."""
+    """``checksum`` covers the code alone: the ``sources``, and the functions of a class from a notebook."""
 
     pickled: bytes
-    sources: dict[str, bytes]
-    folders: dict[str, str]
+    sources: list[Source]
+    checksum: str = ""
 
     @classmethod
     def of(cls, value: Any) -> Self:
         buffer = io.BytesIO()
         (pickler := _Pickler(buffer)).dump(value)
-        sources, folders = dict[str, bytes](), {}
-        for name, folder, files in _authors_modules(pickler.modules):
-            folders[name] = str(folder)
-            sources |= {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
-        return cls(buffer.getvalue(), dict(sorted(sources.items())), folders)
-
-    @property
-    def checksum(self) -> str:
-        return hashlib.sha256(b"\0".join(self.sources.values())).hexdigest()
+        sources = list(authors_sources(pickler.modules))
+        code = [*(content for source in sources for content in source.files.values()), *sorted(pickler.code)]
+        return cls(buffer.getvalue(), sources, hashlib.sha256(b"\0".join(code)).hexdigest())
 
     def open(self) -> Any:
         """Run the code: the author's own files where they are unchanged, and otherwise the copies."""
-        changed = []
-        for name, own in self._by_module().items():
-            if name in sys.modules:
-                changed += [] if _holds(_folder_of(name), own) else [name]
-            else:
-                folder = Path(self.folders[name]) if name in self.folders else _folder_of(name)
-                import_from(folder if folder and _holds(folder, own) else _unpacked(own), name)
-        if changed:
-            warnings.warn(
-                f"{listing(changed)} is imported already, and is not the code that the model was made with. "
-                "Its predictions may differ. A new Python process would use the run's own copy.",
-                stacklevel=2,
-            )
+        for source in self.sources:
+            _make_importable(source)
         return pickle.loads(self.pickled)
 
-    def _by_module(self) -> dict[str, dict[str, bytes]]:
-        modules: dict[str, dict[str, bytes]] = {}
-        for path, content in self.sources.items():
-            modules.setdefault(path.partition("/")[0].removesuffix(".py"), {})[path] = content
-        return modules
-
     def to_bytes(self) -> bytes:
-        """Return a ZIP archive, in which a reader can see the code before trusting it. It names no folder."""
+        """Return a ZIP archive, in which a reader can see the code before trusting it."""
+        files = {CODE + path: content for source in self.sources for path, content in source.files.items()}
+        locations = json.dumps({source.name: str(source.location) for source in self.sources}).encode()
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
-            files = {PICKLE: self.pickled} | {CODE + path: content for path, content in self.sources.items()}
-            for name, content in files.items():
+            for name, content in {PICKLE: self.pickled, LOCATIONS: locations, **files}.items():
                 archive.writestr(zipfile.ZipInfo(name), content)
         return buffer.getvalue()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            sources = {name.removeprefix(CODE): archive.read(name) for name in archive.namelist() if name != PICKLE}
-            return cls(archive.read(PICKLE), sources, {})
+
+            def files(name: str) -> dict[str, bytes]:
+                own = (path for path in archive.namelist() if path.startswith((f"{CODE}{name}/", f"{CODE}{name}.py")))
+                return {path.removeprefix(CODE): archive.read(path) for path in own}
+
+            locations = json.loads(archive.read(LOCATIONS)).items()
+            return cls(archive.read(PICKLE), [Source(name, files(name), Path(place)) for name, place in locations])
 
 
-def _authors_modules(referred: Iterable[str]) -> Iterator[tuple[str, Path, list[Path]]]:
-    """Yield the top-level name, the folder and the files of each module that another machine may lack.
-
-    They are those ``referred`` to, and what these import from outside the installed libraries. A package that has
-    compiled parts, as scikit-learn has, cannot travel.
-    """
-    waiting, seen = [(name.partition(".")[0], True) for name in sorted(referred)], {"", *PRESENT}
-    for name, is_referred in waiting:
-        if name in seen or (folder := _folder_of(name)) is None or (folder.name in LIBRARIES and not is_referred):
-            continue
-        seen.add(name)
-        package, single = folder / name, folder / f"{name}.py"
-        if any(file.name.endswith(tuple(EXTENSION_SUFFIXES)) for file in package.rglob("*")):
-            continue
-        if files := [single] if single.is_file() and not package.is_dir() else sorted(package.rglob("*.py")):
-            yield name, folder, files
-            waiting += [(imported, False) for file in files for imported in _imports(file)]
-
-
-def _folder_of(name: str) -> Path | None:
-    """Return the folder from which a top-level module is imported, or would be."""
-    module = sys.modules.get(name)
-    spec = find_spec(name) if module is None else module.__spec__
-    places = spec and [*(spec.submodule_search_locations or []), *([spec.origin] if spec.has_location else [])]
-    return Path(str(places[0])).absolute().parent if places else None
-
-
-def _imports(file: Path) -> Iterator[str]:
-    try:
-        tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):  # then nothing imports that file
+def _make_importable(source: Source) -> None:
+    name, found = source.name, location_of(source.name)
+    if found and Source.as_imported(name, found) == source:
         return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
+    if name in sys.modules:
+        warnings.warn(
+            f"{name} is imported already, and is not the code that the model was made with. "
+            "Its predictions may differ. A new Python process would use the run's own copy.",
+            stacklevel=2,
+        )
+    elif source.location.stem == name and Source.on_disk(name, source.location) == source:
+        import_from(source.location.parent, name)
+    else:
+        if found:
+            warnings.warn(
+                f"{found} is not the code that the model was made with, so this process imports the run's own copy "
+                f"as {name}.",
+                stacklevel=2,
+            )
+        import_from(_unpacked(source), name)
 
 
-def _holds(folder: Path | None, sources: dict[str, bytes]) -> bool:
-    files = {folder / path: content for path, content in sources.items()} if folder else {}
-    return bool(files) and all(file.is_file() and file.read_bytes() == content for file, content in files.items())
-
-
-def _unpacked(sources: dict[str, bytes]) -> Path:
-    folder = Path(tempfile.mkdtemp(prefix="hdatune-code-"))
+def _unpacked(source: Source) -> Path:
+    folder = Path(tempfile.mkdtemp(prefix=COPY_PREFIX))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    for path, content in sources.items():
+    for path, content in source.files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content)
     return folder

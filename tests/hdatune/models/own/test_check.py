@@ -71,6 +71,7 @@ def test_the_ends_of_its_space_are_tried():
     ("method", "expected"),
     [
         (Searched("no source"), "same scores with another source"),
+        (Searched("no source"), "same scores whatever its power"),
         (Searched("far"), "is right on only 0%"),
         (LogisticRegression, "is a target-only method"),
         (SCP, "has no `search_space`"),

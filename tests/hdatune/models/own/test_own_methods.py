@@ -1,14 +1,16 @@
 """A user's own method in a search, in its run, and afterwards."""
 
+import importlib.util
 import json
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import BaggingClassifier, RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -17,6 +19,8 @@ from sklearn.preprocessing import StandardScaler
 
 import hdatune
 from hdatune import InputError, TransferClassifier, load_run, resume, search
+from hdatune.models.own.finding import find_method
+from hdatune.tuning.search_space import read_search_space
 from tests import own_methods, simulated
 from tests.conftest import assert_one_message, outcome, read_candidates
 
@@ -83,9 +87,7 @@ def test_what_fit_is_given():
 def test_a_classifier_without_a_source_keeps_its_own_parameters_names():
     Path("space.yaml").write_text("methods:\n  my_file:Plain:\n    c: [1, 2]\n    C: 3\n    scaling: 0.9\n")
     found = search(space="space.yaml", out="run", **DATA)
-    assert [line["params"] for line in read_candidates("run")] == [
-        {"c": c, "C": 3, "estimator__scaling": 0.9} for c in (1, 2)
-    ]
+    assert [line["params"] for line in read_candidates("run")] == [{"c": c, "C": 3, "own.scaling": 0.9} for c in (1, 2)]
     assert (found.result["role"], found.result["test"]) == ("target_only", 1)
     assert search(space="run/best.yaml", **DATA).result["params"] == found.result["params"]
 
@@ -152,6 +154,7 @@ def test_a_stored_run_loads_its_code_only_with_trust(run, imported, cli):
     assert load_run("run").result["update"]["answers"] == 1
 
 
+@pytest.mark.filterwarnings("ignore:.*imports the run's own copy")
 def test_a_run_predicts_and_learns_with_its_own_copy_of_the_code(run, imported):
     expected = run.predict("new.csv")
     own_methods.forget()
@@ -162,12 +165,98 @@ def test_a_run_predicts_and_learns_with_its_own_copy_of_the_code(run, imported):
     assert hdatune.update(opened, pd.DataFrame({"row": [60], "label": ["cat"]})).score("new.csv")["accuracy"] > 0.9
 
 
-def test_other_code_that_is_imported_already_is_no_secret(run):
-    Path("my_file.py").write_text(Path("my_file.py").read_text() + "# changed")
+def edit(old, new):
+    Path("my_file.py").write_text(Path("my_file.py").read_text().replace(old, new))
+
+
+@pytest.mark.filterwarnings("ignore:.*imports the run's own copy")
+def test_a_file_that_is_edited_during_the_search_is_saved_as_it_was_searched():
+    spoil = partial(edit, "- self.sharpness", "+ self.sharpness")
+    expected = search(method="my_file:Mine", out="run", callbacks=lambda _: spoil(), **DATA).predict("new.csv")
+    own_methods.forget()
+    pd.testing.assert_frame_equal(load_run("run", trust=True).predict("new.csv"), expected)
+
+
+def test_code_that_has_changed_is_no_secret(run):
+    edit("fitting", "changed")
+    with pytest.raises(InputError, match="has changed since Python imported it"):
+        search(method="my_file:Mine", **DATA)
+    importlib.reload(sys.modules["my_file"])
     with pytest.warns(UserWarning, match="my_file is imported already"):
         load_run("run", trust=True).predict("new.csv")
+    own_methods.forget()
+    with pytest.warns(UserWarning, match="imports the run's own copy as my_file"):
+        load_run("run", trust=True).predict("new.csv")
+    with pytest.raises(InputError, match="restart Python"):
+        search(method="my_file:Mine", **DATA)
+    own_methods.forget()
     with pytest.warns(UserWarning, match="code of my_file:Mine has changed"):
         resume("run", candidates=4, trust=True, progress=False)
+
+
+def test_what_tells_two_versions_of_a_method_apart():
+    def origin(old="", new="", **settings):
+        exec(Path("my_file.py").read_text().replace(old, new), notebook := {"__name__": "__main__"})
+        return find_method(notebook["Mine"](**settings)).origin
+
+    assert origin() == origin("import os", "\n\nimport os") != origin("** 2", "** 4")
+    assert origin(mood={0: np.ones(2)}) == origin(mood={0: np.ones(2)}) != origin(mood={0: np.zeros(2)})
+
+
+def test_a_package_whose_folder_has_another_name_is_kept(monkeypatch):
+    own_methods.install_package().joinpath("their_package").rename("src")
+    spec = importlib.util.spec_from_file_location("their_package", Path("src/__init__.py").absolute())
+    spec.loader.exec_module(sys.modules.setdefault("their_package", importlib.util.module_from_spec(spec)))
+    search(method="their_package:Mine", out="run", **DATA)
+    own_methods.forget()
+    assert load_run("run", trust=True).score("new.csv")["accuracy"] > 0.9
+
+
+def test_a_space_reaches_the_instances_and_the_nested_parameters_that_it_names():
+    def built(space, *methods):
+        found = read_search_space({"methods": space}, methods)
+        return {name: found.method(name).build(7, **found.written(name).defaults()) for name in found.methods}
+
+    first, second = built({KNeighborsClassifier(1): {"p": 1}, KNeighborsClassifier(9): {"p": 3}}).values()
+    assert (first.n_neighbors, first.p, second.n_neighbors, second.p) == (1, 1, 9, 3)
+    both = built({LogisticRegression: {"C": 5}}, {"a": LogisticRegression(tol=1), "b": LogisticRegression()})
+    assert (both["a"].C, both["a"].tol, both["b"].C) == (5, 1, 5)
+    (bag,) = built({BaggingClassifier(RandomForestClassifier()): {"estimator__max_features": 2}}).values()
+    assert (bag.max_features, bag.estimator.max_features, bag.estimator.random_state) == (1, 2, 7)
+    assert built({hdatune.SCP: {}})["hdatune:SCP"].random_state == 7
+
+
+def test_a_variant_of_lsdhtl_gets_the_labels_similarities():
+    class Variant(hdatune.LSDHTLWIA):
+        def fit(self, X, y, **more):
+            return super().fit(X, y, **more)
+
+    source = simulated.table(0, 20, 7, classes=("x", "y", "z"))
+    similarity = pd.DataFrame(np.eye(3)[[2, 0, 1]], list("xyz"), simulated.ANIMALS)
+    found = search(**DATA | {"source": source}, method=Variant, space={"lambda": 0.1}, similarity=similarity)
+    given = found._model[0].head.estimator.similarity
+    assert (found.result["role"], given.idxmax(axis=1).to_dict()) == ("transfer", {3: 2, 4: 0, 5: 1})
+
+
+def test_a_runs_space_loads_neither_an_instance_nor_code_from_the_run():
+    search(method=KNeighborsClassifier(1), out="run", **DATA)
+    with pytest.raises(InputError, match="Give that method again"):
+        search(space="run/best.yaml", **DATA)
+    assert search(space="run/best.yaml", method=KNeighborsClassifier(1), **DATA).result["test"] == 1
+    own_methods.write_file("run")
+    for name in ("run/my_file.py:Mine", "run.my_file:Mine"):
+        Path("run/best.yaml").write_text(json.dumps({"methods": {name: {}}}))
+        Path("run/settings.json").write_text(
+            json.dumps({"format_version": 2, "own_methods": {name: {"reference": name}}})
+        )
+        with pytest.raises(InputError, match="cannot load"):
+            search(space="run/best.yaml", **DATA)
+
+
+def test_a_method_that_predicts_at_random_is_saved():
+    edit("return np.log(self.counts_)", "return np.random.rand() * np.log(self.counts_ + np.arange(3))")
+    found = search(method="my_file:Mine", **DATA)
+    pd.testing.assert_frame_equal(found.predict_proba("new.csv"), found.predict_proba("new.csv"))
 
 
 def test_a_model_of_ours_needs_no_trust():
