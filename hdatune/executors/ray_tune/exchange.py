@@ -20,8 +20,9 @@ class Load(NamedTuple):
     fitter: Any
 
 
-@ray.remote(num_cpus=0, max_concurrency=1_000_000)
 class Exchange:
+    """Ray runs the calls of an asynchronous actor in any order."""
+
     def __init__(self) -> None:
         self._current = Load(0, None)
         self._actors: dict[str, bytes] = {}
@@ -54,6 +55,8 @@ class Exchange:
             self._waiting.pop(worker).put_nowait(batch)
 
     async def begin(self, load: Load) -> None:
+        if load.search < self._current.search:
+            return
         self._current = load
         while self._waiting:
             self._waiting.popitem()[1].put_nowait(load)

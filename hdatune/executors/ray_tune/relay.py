@@ -24,6 +24,7 @@ from hdatune.utils.imports import quick_imports
 
 # Ray takes this memory only as it is filled, and keeps on disk what does not fit.
 DATA_BYTES = 2**30
+MOST_WORKERS = 1_000_000
 
 
 class Relay:
@@ -39,7 +40,9 @@ class Relay:
                 tuner = helper.submit(import_module, "hdatune.executors.ray_tune.tuner")
                 self._connect()
                 here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
-                exchange = Exchange.options(scheduling_strategy=here).remote()  # type: ignore[attr-defined]
+                exchange = ray.remote(num_cpus=0, max_concurrency=MOST_WORKERS, scheduling_strategy=here)(
+                    Exchange
+                ).remote()
             for work in (self._pass_orders, self._pass_answers):
                 self._in_thread(work, exchange)
             self._has_search.wait()
