@@ -16,7 +16,7 @@ from hdatune.models.candidate import Trial
 from hdatune.runs import journal, layout
 from hdatune.runs.folder import RunFolder
 from hdatune.tracking.callbacks import as_callback
-from hdatune.tracking.records import path_safe
+from hdatune.tracking.records import Record, path_safe
 from hdatune.tracking.relay import Relay
 from hdatune.tracking.trackers import TRACKERS
 from hdatune.utils.options import as_list
@@ -33,7 +33,8 @@ def check_tracking(options: TrackingOptions) -> None:
         TRACKERS[option].check(place)
         # A folder of that name in the working folder would be found too, as a package without a file.
         if getattr(find_spec(option), "origin", None) is None:
-            raise InputError(f"--{option} needs {TRACKERS[option].title}. Run: pip install 'hdatune[{option}]'")
+            remedy = f'In a clone of hdatune, run pip install ".[{option}]"'
+            raise InputError(f"--{option} needs {TRACKERS[option].title}. {remedy}.")
     for given in as_list(options.callbacks):
         as_callback(given)
 
@@ -75,7 +76,7 @@ class Dispatcher:
 
     def add(self, split: int, trials: Iterable[Trial], are_new: bool = True) -> None:
         fold, seen = None if split == len(self._seen) - 1 else split + 1, self._seen[split]
-        records = [vars(trial) | {"fold": fold} for trial in trials if trial.id not in seen]
+        records: list[Record] = [vars(trial) | {"fold": fold} for trial in trials if trial.id not in seen]
         seen.update(record["id"] for record in records)
         for relay in self._relays:
             relay.send(records)

@@ -41,6 +41,8 @@ def driver_environment(private: bool) -> dict[str, str]:
         environment |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
         # Tune gives its actors an environment of their own, so workers started ahead would go unused.
         environment |= {"RAY_enable_worker_prestart": "0", "RAY_prestart_worker_first_driver": "0"}
+        # Otherwise glibc hands the memory of each fit's arrays back to the system, and the next fit asks for it again.
+        environment |= {"MALLOC_TOP_PAD_": str(2**26), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
     return environment
 
 
@@ -50,6 +52,7 @@ def start_private(cpus: int, data_bytes: int, scratch: Path) -> None:
 
     # The API server asks cloud metadata addresses where it runs, even with the dashboard and usage reports off.
     # No setting stops that, so it is not started. If Ray renames the method, stop here rather than probe.
+    # A ~/ray_bootstrap_config.yaml does stop it, but would need another HOME for the workers, and costs 3 s of CPU.
     if not hasattr(ray._private.node.Node, "start_api_server"):
         raise RuntimeError(f"Ray {ray.__version__} is not a version that hdatune can keep off the network.")
     ray._private.node.Node.start_api_server = lambda *_, **__: None
