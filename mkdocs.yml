@@ -26,6 +26,7 @@ nav:
       - how-to/home-assistant.md
       - how-to/recogniser.md
       - how-to/tables.md
+      - how-to/reasons.md
       - how-to/spaces.md
       - how-to/own-method.md
       - how-to/own-tuner.md

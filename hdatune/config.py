@@ -17,6 +17,9 @@ from hdatune.utils.options import Options, as_list
 
 MOST_CANDIDATES, MOST_MEMBERS = 1_000_000, 16
 EXECUTOR_VARIABLE = "HDATUNE_EXECUTOR"
+# A built-in task takes none of these.
+OWN_DATA_OPTIONS = ("answers", "test_fraction", "id_column", "category", "unlabelled", "group_column")
+OWN_HOME_OPTIONS = ("recognise", "habits", "people")
 
 FilePath: TypeAlias = str | Path
 # A path, or from Python an object such as a data frame, which is checked where it is read.
@@ -258,9 +261,8 @@ class SearchOptions(
         if self.similarity is not None:
             self.refuse("provider", "endpoint", "counting", goes_with="counts, not with --similarity")
         if self.task is not None:
-            own_data = ("source", "target", "answers", "test_fraction", "id_column", "category", "unlabelled")
-            self.refuse("recognise", "habits", "people", goes_with="your own home, not with --task")
-            self.refuse(*own_data, "group_column", goes_with="your own data, not with --task")
+            self.refuse(*OWN_HOME_OPTIONS, goes_with="your own home, not with --task")
+            self.refuse("source", "target", *OWN_DATA_OPTIONS, goes_with="your own data, not with --task")
         elif self.target is None:
             raise InputError("Name a task, as in --task zer-fac, or give your own data with --target and --source.")
         else:

@@ -13,9 +13,10 @@ from unittest.mock import patch
 
 import hdatune
 from hdatune.cli import app
+from hdatune.models.own.sources import location_of
 from hdatune.runs.spreadsheet import write_csv
 from hdatune.webdistance.providers.mediawiki import MediaWiki
-from tests import simulated
+from tests import own_methods, simulated, simulated_sites
 
 # Between them, the averages have every kind of saved model.
 TABLE_SPACE = """\
@@ -79,10 +80,40 @@ def keep_runs() -> None:
             patch("hdatune.tuning.plan.DEAREST_SECONDS", 0),
         ):
             run = hdatune.search(out=name, executor="inline", progress=False, **options)
-        write_csv(run.predict("new.csv" if name == "table-run" else "new"), Path(f"{name}.csv"))
-        settings = run.path / "settings.json"
-        settings.write_text(settings.read_text().replace(f"{Path.cwd()}/", ""))
-        (run.path / "report.html").unlink()
+        finish(run, "new.csv" if name == "table-run" else "new")
+
+
+def finish(run: hdatune.Run, new: str) -> None:
+    """Keep its predictions, and no trace of where it was made."""
+    write_csv(run.predict(new), Path(f"{run.path.name}.csv"))
+    settings = run.path / "settings.json"
+    settings.write_text(settings.read_text().replace(f"{Path.cwd()}/", "").replace(f"{Path.cwd()}", "."))
+    (run.path / "report.html").unlink()
+
+
+def keep_shared_columns() -> None:
+    simulated_sites.site(0, 40, without=["height"]).rename(columns=str.title).rename(columns={"Label": "label"}).to_csv(
+        "site.csv", index=False
+    )
+    simulated_sites.site(1, 40, labelled=12).to_csv("other-site.csv", index=False)
+    command("tables map site.csv other-site.csv --out columns.yaml")
+    data = {"source": "site.csv", "target": "other-site.csv", "mapping": "columns.yaml", "test_fraction": 0.3}
+    with patch("hdatune.tuning.plan.DEAREST_SECONDS", 0):
+        run = hdatune.search(out="sites-run", method="source-prior", candidates=1, executor="inline", **data)
+    finish(run, "other-site.csv")
+
+
+def keep_own_method() -> None:
+    def without_this_folder(name: str) -> Path | None:
+        found = location_of(name)
+        return found.relative_to(Path.cwd()) if found and found.is_relative_to(Path.cwd()) else found
+
+    own_methods.write_file()
+    with patch("hdatune.models.own.sources.location_of", without_this_folder), patch("sys.dont_write_bytecode", True):
+        data = {"target": "target.csv", "id_column": "id"}
+        finish(hdatune.search(out="own-run", method="my_file:Mine", candidates=1, executor="inline", **data), "new.csv")
+    for file in Path().glob("my_*.py"):
+        file.unlink()
 
 
 def keep_counts() -> None:
@@ -101,4 +132,6 @@ if __name__ == "__main__":
     Path(sys.argv[1]).mkdir(parents=True)
     with contextlib.chdir(sys.argv[1]):
         keep_runs()
+        keep_shared_columns()
+        keep_own_method()
         keep_counts()

@@ -18,10 +18,12 @@ from hdatune.tasks.homes import mapping_file
 from hdatune.tuning.search_space import read_search_space
 from hdatune.webdistance import cache, exchange, index
 from searchspaces import loader
+from tests import own_methods
 from tests.conftest import ROOT, assert_one_message, read_candidates
 
 VERSIONS = sorted((ROOT / "tests" / "stored").glob("v*"))
 RUNS = {"table-run": "new.csv", "home-run": "new", "linear-home-run": "new"}
+SINCE_2 = {"sites-run": "other-site.csv", "own-run": "new.csv"}
 WIKI = {"provider": "mediawiki", "endpoint": "http://127.0.0.1:9/api.php", "offline": True}
 
 
@@ -37,9 +39,15 @@ def test_the_newest_format_has_its_files():
     assert {member["head"] for member in members} == set(HEADS)
 
 
-@pytest.mark.parametrize("run", RUNS)
-def test_a_run_predicts_the_same_and_has_a_report(run, cli):
-    assert cli("predict", run, RUNS[run], "--out", "out.csv").status == 0
+@pytest.mark.parametrize(
+    ("stored", "run"),
+    [(folder, run) for folder in VERSIONS for run in (RUNS if folder.name == "v1" else RUNS | SINCE_2)],
+    indirect=["stored"],
+    ids=lambda each: Path(each).name,
+)
+def test_a_run_predicts_the_same_and_has_a_report(run, cli, request):
+    request.addfinalizer(own_methods.forget)
+    assert cli("predict", run, (RUNS | SINCE_2)[run], "--out", "out.csv", *["--trust"] * (run == "own-run")).status == 0
     found, expected = (pd.read_csv(name, keep_default_na=False) for name in ("out.csv", f"{run}.csv"))
     pd.testing.assert_frame_equal(found, expected, atol=2e-4)
     assert cli("report", run).status == 0
@@ -53,6 +61,13 @@ def test_a_run_can_be_extended(run):
     before, total = read_candidates(run), json.loads(Path(run, "settings.json").read_text())["candidates"]
     assert resume(run, candidates=total + 1, progress=False).result["tried"] == len(before)
     assert read_candidates(run)[: len(before)] == before
+
+
+@pytest.mark.filterwarnings("ignore:The search began under")
+@pytest.mark.parametrize("stored", VERSIONS[1:], indirect=True, ids=lambda folder: folder.name)
+def test_two_tables_are_matched_as_they_were():
+    """Otherwise the run's data would count as changed."""
+    assert resume("sites-run", candidates=2, progress=False).result["method"] == "source-prior"
 
 
 def test_spaces_and_a_mapping():

@@ -9,7 +9,7 @@ from typing import Any, Self
 from hdatune.errors import InputError, listing
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER
 from hdatune.runs import layout
-from hdatune.tasks.datasets import digits, reviews
+from hdatune.tasks.datasets import digits, heart, reviews
 from hdatune.tasks.identity import digest
 from hdatune.utils.storage import read_versioned
 from searchspaces import MethodSpace
@@ -17,6 +17,7 @@ from searchspaces import MethodSpace
 CONTROLS = {TARGET_ONLY: "chosen target-only", SHUFFLED_SOURCE: "shuffled source"}
 WHOLE_SEARCH = "whole search"
 TEST_SHARES = dict.fromkeys(digits.TASKS, digits.PART_SIZES[-1] / sum(digits.PART_SIZES))
+TEST_SHARES |= dict.fromkeys(heart.TASKS, heart.TEST_SHARE)
 TEST_SHARES |= dict.fromkeys(reviews.TASKS, reviews.TEST / reviews.REVIEWS)
 # For a single test part of unknown size. The larger the share, the more cautious the test.
 CAUTIOUS_SHARE = 0.5
@@ -107,9 +108,9 @@ class Record:
         )
 
 
-def _checksums(settings: dict[str, Any], option: str) -> list[str]:
+def _checksums(settings: dict[str, Any], named: str | None) -> list[str]:
     """Those of the files that an option names: itself, those in its folder, or the workbook of which it is a sheet."""
-    path, files = Path(settings.get(option) or "<none>"), settings.get("files", {}).items()
+    path, files = Path(named or "<none>"), settings.get("files", {}).items()
     return [checksum for file, checksum in files if Path(file).is_relative_to(path) or path.is_relative_to(file)]
 
 
@@ -120,13 +121,17 @@ def _unsplit_data(settings: dict[str, Any], result: dict[str, Any]) -> Iterator[
     if settings["task"]:
         yield settings["task"]
         return
-    sources = [checksum for name, checksum in sorted(settings["inputs"].items()) if name != "target"]
+    # Columns are matched without the test part, so the matches may change with the seed.
+    sources = [checksum for name, checksum in sorted(settings["inputs"].items()) if name.startswith("source")]
+    sources += [checksum for file in settings.get("mapping") or [] for checksum in _checksums(settings, file)]
+    sources += filter(None, [settings.get("group_column")])
     if "rows" in settings:
         yield [sources, settings["rows"]]
-    if files := _checksums(settings, "target"):
+    if files := _checksums(settings, settings["target"]):
         sheet = settings["target"] not in settings["files"] and Path(settings["target"]).name
+        answers = _checksums(settings, settings.get("answers"))
         reading = [settings.get(name) or None for name in ("id_column", "category", "unlabelled")]
-        yield [sources, files, sheet, _checksums(settings, "answers"), settings["label_column"][-1], reading]
+        yield [sources, files, sheet, answers, settings["label_column"][-1], reading]
     elif "rows" not in settings:  # all that a released run knows of a data frame
         yield [sources, [[each["label"], each["rows"]] for each in result["per_class"]]]
 
@@ -134,7 +139,7 @@ def _unsplit_data(settings: dict[str, Any], result: dict[str, Any]) -> Iterator[
 def _target(settings: dict[str, Any]) -> str:
     if settings["task"]:
         return settings["task"].rpartition("-")[2]
-    return settings["rows"]["features"] if "rows" in settings else digest(_checksums(settings, "target"))
+    return settings["rows"]["features"] if "rows" in settings else digest(_checksums(settings, settings["target"]))
 
 
 def _entries(settings: dict[str, Any], result: dict[str, Any]) -> Iterator[Entry]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from rich.progress import MofNCompleteColumn
 
-from hdatune.config import ExperimentOptions, ResumeOptions, SearchOptions
+from hdatune.config import OWN_DATA_OPTIONS, OWN_HOME_OPTIONS, ExperimentOptions, ResumeOptions, SearchOptions
 from hdatune.errors import InputError, listing
 from hdatune.experiments.folder import RUNS, has_work
 from hdatune.jobs.client import detach, settle
@@ -30,7 +30,7 @@ from hdatune.utils.storage import read_versioned
 SEEDS, CANDIDATES, METHODS = 5, 16, ("tb", "scp-ecoc", "lsdhtl-wia")
 # Where tasks of both sorts meet, each is spared the options that go with the other.
 FOR_BUILT_IN = ("data_dir", "labelled_days")
-FOR_OWN_DATA = ("answers", "test_fraction", "id_column", "category", "unlabelled", "recognise", "habits", "people")
+FOR_OWN_DATA = (*OWN_DATA_OPTIONS, *OWN_HOME_OPTIONS)
 LONGEST_NAME = 60
 
 

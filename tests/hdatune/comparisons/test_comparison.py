@@ -186,3 +186,11 @@ def test_plain_searches_are_grouped_by_their_data_and_never_by_validation(quick_
     assert "Left out, as they have validation scores but no held-out" in found.notes[0]
     with pytest.raises(InputError, match=r"no run to compare.*--test-fraction"):
         compare(untested)
+
+
+def test_matches_that_change_with_the_seed_make_no_other_task():
+    def inputs(seed):
+        return {"target": f"split {seed}", "source 1": "same", "the matches of source 1": f"matches {seed}"}
+
+    runs = [write_run({"a": 0.5, "b": 0.6}, seed, inputs=inputs(seed)) for seed in range(3)]
+    assert set(compare(runs).summary["runs"]) == {3}

@@ -1,0 +1,4 @@
+format_version: 1
+methods:
+  my_file:Mine:
+    sharpness: 1.0
