@@ -35,11 +35,12 @@ def fetch(
     from casas import is_log
     from casas.readers import ARCHIVE_NAME
     from hdatune.live import home_assistant as link
-    from hdatune.live.archive import Archive, as_datetime
+    from hdatune.live.archive import Archive, as_datetime, check_keep_days
     from hdatune.live.messages import DAY
     from hdatune.runs.layout import is_run
     from hdatune.utils.progress import progress_bar
 
+    check_keep_days(keep_days or None)
     server = link.Server.at(home_assistant)
     if not (out / ARCHIVE_NAME).is_file():
         if out.is_file() or is_run(out) or (out.is_dir() and is_log(out)):

@@ -53,7 +53,8 @@ def serve(
         if value is not None and home_assistant is None:
             raise InputError(f"{flag} goes with --home-assistant.")
     with quick_imports():
-        from hdatune.live.service import Service, check_keep_days
+        from hdatune.live.archive import check_keep_days
+        from hdatune.live.service import Service
         from hdatune.live.web.server import Site
 
     check_keep_days(keep_days or None)

@@ -11,17 +11,18 @@ import sqlite3
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from casas import LogError
 from casas.readers import ARCHIVE_ID, ARCHIVE_NAME, ARCHIVE_VERSION, check_archive
 from hdatune.errors import InputError
-from hdatune.live.messages import DAY, HOUR, UNAVAILABLE, Change, Sensor
+from hdatune.live.messages import DAY, EPOCH, HOUR, UNAVAILABLE, Change, Sensor
 from hdatune.runs.spreadsheet import as_text
 
-EPOCH, NEVER = datetime.fromtimestamp(0, UTC), 2**62
+NEVER = 2**62
+KEEP_DAYS = range(2, 36_501)
 SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
 PRAGMA journal_mode = WAL;
@@ -57,6 +58,11 @@ class Entity(NamedTuple):
     area: str = ""
     kind: str = ""
     registry_id: str | None = None
+
+
+def check_keep_days(days: int | None) -> None:
+    if days is not None and days not in KEEP_DAYS:
+        raise InputError(f"The days to keep must be a whole number from {KEEP_DAYS[0]} to {KEEP_DAYS[-1]:,}.")
 
 
 def as_datetime(time: int) -> datetime:

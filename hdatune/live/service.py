@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from hdatune.errors import InputError
-from hdatune.live.archive import Archive
+from hdatune.live.archive import Archive, check_keep_days
 from hdatune.live.connection import Connection
 from hdatune.live.home_assistant import Server, check
 from hdatune.live.household import Household
@@ -27,7 +27,6 @@ from searchspaces import load_space
 
 LOCK = "serve.lock"
 # A shorter record would not hold the last night.
-KEEP_DAYS = range(2, 36_501)
 log = logging.getLogger(__name__)
 
 
@@ -188,11 +187,6 @@ class Service:
             self.household.set_timezone(self.archive.timezone if self.archive else None)
             self.learner.is_ready = self.connection is not None
         self._learn_soon()
-
-
-def check_keep_days(days: int | None) -> None:
-    if days is not None and days not in KEEP_DAYS:
-        raise InputError(f"The days to keep must be a whole number from {KEEP_DAYS[0]} to {KEEP_DAYS[-1]:,}.")
 
 
 def _check_run(run: Path, may_be_new: bool) -> None:

@@ -11,6 +11,7 @@ from casas import Home, TimeSlices
 from hdatune.days.timeline import Told, cut_off
 from hdatune.errors import InputError, listing
 from hdatune.kinds import HOMES, load_data
+from hdatune.kinds.homes import QUESTIONS
 from hdatune.live.archive import Archive
 from hdatune.live.household import Household
 from hdatune.live.household.clock import DAY, MINUTE, Clock
@@ -29,8 +30,6 @@ from hdatune.tasks.homes.roles import Survey
 from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.homes.selection import REASONS
 from hdatune.tasks.homes.simulation import habits_of
-
-QUESTIONS = 10
 
 
 def describe_model(folder: RunFolder, household: Household, model: Model, schema: HomeSchema, is_live: bool) -> None:

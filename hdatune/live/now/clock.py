@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from numbers import Real
 
 from hdatune.errors import InputError, excerpt
+from hdatune.live.messages import EPOCH
 
-EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+MICROSECOND = timedelta(microseconds=1)
 # Beyond this, a number is likelier to count milliseconds.
 LAST_SECOND = 10**10
 

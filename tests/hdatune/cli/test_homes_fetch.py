@@ -125,6 +125,7 @@ def test_only_the_days_to_keep_are_fetched_and_kept(fake, fetch):
     switch(fake, "light.a", (time.time() - (days + 0.5) * DAY for days in range(9, -1, -1)))
     fetch("--keep-days", 5)
     assert (len(read_home("home").events), len(archived())) == (5, 6)
+    assert "from 2 to" in fetch("--keep-days", 1).err
     fetch("--keep-days", 2)
     fetch()
     assert (len(read_home("home").events), len(archived())) == (2, 3)
