@@ -52,15 +52,16 @@ class Jury:
         yet another. The variance is multiplied by 1 + 1 / (K − 1), for the share of labels that a fold's model lacks.
 
         With one test part, all rests on one pick for each side, which validation may have made by luck. So the interval
-        reaches down by what a rival of the target-only pick does better, and up by what a rival of transfer's does.
-        The shuffled source has the method that transfer has, and so the same luck.
+        also holds the gain that there would be had neither been unlucky. The shuffled source has the method that
+        transfer has, and so the same luck.
         """
         inflation = 1 + self._is_one_sample / max(len(self._parts) - 1, 1)
         ours, theirs = (self._guesses(self.best(each)) for each in (TRANSFER, role))
         gain = compare(self._metric, self._scored_parts(), ours, theirs, self._seed, inflation)
         if role != TARGET_ONLY or len(self._parts) > 1:
             return gain
-        return Gain.between(gain.difference, gain.low - self._bad_luck(role), gain.high + self._bad_luck(TRANSFER))
+        shift = self._bad_luck(TRANSFER) - self._bad_luck(TARGET_ONLY)
+        return Gain.between(gain.difference, gain.low + min(shift, 0), gain.high + max(shift, 0))
 
     def _bad_luck(self, role: str) -> float:
         """Return how much better than a role's pick is the best finalist that validation could not tell from it.

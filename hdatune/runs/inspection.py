@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from hdatune.errors import excerpt
 from hdatune.methods.domain import UNLABELLED
+from hdatune.methods.matrices import is_sparse
 from hdatune.metrics import METRIC_NAMES
 from hdatune.models.predictor import Model
 from hdatune.models.reasons import Reasons
@@ -19,9 +20,11 @@ from hdatune.tasks.task import Task
 from hdatune.utils.foreign_code import MethodError
 
 MOST_LISTED = 20
-# The most rows that are predicted, and that are explained. Wide tables give fewer of these, for so many cells.
-PREDICTED_ROWS, EXPLAINED_ROWS, EXPLAINED_CELLS = 2000, 300, 2**15
-FEWEST_EXPLAINED, FEWEST_FOR_ONE_CLASS = 30, 10
+# The most rows that are predicted, and that are explained. Wide tables give fewer of the latter.
+PREDICTED_ROWS, EXPLAINED_ROWS = 2000, 300
+# Sparse rows each show few of their columns, so it takes more cells to rank those.
+DENSE_CELLS, SPARSE_CELLS = 2**15, 2**22
+FEWEST_EXPLAINED, FEWEST_FOR_ONE_CLASS = 20, 10
 # A number favours a class only if its effect follows its value so closely.
 STEADY_CORRELATION = 0.6
 
@@ -36,7 +39,8 @@ def inspect_model(task: Task, model: Model, result: dict[str, Any]) -> tuple[dic
         with threadpool_limits(1):
             expected, one_class = _expected_classes(task, model)
             warnings, profile = one_class + warnings, Profile.of(rows.features(training), columns, expected)
-            count = int(np.clip(EXPLAINED_CELLS // len(columns), FEWEST_EXPLAINED, EXPLAINED_ROWS))
+            cells = SPARSE_CELLS if is_sparse(rows.matrix) else DENSE_CELLS
+            count = int(np.clip(cells // rows.matrix.shape[1], FEWEST_EXPLAINED, EXPLAINED_ROWS))
             try:
                 listed = _columns_that_matter(model, columns, profile, rows, _sample(training, count))
             except MethodError as error:

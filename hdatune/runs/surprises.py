@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hdatune.errors import excerpt, listing
+from hdatune.methods.matrices import Matrix
 from hdatune.models.average import Average
 from hdatune.models.predictor import Model
 from hdatune.tasks.tables.named_columns import NamedColumns
@@ -22,6 +23,8 @@ LONG_TAIL = 6
 DEVIATIONS = 20
 # How often a batch like the model's own rows may be called drifted, and the least shift of a share that matters.
 FALSE_ALARMS, LEAST_DRIFT = 0.01, 0.15
+# So many rows of a batch give its shares to within a point or two.
+DRIFT_ROWS = 5000
 NEARLY_ALL, ONE_CLASS_BY_CHANCE = 0.95, 0.001
 
 
@@ -115,7 +118,8 @@ def drift(columns: NamedColumns, profile: Profile, rows: TableRows) -> list[str]
     Between samples of n and m rows, D > d by chance at most 2 exp(−2 d² nm / (n + m)) of the time (Kolmogorov and
     Smirnov), whatever the column's shape. The columns share the rate of `FALSE_ALARMS`.
     """
-    gaps = list(_gaps(columns, profile, rows))
+    sample = np.random.default_rng(0).permutation(len(rows))[:DRIFT_ROWS]
+    gaps = list(_gaps(columns, profile, rows.features(sample)))
     bound = np.log(2 * max(len(gaps), 1) / FALSE_ALARMS) / 2
     drifted = [each for each in gaps if each[0] > max(LEAST_DRIFT, (bound * each[1]) ** 0.5)]
     if not drifted:
@@ -128,19 +132,19 @@ def drift(columns: NamedColumns, profile: Profile, rows: TableRows) -> list[str]
     ]
 
 
-def _gaps(columns: NamedColumns, profile: Profile, rows: TableRows) -> Iterator[tuple[float, float, str]]:
+def _gaps(columns: NamedColumns, profile: Profile, X: Matrix) -> Iterator[tuple[float, float, str]]:
     """Yield each column's gap, 1/n + 1/m, and the change in words."""
-    numbers = columns.numbers(rows.matrix).T if profile.numbers else []
+    numbers = columns.numbers(X).T if profile.numbers else []
     for at, (spread, column) in enumerate(zip(profile.numbers, numbers, strict=True)):
         if spread and spread.below and len(values := np.sort(column[~np.isnan(column)])):
             below = values.searchsorted(spread.cuts) / len(values)
             cut = int(np.abs(below - spread.below).argmax())
             words = _change(excerpt(columns.name(at)), spread, values, cut, below[cut])
             yield abs(below[cut] - spread.below[cut]), 1 / len(values) + 1 / spread.count, words
-    for at, (usual, shares) in enumerate(zip(profile.categories, category_shares(rows.matrix, columns), strict=True)):
+    for at, (usual, shares) in enumerate(zip(profile.categories, category_shares(X, columns), strict=True)):
         most, name = int(np.abs(shares - usual).argmax()), excerpt(columns.name(columns.n_numbers + at))
         words = f"'{name}' is '{excerpt(columns.categories[at][most])}' in {shares[most]:.0%}, not {usual[most]:.0%}"
-        yield abs(shares[most] - usual[most]), 1 / len(rows) + 1 / profile.rows, words
+        yield abs(shares[most] - usual[most]), 1 / X.shape[0] + 1 / profile.rows, words
 
 
 def _change(name: str, spread: Spread, values: np.ndarray, cut: int, below: float) -> str:

@@ -12,6 +12,8 @@ from hdatune.tasks.tables.named_columns import NamedColumns
 MOST_SLICES, LEAST_IN_SLICE = 10, 3
 # Columns beyond so many are pixels or the like, whose statistics would outweigh the model.
 MOST_COLUMNS = 5000
+# Rounding a narrower range would overflow.
+LEAST_RANGE = 1e-200
 # A cut lies this far from one slice's mean to the next: not halfway, where a value might be.
 CUT_PLACE = 0.4871
 
@@ -33,7 +35,7 @@ class Spread:
     def of(cls, column: np.ndarray) -> "Spread | None":
         """A column that never varies has taught the model nothing."""
         values = np.sort(column[~np.isnan(column)])
-        if len(values) < 2 * LEAST_IN_SLICE or values[0] == values[-1]:
+        if len(values) < 2 * LEAST_IN_SLICE or values[-1] - values[0] < LEAST_RANGE:
             return None
         digits = 1 - int(np.floor(np.log10(values[-1] - values[0])))
         ends = (values[[0, -1]] * 10.0**digits).round(6)

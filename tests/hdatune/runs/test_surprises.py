@@ -123,7 +123,7 @@ def test_a_released_run_notices_far_values_by_its_scaling():
     assert warned(run, new) == []
     (text,) = warned(run, new.assign(x1=new["x1"].where(new.index != 2, 4000)))
     assert "'x1' is far outside its usual" in text
-    assert "in row 2 (4000)" in text
+    assert "in row 2 [id r2] (4000)" in text
 
 
 def test_dicts_are_predicted_as_their_frame_is(run):
