@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import expit, log_softmax
 from sklearn.ensemble import ExtraTreesClassifier
 
 from hdatune.methods.domain import Domain
@@ -18,6 +18,8 @@ MOST_ROWS = 10_000
 TREES, LEAF_ROWS, FOLDS = 60, 3, 3
 # The weights of the linear model and of the forest, before the source's own rows have judged them.
 USUAL_MIX, MIX_DEVIATION = np.array([0.6, 0.4]), 0.25
+# Shuffled labels seldom raise the log likelihood of held-out rows by more.
+GAIN_BY_LUCK = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,26 +50,28 @@ class Lesson(NamedTuple):
 
     It reads each row in two views, and takes their mean. One is on the source's scale, which is right if the sites
     measure alike and differ in who comes. The other is on the target's own, which is right if their instruments
-    differ. ``doubt`` is by how much the mean logits differ between the two.
+    differ. ``doubt`` is by how much the mean logits differ between the two. ``credence`` is the chance that the
+    source's labels have anything to do with these columns.
     """
 
     terms: tuple[Term, ...]
     intercept: np.ndarray
     logits: np.ndarray
     doubt: np.ndarray
+    credence: float
 
     def times(self, matrix: np.ndarray) -> "Lesson":
         terms = tuple(term.times(matrix) for term in self.terms)
-        return Lesson(terms, self.intercept @ matrix, self.logits @ matrix, self.doubt @ matrix)
+        return Lesson(terms, self.intercept @ matrix, self.logits @ matrix, self.doubt @ matrix, self.credence)
 
 
 def lesson_of(X: Matrix, source: Overlap, seed: int) -> Lesson:
     """Return the source's model for the target's rows ``X``, in the source's classes."""
-    terms, intercept = source.domain.shared(_learn, seed)
+    terms, intercept, credence = source.domain.shared(_learn, seed)
     curves = fit_curves(X, source.columns[terms[0].curves.columns]).beside(terms[0].curves)
     terms = tuple(replace(term, curves=curves) for term in terms)
     views = sum((term.by_view(X) for term in terms), intercept)
-    return Lesson(terms, intercept, views.mean(axis=0), (views[1] - views[0]).mean(axis=0))
+    return Lesson(terms, intercept, views.mean(axis=0), (views[1] - views[0]).mean(axis=0), credence)
 
 
 def translation(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
@@ -76,7 +80,7 @@ def translation(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
     return same - np.outer(same.sum(axis=1), same.sum(axis=0)) / max(same.sum(), 1)
 
 
-def _learn(source: Domain, seed: int) -> tuple[tuple[Term, ...], np.ndarray]:
+def _learn(source: Domain, seed: int) -> tuple[tuple[Term, ...], np.ndarray, float]:
     """Stack a logistic model and a forest, by their logits for rows that they have not seen."""
     rows = source.labelled[sample_rows(source.codes[source.labelled], MOST_ROWS)]
     site, codes, n_classes = Site.of(source.X[rows]), source.codes[rows], len(source.classes)
@@ -87,12 +91,16 @@ def _learn(source: Domain, seed: int) -> tuple[tuple[Term, ...], np.ndarray]:
         others = posterior(priors[chances.argmax()], site.design[folds != fold], counts[folds != fold])
         linear[folds == fold] = site.scaled[folds == fold] @ others.weights[:-1]
     trees = Trees.grow(site.scaled, codes, seed)
-    mix, intercept = _stack(np.array([linear, log_votes(trees.forest.oob_decision_function_)]), counts)
-    return (Term(site.curves, mix[0] * weights[:-1]), Term(site.curves, mix[1] * np.eye(n_classes), trees)), intercept
+    mix, intercept, gain = _stack(np.array([linear, log_votes(trees.forest.oob_decision_function_)]), counts)
+    terms = Term(site.curves, mix[0] * weights[:-1]), Term(site.curves, mix[1] * np.eye(n_classes), trees)
+    return terms, intercept, float(expit(max(gain, 0) - GAIN_BY_LUCK))
 
 
-def _stack(logits: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the weights of two models' ``logits``, and the intercept, that have the least penalised log loss."""
+def _stack(logits: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """Return the weights of two models' ``logits``, and the intercept, that have the least penalised log loss.
+
+    Third comes by how much that loss is below the one of the classes' shares alone.
+    """
     means = logits.mean(axis=1)
     centred = logits - means[:, None]
 
@@ -104,5 +112,6 @@ def _stack(logits: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarr
         return away @ away / 2 - np.vdot(counts, logs), gradient
 
     start, bounds = np.append(USUAL_MIX, np.log(counts.mean(axis=0))), [(0, None)] * 2 + [(None, None)] * len(means.T)
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return best[:2], best[2:] - best[:2] @ means
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds)
+    mix, intercept = np.split(best.x, [2])
+    return mix, intercept - mix @ means, -counts.sum(axis=0) @ start[2:] - best.fun

@@ -49,5 +49,5 @@ class SourceOnly(OverlapClassifier):
 
 def mean_of_sources(setting: Setting) -> Fitted:
     share = np.eye(len(setting.classes)) / len(setting.sources)
-    terms, intercepts, logits, _ = zip(*(setting.lesson(each).times(share) for each in setting.sources), strict=True)
+    terms, intercepts, logits, *_ = zip(*(setting.lesson(each).times(share) for each in setting.sources), strict=True)
     return Fitted(sum(terms, ()), np.sum(intercepts, axis=0), np.sum(logits, axis=0))

@@ -23,13 +23,15 @@ SETTLING_STEPS, SHARPEST = 3, 8.0
 class Advice(NamedTuple):
     """What some sources say of the weights of the design, which has the site's features, a 1, and all sources' logits.
 
-    ``slopes`` give logits of mean 0, and ``level`` is their intercept, of the deviation ``doubt``.
+    ``slopes`` give logits of mean 0, and ``level`` is their intercept, of the deviation ``doubt``. The ``credence``
+    is the `Lesson`'s.
     """
 
     slopes: np.ndarray
     level: np.ndarray
     doubt: float
     is_shared: np.ndarray
+    credence: float
 
 
 class SourcePrior(OverlapClassifier):
@@ -49,7 +51,7 @@ class SourcePrior(OverlapClassifier):
     target's rows. Under a third, its logits are useful features but may belong to other classes, as when its labels
     are reversed. Under a fourth it is useless. Each is fitted at four strengths, and their weights are averaged by the
     marginal likelihood of the target's labels, which wastes no row on validation. Of several sources, each may be the
-    one to trust, and so may their mean.
+    one to trust, and so may their mean. A source whose model cannot foretell its own held-out labels is hardly trusted.
 
     Parameters
     ----------
@@ -127,15 +129,16 @@ class SourcePrior(OverlapClassifier):
         left, factor = self._root_left(site, advice.is_shared), FACTOR_DEVIATION * _directions(advice)
         for strength, share in STRENGTHS.items():
             root = _joined(block_diag(strength * left, advice.doubt), factor)
-            yield Prior(mean, root, class_root, self.trust / rivals * share)
+            yield Prior(mean, root, class_root, self.trust * advice.credence / rivals * share)
 
     def _doubting(self, site: Site, advice: Sequence[Advice]) -> Iterator[Prior]:
         zero, basis, chance = np.zeros_like(advice[0].slopes), contrasts(len(advice[0].level)), (1 - self.trust) / 2
-        left = self._root_left(site, _mean(advice).is_shared)
+        mean = _mean(advice)
+        left = self._root_left(site, mean.is_shared)
         directions = np.hstack([_directions(each) for each in advice]) / len(advice) ** 0.5
         for strength, share in STRENGTHS.items():
             relabelled = _joined(block_diag(strength * left, INTERCEPT_DEVIATION), directions)
-            yield Prior(zero, relabelled, basis, chance * share)
+            yield Prior(zero, relabelled, basis, chance * mean.credence * share)
             yield Prior(zero, _joined(site.root(strength), directions[:, :0]), basis, chance * share)
 
     def _root_left(self, site: Site, is_shared: np.ndarray) -> np.ndarray:
@@ -163,12 +166,13 @@ def _advice(setting: Setting, number: int) -> Advice:
     slopes = np.vstack([weights, np.zeros(n_classes), np.kron(chosen, np.eye(n_classes))])
     least = SHIFT_DEVIATION if set(setting.classes) <= set(source.domain.classes) else INTERCEPT_DEVIATION
     doubt = np.sqrt(least**2 + (lesson.doubt**2).sum() / 4 / (n_classes - 1))
-    return Advice(slopes, lesson.logits.mean(axis=0), doubt, is_shared)
+    return Advice(slopes, lesson.logits.mean(axis=0), doubt, is_shared, lesson.credence)
 
 
 def _mean(advice: Sequence[Advice]) -> Advice:
-    slopes, level, doubt, is_shared = (np.mean(values, axis=0) for values in zip(*advice, strict=True))
-    return Advice(slopes, level, doubt, is_shared > 0)
+    *fields, credences = zip(*advice, strict=True)
+    slopes, level, doubt, is_shared = (np.average(values, axis=0, weights=credences) for values in fields)
+    return Advice(slopes, level, doubt, is_shared > 0, max(credences))
 
 
 def _settled(site: Site, design: np.ndarray, advice: Advice) -> Advice:

@@ -69,6 +69,7 @@ def test_a_right_source_gains_and_a_misleading_one_does_little_harm(classes):
 def test_the_labels_decide_which_source_to_trust():
     assert fitted(SourcePrior(), 40, source()).trust_ > 0.9
     assert fitted(SourcePrior(), 40, source("reversed")).trust_ < 0.1
+    assert fitted(SourcePrior(), 6, source("shuffled")).trust_ < 0.1
     assert accuracy(fitted(SourcePrior(), 20, [source("reversed"), source(), source("shuffled")])) > 0.8
 
 
