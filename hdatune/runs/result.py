@@ -113,7 +113,9 @@ def _checks(task: Task, finalists: list[Finalists], judged: Predictions, own_sco
         final, units = finalists[-1], blocks(judged.rows) if isinstance(task.rows, Minutes) else judged.rows
         confidence = np.concatenate([top_share(fold.scores, final.model.temperature) for fold in final.folds])
     else:
-        units = np.concatenate([split.held_out.units for split in task.splits if split.held_out])
+        parts = [split.held_out for split in task.splits if split.held_out]
+        # Each of a home's folds numbers its units from 0.
+        units = np.concatenate([part.units * len(parts) + number for number, part in enumerate(parts)])
         confidence = np.concatenate([outcome.chosen.confidence for outcome in finalists])
     return {
         "guessing": against_guessing(task.metric, own_score, judged.truth, judged.guess),
