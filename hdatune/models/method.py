@@ -48,7 +48,8 @@ class Method:
     """A classifier of rows of features. On a home, those are made from its minutes.
 
     ``build(seed, **params)`` makes the estimator, and ``seconds`` estimates the cost of one fit. It ``transfers`` if it
-    uses a source. Its ``head_start`` in validation is so many times the task's margin.
+    uses a source. Its ``head_start`` in validation is so many times the task's margin. One that ``is_variant`` of
+    another finds much the same models, so a default search spends little on it.
     """
 
     name: str
@@ -59,6 +60,7 @@ class Method:
     seconds: Cost
     default_on: tuple[str, ...] = EVERYWHERE
     head_start: int = 0
+    is_variant: bool = False
 
     kinds: ClassVar[tuple[str, ...]] = EVERYWHERE
 

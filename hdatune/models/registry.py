@@ -145,7 +145,7 @@ METHODS = {
         _overlap("source-only", "The source's model of the shared columns", SourceOnly, overlap_costs.source_only),
         Method("scp-ecoc", True, "Subspace co-projection with an error-correcting code", _scp_ecoc, _ECOC, costs.scp),
         Method("lsdhtl-wia", True, "Feature remapping aligned by label similarity", _lsdhtl, _LSDHTL, costs.lsdhtl),
-        Method("scp-ova", True, "Subspace co-projection, one against all", _scp_ova, _OVA, costs.scp),
+        Method("scp-ova", True, "Subspace co-projection, one against all", _scp_ova, _OVA, costs.scp, is_variant=True),
         Method.of(
             "guided-lda", True, "LDA that borrows the source's pattern of classes", GuidedLDA, costs.lda, ON_TABLES
         ),

@@ -76,6 +76,7 @@ def make_plan(
     target_only = [name for name in search.methods if name not in transfer]
     searched = search.methods if search.named else transfer if search.compares(task) else target_only or transfer
     extras = [name for name in transfer if search.is_open and not _is_promised(search.method(name), task)]
+    extras += [name for name in transfer if search.is_open and kind.is_competitive and search.method(name).is_variant]
     # Whoever names a method, a space or a number of candidates wants a search, however few the labels.
     if kind.is_competitive and (not search.is_open or candidates or per_method):
         task = replace(task, effort=1.0)
