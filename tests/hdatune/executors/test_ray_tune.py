@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -30,6 +29,7 @@ from tests.conftest import (
     outcome,
     partly_repeated_inline,
     read_candidates,
+    run_on_loopback_alone,
     wait_for,
 )
 
@@ -63,21 +63,9 @@ def start_search():
         process.communicate()
 
 
-def test_a_private_ray_reaches_nothing_but_loopback(tables, tmp_path):
-    if not all(map(shutil.which, ("unshare", "ip", "strace"))) or subprocess.run(["unshare", "-n", "true"]).returncode:
-        pytest.skip("needs strace, ip, and the right to make a network namespace")
-    trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind,sendto,sendmmsg", "-o", "trace.txt"]
+def test_a_private_ray_reaches_nothing_but_loopback(tables):
     command = [*HDATUNE, "search", "--target", "target.csv", "--method", "lda", "--out", "run", "--max-concurrent", "1"]
-    home = tmp_path / "home"
-    home.mkdir()
-    inside = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-    subprocess.run([*inside, *trace, *command], check=True, timeout=300, env={**os.environ, "HOME": str(home)})
-    calls = Path("trace.txt").read_text(errors="replace")
-    addresses = set(re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', calls))
-    assert "127.0.0.1" in addresses
-    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
-    assert "htons(53)" not in calls
-    assert not any(home.iterdir())
+    assert not any(run_on_loopback_alone(command, os.environ).iterdir())
 
 
 def test_the_default_search_on_the_digits():
