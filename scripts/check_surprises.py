@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdatune.runs.surprises import drift, far_values, fences_of
+from hdatune.runs.surprises import drift, far_values, fences_of, usual_spread
 from hdatune.tasks.tables.labelled import read_labelled
 from hdatune.tasks.tables.named_columns import NamedColumns
 from hdatune.tasks.tables.profile import Profile
@@ -32,7 +32,7 @@ def draws(path: Path, count: int) -> Iterator[dict[str, Any]]:
     for random in map(np.random.default_rng, range(count)):
         known, later = np.array_split(random.permutation(X), 2)
         for n_seen in SEEN_ROWS:
-            profile = Profile.of(known[:n_seen], columns, [])
+            profile = Profile.of(known[:n_seen], columns, [], usual_spread)
             for n_rows in BATCH_ROWS:
                 batch, column = later[:n_rows], random.choice(measured)
                 slipped, converted = batch.copy(), batch.copy()

@@ -98,6 +98,10 @@ class Domain:
         The names of the features, if ``X`` was a data frame whose columns have distinct strings as names.
     label_names : list or None
         In the source that a search gives to your own method, the name that each label's number stands for.
+    aligned : Domain or None
+        In such a source, if it shares columns with the target: its rows in the target's columns, units and scaling.
+    shared_columns : ndarray or None
+        The indices of those columns of the target that the source has. The others of ``aligned`` have their mean.
 
     Examples
     --------
@@ -107,6 +111,8 @@ class Domain:
 
     columns: list[str] | None = None
     label_names: list[Any] | None = None
+    aligned: "Domain | None" = None
+    shared_columns: np.ndarray | None = None
 
     def __init__(self, X: Any, y: Any) -> None:
         from sklearn.utils import check_array, check_consistent_length

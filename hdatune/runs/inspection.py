@@ -12,7 +12,7 @@ from hdatune.metrics import METRIC_NAMES
 from hdatune.models.predictor import Model
 from hdatune.models.reasons import Reasons
 from hdatune.runs.summary import percent
-from hdatune.runs.surprises import class_counts, dominant_class
+from hdatune.runs.surprises import class_counts, dominant_class, far_values, fences_of, usual_spread
 from hdatune.tasks.tables.named_columns import NamedColumns
 from hdatune.tasks.tables.profile import Profile
 from hdatune.tasks.tables.schema import TableRows
@@ -38,7 +38,11 @@ def inspect_model(task: Task, model: Model, result: dict[str, Any]) -> tuple[dic
         # One thread, as in the search: the order of a sum must not depend on the machine's size.
         with threadpool_limits(1):
             expected, one_class = _expected_classes(task, model)
-            warnings, profile = one_class + warnings, Profile.of(rows.features(training), columns, expected)
+            warnings, profile = (
+                one_class + warnings,
+                Profile.of(rows.features(training), columns, expected, usual_spread),
+            )
+            notes = [*notes, *(f"In the target, {each}" for each in far_values(columns, fences_of(profile), rows))]
             cells = SPARSE_CELLS if is_sparse(rows.matrix) else DENSE_CELLS
             count = int(np.clip(cells // rows.matrix.shape[1], FEWEST_EXPLAINED, EXPLAINED_ROWS))
             try:

@@ -21,6 +21,8 @@ REACH = 2.0
 LONG_TAIL = 6
 # Where only a mean and a deviation are known, by so many deviations from the mean.
 DEVIATIONS = 20
+# Of the target's own values, so many at each end may be slips, if each is so rare and the column has so many others.
+MOST_SLIPS, COMMONEST_SLIP, FEWEST_VALUES = 2, 0.1, 10
 # How often a batch like the model's own rows may be called drifted, and the least shift of a share that matters.
 FALSE_ALARMS, LEAST_DRIFT = 0.01, 0.15
 # So many rows of a batch give its shares to within a point or two.
@@ -50,6 +52,22 @@ def fences_of(profile: Profile) -> dict[int, Fence]:
     return {at: _fence(spread) for at, spread in enumerate(profile.numbers) if spread}
 
 
+def usual_spread(column: np.ndarray) -> Spread | None:
+    """Leave out the values at either end that are far from all the rest, or one slip would make its like look usual.
+
+    One that is common may be meant, as 0 is among amounts. So may any in a column of few values.
+    """
+    values = column[~np.isnan(column)]
+    for end_of in (np.min, np.max) if len(np.unique(values)) >= FEWEST_VALUES else ():
+        for _ in range(MOST_SLIPS):
+            rest = values[values != (end := end_of(values))]
+            spread = Spread.of(rest) if len(rest) >= (1 - COMMONEST_SLIP) * len(values) else None
+            if spread is None or (fence := _fence(spread)).least <= end <= fence.most:
+                break
+            values = rest
+    return Spread.of(values)
+
+
 def _fence(spread: Spread) -> Fence:
     """Each side has its own reach, as columns are often skewed, and few rows get more, as they show less of a tail.
 
@@ -60,7 +78,7 @@ def _fence(spread: Spread) -> Fence:
     least, most = (
         end + side * reach * max(abs(end - middle), (high - low) / 4) for end, side in ((low, -1), (high, 1))
     )
-    if low > middle / 3 > 0 and spread.count >= 50:
+    if low > middle / 5 > 0 and spread.count >= 50:
         least = max(least, low * (low / middle) ** reach)
     if low >= 0 and high > 3 * middle:
         most = max(most, LONG_TAIL * high)
@@ -157,7 +175,8 @@ def _change(name: str, spread: Spread, values: np.ndarray, cut: int, below: floa
         return f"'{name}' is about {factor:.3g} times its usual size, so it may be in another unit"
     if abs(middle - spread.middle) > (spread.means[-1] - spread.means[0]) / 10 and len(spread.below) > 5:
         return f"'{name}' is typically {middle:.4g}, not {spread.middle:.4g}"
-    return f"'{name}' is above {spread.cuts[cut]:.4g} in {1 - below:.0%}, not {1 - spread.below[cut]:.0%}"
+    level = max(values[values < spread.cuts[cut]], default=spread.cuts[cut])  # for codes, one that occurs
+    return f"'{name}' is above {level:.4g} in {1 - below:.0%}, not {1 - spread.below[cut]:.0%}"
 
 
 def _one_class(model: Model, profile: Profile, labels: np.ndarray) -> list[str]:
@@ -169,7 +188,7 @@ def _one_class(model: Model, profile: Profile, labels: np.ndarray) -> list[str]:
         return []
     return [
         f"The model predicts one class, '{excerpt(model.classes[top])}', for {counts[top]:,} of these {len(labels):,} "
-        f"rows, where about {expected / (expected + others):.0%} would be usual. Unless they were picked for that "
+        f"rows, where about {expected / (expected + others):.0%} would be expected. Unless they were picked for that "
         "class, do not trust these predictions."
     ]
 

@@ -48,10 +48,9 @@ def _need(task: Task, gain: Gain) -> str:
     present, needed = max(round(count), 1), count * (gain.margin / SETTLING_MARGIN) ** 2
     step = 10 ** max(int(np.log10(needed / 2)), 0)
     enough = max(int(np.ceil(needed / step)) * step, present + 1)
-    return (
-        f"About {enough:,} labelled {noun}, rather than {present:,}, "
-        f"would tell it to within {100 * SETTLING_MARGIN:.0f} points."
-    )
+    # Only the held-out groups are known, so the number of all is an estimate.
+    instead = "" if noun == "groups" and task.basis == "test" else f", rather than {present:,},"
+    return f"About {enough:,} labelled {noun}{instead} would tell it to within {100 * SETTLING_MARGIN:.0f} points."
 
 
 def _sources(task: Task) -> str:
@@ -63,6 +62,11 @@ def why_unknown(task: Task, leaderboard: Leaderboard) -> str:
         return "No source was given, so this is a target-only model and there is no verdict on transfer."
     if not leaderboard.roles[TRANSFER]:
         return "No transfer method was searched, so whether the source helps is unknown."
+    if task.shared and len(shown := task.splits[-1].problem.labels.classes) == 1:
+        return (
+            f"Every label of the target is '{listing(shown)}', which leans the model towards that class and cannot "
+            "check it, so how well it works is unknown. Label some rows of each class, and search again, to find out."
+        )
     if not task.is_labelled:
         return (
             f"The target has no labels to learn from or to check against, so the model rests on {_sources(task)} "

@@ -1,11 +1,13 @@
 """A task's split as plain arrays, for code that stands outside a search."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from hdatune.methods.domain import UNLABELLED, Domain, Matrix
+from hdatune.models.fitters.tables import with_aligned
 from hdatune.models.own.method import numbered_like
 from hdatune.models.scaling import Scaler
 from hdatune.tasks.task import Split, Task
@@ -66,6 +68,8 @@ def as_arrays(task: Task, split: Split, scaling: str) -> TaskSplit:
     scaler = Scaler.fit(scaling, features := task.rows.features(rows))
     X, tested = scaler.transform(features), [] if held_out is None else held_out.labels.tolist()
     names = list(dict.fromkeys([*problem.labels.classes.tolist(), *sorted(tested)]))
+    pairs = zip_longest(task.sources, task.shared)
+    sources = [with_aligned(_scaled(source, scaling), shared, scaler) for source, shared in pairs]
     return TaskSplit(
         X,
         problem.labels.codes[rows],
@@ -73,7 +77,7 @@ def as_arrays(task: Task, split: Split, scaling: str) -> TaskSplit:
         X[:0] if held_out is None else scaler.transform(task.rows.features(held_out.rows)),
         np.array([*map(names.index, tested)], dtype=int),
         names,
-        [numbered_like(_scaled(source, scaling), np.array(names, dtype=object)) for source in task.sources],
+        [numbered_like(source, np.array(names, dtype=object)) for source in sources],
     )
 
 

@@ -1,5 +1,6 @@
 """Fitting candidates on tables, with the scaled rows that they share cached."""
 
+from copy import copy
 from functools import lru_cache
 from typing import Any
 
@@ -12,9 +13,23 @@ from hdatune.models.fitters.estimator import ScaledDomain, fit_estimator, shuffl
 from hdatune.models.fitters.overlap import OverlapFitter
 from hdatune.models.method import OverlapMethod
 from hdatune.models.predictor import Predictor
-from hdatune.models.scaling import DEFAULT_SCALING
+from hdatune.models.scaling import DEFAULT_SCALING, Scaler
+from hdatune.tasks.task import SharedSource
 
 CACHE_BYTES = 2**30
+
+
+def with_aligned(
+    source: Domain, shared: SharedSource | None, scaler: Scaler, shuffle_seed: int | None = None
+) -> Domain:
+    """Add a source's rows as the target's features, scaled by the target's ``scaler``, for a user's own code."""
+    if shared is None:
+        return source
+    source, labels = copy(source), shared.labels
+    codes = labels.codes if shuffle_seed is None else shuffled(labels.codes, shuffle_seed)
+    source.aligned = Domain.from_codes(scaler.transform(shared.X), labels.classes, codes)
+    source.shared_columns = shared.shared.copy()
+    return source
 
 
 class TableFitter(Fitter):
@@ -42,7 +57,14 @@ class TableFitter(Fitter):
             return self._overlap.fit(candidate, split, fold)
         scaling, number = candidate.params.get("scaling", DEFAULT_SCALING), candidate.params.get("source", 1)
         target, shuffle = self._target(split, fold, scaling), candidate.role == SHUFFLED_SOURCE
-        return fit_estimator(self, candidate, target, lambda: self._source(number, scaling, shuffle), fold is None)
+
+        def source() -> Domain:
+            domain, shared = self._source(number, scaling, shuffle), self.problems[split].shared
+            if candidate.method in self.own_methods and shared:
+                return with_aligned(domain, shared[number - 1], target.scaler, self.seed if shuffle else None)
+            return domain
+
+        return fit_estimator(self, candidate, target, source, fold is None)
 
     def validation_scores(self, candidate: Candidate, split: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
         predictor = self.fit(candidate, split, fold)

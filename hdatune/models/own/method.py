@@ -160,7 +160,8 @@ def numbered_like(source: Domain, classes: np.ndarray, may_be_sparse: bool = Tru
     numbers = np.array([*map(names.index, source.classes.tolist()), UNLABELLED])
     X = source.X if may_be_sparse else dense(source.X)
     numbered = Domain.from_codes(X.copy(), np.arange(len(names)), numbers[source.codes])
-    numbered.label_names = names
+    numbered.label_names, numbered.shared_columns = names, source.shared_columns
+    numbered.aligned = source.aligned and numbered_like(source.aligned, np.array(names, dtype=object))
     return numbered
 
 

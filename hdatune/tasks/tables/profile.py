@@ -1,5 +1,6 @@
 """What a model remembers of the target's rows: statistics of each column by itself, and never a row."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from itertools import pairwise
 from typing import Any
@@ -76,9 +77,15 @@ class Profile:
     expected: list[int]
 
     @classmethod
-    def of(cls, X: Matrix, columns: NamedColumns, expected: list[int]) -> "Profile":
+    def of(
+        cls,
+        X: Matrix,
+        columns: NamedColumns,
+        expected: list[int],
+        spread_of: Callable[[np.ndarray], Spread | None] = Spread.of,
+    ) -> "Profile":
         is_described = columns.n_numbers <= MOST_COLUMNS and (columns.moments is not None or not is_sparse(X))
-        numbers = [*map(Spread.of, columns.numbers(X).T)] if is_described else []
+        numbers = [*map(spread_of, columns.numbers(X).T)] if is_described else []
         shares = [each.round(4).tolist() for each in category_shares(X, columns)]
         return cls(X.shape[0], numbers, shares, expected)
 

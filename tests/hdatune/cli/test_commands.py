@@ -34,7 +34,10 @@ OWN = "search --source source.csv --target target.csv"
         ("search --task zer-fac --method scp_ecoc", "Unknown method 'scp_ecoc'. Did you mean 'scp-ecoc'?"),
         ("search --task zer-fac --space papr", "Did you mean 'paper'?"),
         ("search --task zer-fac --space paper --method lda", "has nothing for lda"),
-        ("search --task zer-fac --metric f1", "--metric must be accuracy, macro_f1, balanced_accuracy or roc_auc, not 'f1'"),
+        (
+            "search --task zer-fac --metric f1",
+            "--metric must be accuracy, macro_f1, balanced_accuracy or roc_auc, not 'f1'",
+        ),
         ("search --task zer-fac --candidates 0", "--candidates must be a whole number from 1 to 1,000,000, not 0"),
         ("search --task zer-fac --time-limit nan", "--time-limit must be a number above 0"),
         ("search --task zer-fac --seed -1", "--seed must be"),

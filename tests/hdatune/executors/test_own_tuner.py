@@ -23,7 +23,8 @@ with hdatune.private_ray():
     grid = tuner.get_results()
 (again,) = (each for each in run.result["best_by_method"] if each["role"] == "transfer")
 found = dict(best=best, chosen=again["params"], verdict=run.result["verdict"], validation=again["validation"])
-found |= dict(errors=grid.num_errors, folds=[each.metrics["folds"] for each in grid], metrics=grid.get_best_result().metrics)
+found |= dict(errors=grid.num_errors, folds=[each.metrics["folds"] for each in grid])
+found["metrics"] = grid.get_best_result().metrics
 {second}
 import mlflow
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator

@@ -14,6 +14,7 @@ from hdatune import InputError, load_run, search
 from hdatune.runs.surprises import _chance_of_so_many
 from hdatune.tasks.tables.profile import Spread
 from tests.conftest import ROOT
+from tests.simulated_sites import site
 
 STORED = ROOT / "tests" / "stored" / "v1"
 
@@ -159,3 +160,12 @@ def test_a_score_and_the_report_have_the_reliability(run, cli):
     assert f"The log loss is {found['log_loss']:.3f}" in " ".join(cli("score", run.path, "new.csv").out.split())
     assert sum(band["rows"] for band in run.result["reliability"]["bands"]) == 400
     assert 'id="reliability"' in (run.path / "report.html").read_text()
+
+
+def test_a_slip_in_the_target_is_named_and_does_not_become_usual():
+    target = site(1, 120, labelled=30)
+    target.loc[50, "age"], target.loc[60:64, "pulse"] = 400, -9
+    run = search(target=target, method="lda", candidates=1, progress=False)
+    assert [note.split("'")[1] for note in run.result["notes"] if "far outside" in note] == ["age", "pulse"]
+    with pytest.warns(UserWarning, match="'age' is far outside"):
+        run.predict(target[50:51])

@@ -23,6 +23,7 @@ from hdatune.models.own.finding import find_method
 from hdatune.tuning.search_space import read_search_space
 from tests import own_methods, simulated
 from tests.conftest import assert_one_message, outcome, read_candidates
+from tests.simulated_sites import site
 
 pytestmark = pytest.mark.usefixtures("tables", "my_file", "quick_controls", "small_budget")
 DATA = {"source": "source.csv", "target": "target.csv", "test_fraction": 0.3, "progress": False}
@@ -82,6 +83,24 @@ def test_what_fit_is_given():
         assert source.label_names == ["ant", "bee", "cat", "ape"]
     assert seen[0][2].y.tolist() == [3, 1, 2] * 10
     assert sum(source.y.tolist() != [3, 1, 2] * 10 for _, _, source, _ in seen) == 6, "five folds and a refit, shuffled"
+
+
+def test_shared_columns_come_aligned_and_the_control_shuffles_them_too():
+    class SourceAlone(TransferClassifier):
+        def fit(self, X, y, source=None):
+            assert source.shared_columns.tolist() == [0, 1, 2, 3, 4] and np.allclose(source.aligned.X[:, 5], 0)
+            self.model_ = LogisticRegression().fit(source.aligned.X, source.aligned.y)
+            self.classes_ = self.model_.classes_
+            return self
+
+        def predict(self, X):
+            return self.model_.predict(X)
+
+    data = {"source": site(0, 300, without=["height"]).iloc[:, ::-1], "target": site(1, 200), "test_fraction": 0.5}
+    result = search(method=SourceAlone, progress=False, **data).result
+    assert result["transfer"] > 0.75 > 0.65 > result["shuffled_source"]
+    (split,) = hdatune.load_splits(**data)
+    assert SourceAlone().fit(split.X, split.y, split.source).score(split.X_test, split.y_test) == result["transfer"]
 
 
 def test_a_classifier_without_a_source_keeps_its_own_parameters_names():
