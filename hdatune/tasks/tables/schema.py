@@ -54,7 +54,7 @@ def carried(table: Table, names: Sequence[str]) -> dict[str, Any]:
     """Return the id columns of these names, as they are written."""
     columns = [table.column(name, "id-column") for name in names]
     if taken := [column for column in columns if column in OUTPUT_COLUMNS]:
-        raise InputError(f"The predictions have a column '{taken[0]}' of their own. Rename it in {table.name}.")
+        raise InputError(f"The predictions have a column '{taken[0]}' of their own. Rename it in {table.in_sentence}.")
     for column in columns:
         check_single_values(table, column)
     return {column: table.cells[column].array for column in columns}

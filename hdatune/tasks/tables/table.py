@@ -29,6 +29,11 @@ class Table:
     notes: list[str] = field(default_factory=list)
     index_columns: list[str] = field(default_factory=list)
 
+    @property
+    def in_sentence(self) -> str:
+        """The name, for the middle of a sentence. A file's keeps its case."""
+        return "the" + self.name.removeprefix("The") if self.name.endswith(" data frame") else self.name
+
     def find(self, wanted: Sequence[str]) -> list[str | None]:
         return fileio.find_names(wanted, self.cells.columns.tolist())
 
@@ -43,7 +48,7 @@ class Table:
         # Such a column is seldom in the middle, and the message has room for a dozen.
         names = self.cells.columns.tolist()
         offered = dict.fromkeys(names[:6] + names[-6:] + names)
-        error = unknown(flag.replace("-", " "), wanted, offered, f" in {self.name}")
+        error = unknown(flag.replace("-", " "), wanted, offered, f" in {self.in_sentence}")
         each = ", for each source and then the target if they differ" * (flag == "label-column")
         return InputError(f"{error} Name it with --{flag}{each}.")
 
