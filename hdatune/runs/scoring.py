@@ -39,6 +39,8 @@ from hdatune.tasks.homes.silences import NO_EVIDENCE
 from hdatune.tasks.homes.splits import DAYS_AS_UNITS, blocks
 from hdatune.tasks.reading import read_text, reading_files
 from hdatune.tasks.tables.labels import read_labels
+from hdatune.tasks.tables.matching.labels import match_labels
+from hdatune.tasks.tables.matching.matches import RENUMBERED
 from hdatune.tasks.tables.schema import TableSchema
 from hdatune.tasks.task import HeldOut, Rows, Schema
 from hdatune.utils.options import as_list
@@ -61,6 +63,9 @@ def score_run(
         is_learnt, notes = was_learnt(result["learnt_from"], rows), list[str]()
     else:
         is_learnt, notes = _learnt_by_release(run, result, settings, rows, data)
+    if isinstance(schema, TableSchema):
+        truth, of_labels = _in_the_models_words(truth, model.classes.tolist(), result.get("borrowed", []))
+        notes += of_labels
     scores = _measure(model, schema, rows, truth, is_learnt, result["metric"])
     return scores | {"notes": notes + scores["notes"]}
 
@@ -86,6 +91,26 @@ def _true_labels(schema: Schema, rows: Rows, data: Any, activities: Any, options
         return read_labels(data, schema, options)
     lines = (line for line in read_text(data).split("\n") if line.strip(" \t\r"))
     return np.array([next(iter(line.partition(SENTIMENT)[2].split()), None) for line in lines], dtype=object)
+
+
+def _in_the_models_words(truth: np.ndarray, classes: list[str], borrowed: list[str]) -> tuple[np.ndarray, list[str]]:
+    """Match the labels to the model's ``classes`` as a search does. Only a source has shown the ``borrowed`` ones."""
+    written = sorted(set(truth[pd.notna(truth)]))
+    matches = match_labels(classes, written)
+    found = [match for match in matches if not match.is_open]
+    both = f"The input's labels ({listing(written)}) and the model's ({listing(classes)})"
+    if any(match.evidence == RENUMBERED for match in matches) and set(written) & set(classes):
+        # Where the user's own rows taught the numbers, another is more likely a new class.
+        if borrowed:
+            raise InputError(f"{both} seem to be numbered differently. Write them as the model does.")
+        return truth, [f"{both} may be numbered differently. If so, these scores are wrong."]
+    if written and not found:
+        raise InputError(f"{both} have none in common. Write them as the model does, or check --label-column.")
+    names = {match.target: match.source for match in found if match.target != match.source}
+    changes = listing(f"{old} as {new}" for old, new in names.items())
+    doubts = "".join(dict.fromkeys(f" Check that: {match.doubt}." for match in found if match.doubt))
+    note = f"The input's labels are taken to be the model's: {changes}.{doubts}"
+    return np.array([names.get(name, name) for name in truth], dtype=object), [note] * bool(names)
 
 
 def _learnt_by_release(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hdatune.config import ResumeOptions, SearchOptions
 from hdatune.errors import InputError, listing
-from hdatune.kinds import KINDS, Kind, load_data
+from hdatune.kinds import KINDS, TABLES, Kind, load_data
 from hdatune.models.predictor import Model
 from hdatune.models.saving import SavedModel
 from hdatune.runs import kept
@@ -23,6 +23,7 @@ from hdatune.studies.study import Study, load_study
 from hdatune.tasks.answers import filled, joined_answers, lacking, name_of
 from hdatune.tasks.parts import Part, without_pipes
 from hdatune.tasks.reading import existing_file, reading_files
+from hdatune.tasks.task import Task
 from hdatune.utils.options import as_list
 
 CHANGES = {"target": "later events", "sensors": "corrected sensors", "recognise": "other activities to recognise"}
@@ -100,9 +101,8 @@ def _read_additions(given: dict[str, Any], kind: Kind, options: SearchOptions, c
         if "events" in given and (joined := kind.with_events(target, given["events"], reading)):
             target, parts["target"] = joined, [Part.of(Path(str(options.target)).name, joined, options.target)]
         if "answers" in given:
-            known = [*classes, *([] if answers is None else filled(answers).iloc[:, -1])]
-            new = kind.read_answers(given["answers"], target, reading, known)
-            answers = _with_new(answers, new, name_of(given["answers"]), known)
+            new = kind.read_answers(given["answers"], target, reading, [*classes, *_labels_of(answers)])
+            answers = _with_new(answers, new, name_of(given["answers"]))
         if "sensors" in given:
             with without_pipes(reading) as spooled:
                 parts["sensors"] = [Part.copy_of(existing_file(Path(str(spooled.sensors)), "file of sensors"))]
@@ -111,16 +111,26 @@ def _read_additions(given: dict[str, Any], kind: Kind, options: SearchOptions, c
 
 
 def _revise(folder: RunFolder, given: dict[str, Any], trust: bool) -> None:
-    kind, before = KINDS[Run(folder.path).result["kind"]], Contents.of(folder.path)
+    result, before = Run(folder.path).result, Contents.of(folder.path)
     assert before is not None
     old_model, options = SavedModel(folder.path).load(trust)[0], latest_options(folder, before)
-    additions = _read_additions(given, kind, options, old_model.classes.tolist())
+    kind, classes = KINDS[result["kind"]], old_model.classes.tolist()
+    # A table's class that only a source has shown takes the user's spelling, so that all its labels are written alike.
+    borrowed = result.get("borrowed", []) if kind is TABLES else []
+    additions = _read_additions(given, kind, options, [name for name in classes if name not in borrowed])
     if additions.parts or additions.options or additions.answers is not options.answers or _is_behind(folder, before):
-        refit_with(folder, before, additions, old_model)
+        task = refit_with(folder, before, additions, old_model)
+        known = {*classes, *_labels_of(options.answers), *(name for each in task.sources for name in each.classes)}
+        if unknown := sorted(set(_labels_of(additions.answers)) - known):
+            warnings.warn(f"New to the model: {listing(unknown)}. If one is misspelt, answer again.", stacklevel=2)
 
 
-def refit_with(folder: RunFolder, before: Contents, additions: Additions, old_model: Model | None = None) -> None:
-    """Put the ``additions`` in the place of what the run has, and fit its model again."""
+def _labels_of(answers: pd.DataFrame | None) -> list[str]:
+    return [] if answers is None else filled(answers).iloc[:, -1].tolist()
+
+
+def refit_with(folder: RunFolder, before: Contents, additions: Additions, old_model: Model | None = None) -> Task:
+    """Put the ``additions`` in the place of what the run has, fit its model again, and return its new task."""
     run, result, (parts, lasting, answers) = folder.path, Run(folder.path).result, additions
     kind, options = KINDS[result["kind"]], latest_options(folder, before)
     old_model = old_model or SavedModel(run).load()[0]
@@ -142,9 +152,10 @@ def refit_with(folder: RunFolder, before: Contents, additions: Additions, old_mo
         }
         result, details = describe_refit(run, result, kind, loaded, final, options.seed, update)
         write_model_outputs(stage, run, loaded.task, final.model, result, details)
+    return loaded.task
 
 
-def _with_new(earlier: pd.DataFrame | None, new: pd.DataFrame, name: str, known: list[str]) -> pd.DataFrame | None:
+def _with_new(earlier: pd.DataFrame | None, new: pd.DataFrame, name: str) -> pd.DataFrame | None:
     """Return the ``earlier`` answers themselves if nothing is added."""
     if filled(new).empty:
         warnings.warn(f"{name} has no answer filled in, so it changes nothing.", stacklevel=2)
@@ -153,6 +164,4 @@ def _with_new(earlier: pd.DataFrame | None, new: pd.DataFrame, name: str, known:
     if earlier is not None and joined.equals(earlier):
         warnings.warn(f"{name} has only answers that the run has already, so it changes nothing.", stacklevel=2)
         return earlier
-    if unknown := sorted(set(filled(new).iloc[:, -1]) - set(known)):
-        warnings.warn(f"New to the model: {listing(unknown)}. If one is misspelt, answer again.", stacklevel=2)
     return joined

@@ -73,8 +73,9 @@ def find_features(
     categories = {name: categories[name] for name in kept if name in categories}
     notes += [f"{table.name}: read as categories: {listing(categories, 12)}."] * bool(categories)
     remedy = " If the column holds codes or ids, name it with --category or --id-column."
-    matrix = numbers.matrix([name for name in kept if name in values], remedy)
-    notes += _missing_note(table, matrix)
+    numeric = [name for name in kept if name in values]
+    matrix = numbers.matrix(numeric, remedy)
+    notes += _missing_note(table, matrix, numeric)
     moments = _moments(matrix) if any(len(known) > FEW_CATEGORIES for known in categories.values()) else None
     features, _ = _joined(table, matrix, categories, map(texts.get, categories), moments)
     return Features(features, matrix, kept, categories, moments, notes, numbers.shows_commas)
@@ -90,15 +91,25 @@ def read_features(
     """Make the features of a model from a new table, whose columns have the model's names."""
     numeric = [name for name in columns if name not in categories]
     matrix = Numbers.read(table, numeric, decimal).matrix(numeric)
-    texts = (_category_texts(table, name) for name in categories)
-    features, unseen = _joined(table, matrix, categories, texts, moments)
+    texts = {name: _category_texts(table, name) for name in categories}
+    features, unseen = _joined(table, matrix, categories, texts.values(), moments)
     notes = [f"{table.name}: the model does not know these categories: {listing(unseen)}."] * bool(unseen)
-    return Features(features, matrix, columns, categories, moments, _missing_note(table, matrix) + notes)
+    empty = [name for name, is_empty in zip(numeric, np.isnan(matrix).all(axis=0), strict=True) if is_empty]
+    empty += [name for name, own in texts.items() if own.isna().all()]
+    gaps = _missing_note(table, matrix, numeric)
+    # In a single row, an empty column is only a gap.
+    if empty and len(matrix) > 1:
+        lead = gaps[0] if gaps else f"{table.name}: missing categories."
+        gaps = [f"{lead} These columns are empty in every row, so the predictions go without them: {listing(empty)}."]
+    return Features(features, matrix, columns, categories, moments, gaps + notes)
 
 
-def _missing_note(table: Table, matrix: np.ndarray) -> list[str]:
-    count = np.isnan(matrix).sum()
-    return [f"{table.name}: missing numbers, each taken as its column's mean: {count:,}."] if count else []
+def _missing_note(table: Table, matrix: np.ndarray, names: list[str]) -> list[str]:
+    counts = np.isnan(matrix).sum(axis=0)
+    most_first = [f"{counts[at]:,} in {names[at]}" for at in np.argsort(-counts, kind="stable") if counts[at]]
+    return [f"{table.name}: missing numbers, each taken as its column's mean: {listing(most_first)}."] * bool(
+        most_first
+    )
 
 
 def is_id_name(name: str) -> bool:

@@ -15,9 +15,13 @@ from hdatune.tasks.tables.columns import is_id_name
 OWNER = re.compile(
     r"(?:patient|subject|participant|person|respondent|user|customer|client|student|speaker|household|device|machine"
     r"|animal|proband)(?: ?(?:id|no\.?|nr\.?|number|code|key|name))?|pid|uid|uuid|mrn|serial(?: ?(?:no\.?|number))?"
+    r"|(?:full |last |family |sur)?name|e ?-?mail"
 )
 # With fewer values than this, a column such as "customer" answers a question, and names nobody.
 FEWEST_OWNERS = 3
+# Under any name, a text marks owners if so many of its values have several labelled rows, this share of those have
+# one class each, and chance would do that so seldom.
+FEWEST_UNNAMED_OWNERS, OF_ONE_CLASS, BY_CHANCE = 10, 0.95, 1e-3
 
 
 def group_numbers(cells: pd.Series) -> np.ndarray:
@@ -40,13 +44,15 @@ def read_groups(cells: pd.Series, where: str) -> tuple[np.ndarray, list[str]]:
     return groups, [f"{where}: rows without a '{column}', each taken as a group by itself: {count:,}."] * bool(count)
 
 
-def note_repeated_ids(cells: pd.DataFrame, ids: list[str]) -> list[str]:
-    """Look at the ``ids``, and at the columns whose names say that they are ids."""
+def note_repeated_ids(cells: pd.DataFrame, ids: list[str], amounts: set[str], codes: np.ndarray) -> list[str]:
+    """Look at the ``ids``, at the columns whose names say that they are ids, and at texts that settle the label."""
     repeated = []
     for name in cells:
-        if name in ids or (is_id_name(name) and fold_name(name) != "index") or OWNER.fullmatch(fold_name(name)):
+        is_named = name in ids or (is_id_name(name) and fold_name(name) != "index") or OWNER.fullmatch(fold_name(name))
+        if is_named or name not in amounts:
             groups = group_numbers(cells[name].astype("str"))
-            if (1 if name in ids else FEWEST_OWNERS) <= groups.max() + 1 < (groups >= 0).sum():
+            repeats = (1 if name in ids else FEWEST_OWNERS) <= groups.max() + 1 < (groups >= 0).sum()
+            if repeats and (is_named or _settle_the_label(groups, codes)):
                 repeated.append(name)
     if not repeated:
         return []
@@ -54,6 +60,18 @@ def note_repeated_ids(cells: pd.DataFrame, ids: list[str]) -> list[str]:
         f"An id repeats in several rows of the target, in {listing(repeated)}. If those rows are of one person or "
         f"device, the scores will be too high: give --group-column '{excerpt(repeated[0])}' to keep them together."
     ]
+
+
+def _settle_the_label(groups: np.ndarray, codes: np.ndarray) -> bool:
+    """By chance, n rows have one class with the probability Σ pⁿ, over the classes' shares p."""
+    known = (groups >= 0) & (codes != UNLABELLED)
+    counts = pd.Series(codes[known]).groupby(groups[known]).agg(["size", "nunique"])
+    repeated = counts[counts["size"] > 1]
+    sizes = repeated["size"][repeated["nunique"] == 1].to_numpy()
+    if len(sizes) < max(FEWEST_UNNAMED_OWNERS, OF_ONE_CLASS * len(repeated)):
+        return False
+    shares = np.bincount(codes[known]) / known.sum()
+    return bool((shares[:, None] ** sizes).sum(axis=0).prod() < BY_CHANCE)
 
 
 def with_their_groups(rows: np.ndarray, groups: np.ndarray | None) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
@@ -15,6 +16,8 @@ def as_frame(data: Any, schema: Schema) -> Any:
     """Make a data frame of one row's dict or Series, a dict of columns, or a list of rows. Leave all else as it is."""
     if isinstance(data, pd.Series):
         return pd.DataFrame([data.to_dict()], index=[0 if data.name is None else data.name])
+    if isinstance(data, list | tuple) or (isinstance(data, np.ndarray) and data.ndim):
+        _check_rows(data, schema)
     is_rows = isinstance(data, list | tuple) and any(isinstance(row, Mapping) for row in data)
     if not (is_rows or isinstance(data, Mapping)):
         return data
@@ -25,6 +28,13 @@ def as_frame(data: Any, schema: Schema) -> Any:
     if odd := [(at, row) for at, row in enumerate(data) if not isinstance(row, Mapping)]:
         raise InputError(f"Item {odd[0][0]} of the input is a {type(odd[0][1]).__name__}. Make every row a dict.")
     return pd.DataFrame([dict(row) for row in data])
+
+
+def _check_rows(rows: Any, schema: Schema) -> None:
+    if not len(rows):
+        raise InputError("The input has no rows.")
+    if isinstance(schema, TableSchema) and not any(map(is_list_like, rows)):
+        raise InputError("The input is one flat list of values. Give a list of rows, even if there is only one.")
 
 
 def _from_columns(columns: Mapping[Any, Any]) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from hdatune.methods.folds import deal
 from hdatune.tasks.tables.answers import with_answers
 from hdatune.tasks.tables.groups import deal_groups, draw_groups, note_repeated_ids, with_their_groups
 from hdatune.tasks.tables.labelled import MINUS_ONE_REMEDY, LabelledTable, TableInput, read_labelled
+from hdatune.tasks.tables.matching.wording import source_roles
 from hdatune.tasks.tables.sources import tie_sources
 from hdatune.tasks.tables.unlabelled import without_labels
 from hdatune.tasks.task import Fold, HeldOut, Labels, Problem, SharedSource, Split, Task
@@ -96,7 +97,11 @@ def _split_notes(target: LabelledTable, tests: list[np.ndarray]) -> list[str]:
         few = "labelled rows" if groups is None else "groups"
         notes.append(f"These classes have too few {few} to hold one out, so no score covers them: {listing(unscored)}.")
     if groups is None:
-        return notes + ([] if target.cells is None else note_repeated_ids(target.cells, list(target.ids)))
+        if target.cells is None:
+            return notes
+        amounts = set(target.schema.columns or []) - target.schema.categories.keys()
+        cells = target.cells.drop(columns=target.label_column, errors="ignore")
+        return notes + note_repeated_ids(cells, list(target.ids), amounts, labels.codes)
     count = len(np.unique(groups[labels.codes != UNLABELLED]))
     if len(labels.classes) > 1 and not tests:
         notes.append(
@@ -110,14 +115,14 @@ def _split_notes(target: LabelledTable, tests: list[np.ndarray]) -> list[str]:
 
 def read_tables(inputs: Sequence[TableInput], options: SearchOptions) -> list[LabelledTable]:
     """With a source, the target may lack labels, unless the user has named a column for its own."""
-    roles, columns = ["source"] * (len(inputs) - 1) + ["target"], options.label_columns(len(inputs))
+    roles, columns = [*source_roles(len(inputs) - 1), "target"], options.label_columns(len(inputs))
     tables = [
         read_labelled(
             data,
             role,
             options.model_copy(update={"label_column": column}),
             options.group_column,
-            needs_labels=role == "source" or len(inputs) == 1 or options.reading == FIRST_READING,
+            needs_labels=role != "target" or len(inputs) == 1 or options.reading == FIRST_READING,
             needs_column=column not in columns[:-1],
         )
         for data, role, column in zip(inputs, roles, columns, strict=True)

@@ -22,6 +22,8 @@ def without_labels(target: LabelledTable, sources: Sequence[TiedSource]) -> Labe
     sharing = [source for source in sources if source.shared]
     complaint = target.complaint or "The target has fewer than two classes. Label rows of at least two."
     if len(target.labels.classes) < 2 and not sharing:
+        if unusable := [source.complaint for source in sources if source.complaint]:
+            raise InputError(f"The target has only one class. {unusable[0]} Or label rows of another class.")
         raise InputError(
             f"{complaint} Only a source that shares columns with it could do without, and none was found. "
             "If they do share some, match them in the file of `hdatune tables map`, and give that to --mapping."

@@ -13,8 +13,8 @@ from hdatune.errors import listing
 from hdatune.tasks.tables.matching.columns import Column
 from hdatune.tasks.tables.matching.matches import Match
 from hdatune.tasks.tables.matching.names import Likeness, Name, likeness, listed
-from hdatune.tasks.tables.matching.numbers import Comparison
-from hdatune.tasks.tables.matching.relations import Relations
+from hdatune.tasks.tables.matching.numbers import Comparison, chance
+from hdatune.tasks.tables.matching.relations import DISAGREES, Link, Relations
 
 MOST_CODES, MOST_COMPARED = 20, 2500
 # The share of each table's rows that matched categories must have, if they are words and if they are codes.
@@ -23,6 +23,8 @@ WORDS_COVER, CODES_COVER = 0.5, 0.8
 SHARE_SHIFT, MEAN_SHIFT = 0.08, 0.2
 # By how much any other reading of the codes must raise χ², which makes it 20 times less likely.
 CLEAR = 6
+# The overlap of shares that bears a reading of codes out, and how much more of it sets one reading above another.
+FITS, FITS_BETTER = 0.8, 0.2
 
 
 def match_values(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
@@ -117,10 +119,44 @@ def are_coded(source: Column, target: Column) -> bool:
     count = source.n_distinct
     if not 2 <= count == target.n_distinct <= MOST_CODES // 2 or source.shares.keys() == target.shares.keys():
         return False
-    if any((each.sample % 1).any() or len(each.sample) < 5 * count for each in (source, target)):
+    if not (_has_codes(source) and _has_codes(target)):
         return False
     as_written = _overlap(source, target, {code: code for code in source.shares})
-    return count == 2 or _overlap(source, target, _in_order(source, target)) > max(0.8, as_written + 0.2)
+    # That one table counts from 0 and the other from 1 says as much as shares that fit.
+    is_recounted = {tuple(np.unique(each.sample)) for each in (source, target)} == {
+        tuple(range(start, start + count)) for start in (0, 1)
+    }
+    least = max(0 if is_recounted else FITS, as_written + FITS_BETTER)
+    return count == 2 or _overlap(source, target, _in_order(source, target)) > least
+
+
+def _has_codes(column: Column) -> bool:
+    """Whether it has a few whole numbers, each in several rows on average."""
+    is_few = 2 <= column.n_distinct <= min(MOST_CODES // 2, len(column.sample) / 5)
+    return is_few and not (column.sample % 1).any() and all(map(_is_number, column.shares))
+
+
+def doubt_of_codes(link: Link, relations: Relations) -> str:
+    """A code means what its table's author chose. Say why one that is taken as written may mean something else."""
+    source, target, match = link
+    if match.conversion or (match.categories and match.doubt) or not (_has_codes(source) or _has_codes(target)):
+        return ""
+    if max(source.n_distinct, target.n_distinct) > MOST_CODES // 2:
+        return ""
+    found = {old: new for old, new in (match.categories or {code: code for code in source.shares}).items() if new}
+    noise = chance(source.sample, target.sample)
+    ours, theirs = (sorted(each.shares.values(), reverse=True) for each in (source, target))
+    at_best = sum(map(min, ours, theirs))
+    covers = _covers(source, target, {old: new for old, new in found.items() if new in target.shares})
+    if not np.isclose(covers, 1).any() and 1 - min(covers) > FITS_BETTER + noise:
+        sign = f"the source has {listing(source.shares, 10)} and the target {listing(target.shares, 10)}"
+    elif at_best > max(FITS, _overlap(source, target, found) + FITS_BETTER + noise / 2):
+        sign = "their shares would fit much better in another order"
+    elif (relations.agreement(link) or 0) <= -DISAGREES:
+        sign = "they go with the other columns the opposite way"
+    else:
+        return ""
+    return f"its codes may mean other things in the two tables, as {sign}"
 
 
 def _in_order(source: Column, target: Column) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 
 from casas.fileio import find_names
@@ -12,7 +13,7 @@ from hdatune.tasks.mapping_file import spelt
 from hdatune.tasks.tables.cell_values import plain_value
 from hdatune.tasks.tables.matching.categories import match_values
 from hdatune.tasks.tables.matching.columns import Column
-from hdatune.tasks.tables.matching.labels import match_labels
+from hdatune.tasks.tables.matching.labels import named_labels, renumbered_labels
 from hdatune.tasks.tables.matching.mapping_file import Mapping
 from hdatune.tasks.tables.matching.matches import Match
 from hdatune.tasks.tables.matching.numbers import APART, Samples, compare_numbers
@@ -64,7 +65,7 @@ def _doubt_of_unit(match: Match, source: Column, target: Column) -> str:
 def _category(text: str, column: Column, path: Path) -> str:
     if column.categories is not None:
         if (found := find_names([text], column.categories)[0]) is None:
-            raise unknown(f"category of '{excerpt(column.header)}'", text, column.categories, f" in {path}")
+            raise unknown("category", text, column.categories, f" of '{excerpt(column.header)}' in {path}")
         return found
     try:
         number = float(text)
@@ -86,8 +87,24 @@ def corrected_labels(mapping: Mapping, ours: Sequence[str], theirs: Sequence[str
         fixed[old] = Match(old, known or new, BY_THE_USER, "the target has no such label" * is_odd)
     taken = {match.target for match in fixed.values()}
     rest = [name for name in ours if name not in fixed]
-    found = iter(match_labels(rest, [name for name in theirs if name not in taken]))
-    matches = [fixed.get(name) or next(found) for name in ours]
-    if len({match.target for match in matches} - {None}) < 2:
+    automatic = renumbered_labels(ours, theirs) or named_labels(rest, [name for name in theirs if name not in taken])
+    found = {match.source: match for match in automatic} | fixed
+    matches = [found[name] for name in ours]
+    if len({match.source if match.is_open else match.target for match in matches} - {None}) < 2:
         raise InputError(f"{mapping.path} leaves the source fewer than two classes. Correct its 'labels:'.")
-    return matches
+    targets = {match.target for match in matches if not match.is_open}
+    unmatched = [name for name in theirs if name not in targets]
+    is_usable = len(theirs) - len(unmatched) >= min(len(theirs), 2)
+    return [
+        _with_nearest(each, unmatched, is_usable, mapping.path) if each in fixed.values() else each for each in matches
+    ]
+
+
+def _with_nearest(match: Match, unmatched: list[str], is_usable: bool, path: Path) -> Match:
+    """A name like an ``unmatched`` label of the target may be a slip. One that spoils the source is refused."""
+    by_folded = {name.casefold(): name for name in unmatched}
+    if not (match.doubt and (nearest := get_close_matches(str(match.target).casefold(), by_folded, 1, 0.5))):
+        return match
+    if not is_usable:
+        raise unknown("label of the target", match.target, unmatched, f" in {path}")
+    return replace(match, doubt=f"{match.doubt} (did you mean '{excerpt(by_folded[nearest[0]])}'?)")

@@ -1,17 +1,38 @@
 """Which of the source's classes are the target's. Only their names are looked at, never a row's label."""
 
+import re
 from collections.abc import Sequence
 
 from casas.fileio import loose_name
 from hdatune.tasks.tables.matching.categories import answers_of, is_negation, match_values
-from hdatune.tasks.tables.matching.matches import Match
+from hdatune.tasks.tables.matching.matches import NOT_SHOWN, RENUMBERED, Match
 from hdatune.tasks.tables.matching.names import Name, listed
-
-NOT_SHOWN = ("the target has not shown it",)
 
 
 def match_labels(ours: Sequence[str], theirs: Sequence[str]) -> list[Match]:
     """A class that the target has not shown keeps its name."""
+    return renumbered_labels(ours, theirs) or named_labels(ours, theirs)
+
+
+def renumbered_labels(ours: Sequence[str], theirs: Sequence[str]) -> list[Match]:
+    """Leave all classes open if the target's numbers look like the source's, shifted, as 1 to 3 do beside 0 to 2.
+
+    The same number may then be another class. Names cannot show which, so the shift is only suggested.
+    """
+    if not all(re.fullmatch(r"-?\d{1,9}(\.0+)?", name) for name in (*ours, *theirs)):
+        return []
+    if len(match_values(ours, theirs)) == len(theirs):
+        return []
+    old, new = ({int(float(name)): name for name in names} for names in (ours, theirs))
+    # A target that has shown only some classes can tell no more than whether it counts from 0 or from 1.
+    shift = min(new) - min(old) if len(old) == len(new) else {0: 1, 1: -1}.get(min(old), 0)
+    if not shift or not {code - shift for code in new} <= old.keys():
+        return []
+    guesses = {name: new.get(int(float(name)) + shift, str(int(float(name)) + shift)) for name in ours}
+    return [Match(name, guess, RENUMBERED, f"not matched, but may be '{guess}'") for name, guess in guesses.items()]
+
+
+def named_labels(ours: Sequence[str], theirs: Sequence[str]) -> list[Match]:
     named = match_values(ours, theirs)
     by_custom = _by_custom(ours, theirs, named) if len(ours) == len(theirs) == 2 and len(named) < 2 else {}
     matches = []

@@ -8,7 +8,6 @@ import yaml
 
 from hdatune.errors import InputError, excerpt, unknown
 from hdatune.tasks.mapping_file import entries, keyed, place, quoted, read_sections, text
-from hdatune.tasks.tables.matching.labels import NOT_SHOWN
 from hdatune.tasks.tables.matching.matches import Match, Matching
 from hdatune.tasks.tables.matching.units import Conversion
 from hdatune.utils.printable import printable
@@ -79,11 +78,13 @@ def mapping_text(matching: Matching) -> str:
     lines.append("labels:")
     for match in matching.labels:
         (line,) = _lines(match)
-        # It stays open, since later answers may show the class under another name.
-        lines.append(f"  # {line.strip()}" if match.evidence == NOT_SHOWN else line)
-    lines += [_comment(f"Only the target has: {excerpt(', '.join(matching.own_columns), 2000)}").strip()] * bool(
-        matching.own_columns
-    )
+        # The user must confirm it, and later answers may show the class under another name.
+        lines.append(f"  # {line.strip()}" if match.is_open else line)
+    for lead, names in (
+        ("Only the target has", matching.own_columns),
+        ("The target's unmatched labels", matching.own_labels),
+    ):
+        lines += [_comment(f"{lead}: {excerpt(', '.join(names), 2000)}").strip()] * bool(names)
     return HEADER + "\n".join(lines) + "\n"
 
 

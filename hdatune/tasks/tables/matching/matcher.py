@@ -6,33 +6,21 @@ The pairs that hold are the anchors for a second round, in which each is also ju
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from hdatune.tasks.tables.matching import numbered
-from hdatune.tasks.tables.matching.categories import are_coded, compare_categories
+from hdatune.tasks.tables.matching.categories import doubt_of_codes
 from hdatune.tasks.tables.matching.columns import Column
 from hdatune.tasks.tables.matching.matches import Match
 from hdatune.tasks.tables.matching.names import Likeness, affixes, likeness
-from hdatune.tasks.tables.matching.numbers import (
-    ALIKE,
-    CLOSE,
-    FEWEST_DISTINCT,
-    FEWEST_VALUES,
-    NEAR,
-    Comparison,
-    Samples,
-    compare_numbers,
-)
-from hdatune.tasks.tables.matching.relations import Link, Relations
+from hdatune.tasks.tables.matching.numbers import ALIKE, CLOSE, FEWEST_VALUES, NEAR
+from hdatune.tasks.tables.matching.pairs import MOST_NAME_PAIRS, MOST_VALUE_PAIRS, Pair
+from hdatune.tasks.tables.matching.relations import AGREES, DISAGREES, MAY_AGREE, Link, Relations
+from hdatune.tasks.tables.matching.suggestions import suggest
 
-# Among more pairs than these, names and values resemble one another by chance.
-MOST_NAME_PAIRS, MOST_VALUE_PAIRS = 10_000, 2500
-# The agreement of two columns' correlations that speaks for a match, that leaves it open, and that speaks against it.
-AGREES, MAY_AGREE, DISAGREES = 0.7, 0.4, 0.25
 USUALLY_AGREES = 0.85
 # The correlation from which two columns of a table measure nearly the same.
 TWINS = 0.7
@@ -46,33 +34,6 @@ NAME_EVIDENCE = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Pair:
-    source: Column
-    target: Column
-    likeness: Likeness
-    is_calm: bool = False
-
-    @cached_property
-    def numbers(self) -> Comparison | None:
-        """It is None for categories and codes."""
-        is_numeric = self.source.categories is None and self.target.categories is None
-        return compare_numbers(*self.columns, self.is_calm) if is_numeric and not are_coded(*self.columns) else None
-
-    @property
-    def columns(self) -> tuple[Column, Column]:
-        return self.source, self.target
-
-    def compare(self, relations: Relations) -> Comparison:
-        return self.numbers or compare_categories(self.source, self.target, relations)
-
-    @property
-    def is_distinctive(self) -> bool:
-        """Whether values that agree say something. Those of any two columns of yes and no may."""
-        least = 3 if self.source.categories and self.target.categories else FEWEST_DISTINCT
-        return all(each.n_distinct >= least and len(each.sample) >= FEWEST_VALUES for each in self.columns)
-
-
 def match_columns(sources: Sequence[Column], targets: Sequence[Column], fixed: Sequence[Link] = ()) -> list[Match]:
     """Return a match for each of the ``sources``. The user has ``fixed`` those of the tables' other columns."""
     pairs, doubts = _vouched_for(list(_named_alike(sources, targets)), sources, targets, len(fixed))
@@ -81,13 +42,24 @@ def match_columns(sources: Sequence[Column], targets: Sequence[Column], fixed: S
         pairs = [replace(pair, is_calm=True) if gaps.get(pair, 0) > NEAR else pair for pair in pairs]
     first_round = _choose(pairs, Relations())[0]
     anchors = [*fixed, *(link for link in first_round if not (link.match.categories and link.match.doubt))]
-    links, refused = _choose(pairs, Relations.among(anchors))
+    relations = Relations.among(anchors)
+    links, refused = _choose(pairs, relations)
     taken = {column for link in links for column in (link.source, link.target)}
     ours, theirs = ([column for column in side if column not in taken] for side in (sources, targets))
     unnamed = _by_values(ours, theirs, [*fixed, *links])
     found = {match.source: match for match in (*unnamed, *doubts, *refused)}
     found |= {match.source: match for match in (*unnamed, *(link.match for link in links)) if match.target}
+    matched = {match.target for match in unnamed}
+    silent = [column for column in ours if column.header not in found or not found[column.header].doubt]
+    rest = [column for column in theirs if column.header not in matched]
+    found |= {match.source: match for match in suggest(silent, rest, [*fixed, *links])}
+    found |= {link.match.source: _with_doubt_of_codes(link, relations) for link in links}
     return [found.get(column.header, Match(column.header, None)) for column in sources]
+
+
+def _with_doubt_of_codes(link: Link, relations: Relations) -> Match:
+    doubts = link.match.doubt, doubt_of_codes(link, relations)
+    return replace(link.match, doubt=", and ".join(filter(None, doubts)))
 
 
 def _named_alike(sources: Sequence[Column], targets: Sequence[Column]) -> Iterator[Pair]:
@@ -208,19 +180,18 @@ def _by_values(sources: list[Column], targets: list[Column], links: list[Link]) 
     that measures one thing in several ways has many that look the same.
     """
     ours, theirs = (
-        [each for each in side if not (each.name.is_generic or each.name.numbers) and len(each.sample) >= FEWEST_VALUES]
+        [each for each in side if each.name.is_descriptive and len(each.sample) >= FEWEST_VALUES]
         for side in (sources, targets)
     )
     if not 0 < len(ours) * len(theirs) <= MOST_VALUE_PAIRS:
         return []
-    gaps = np.array([[_gap(Pair(source, target, Likeness.NONE)) for target in theirs] for source in ours])
+    gaps = np.array([[Pair(source, target, Likeness.NONE).plain_gap for target in theirs] for source in ours])
     likely = []
     for row, column in np.argwhere(gaps <= ALIKE):
         pair, rivals = Pair(ours[row], theirs[column], Likeness.NONE), np.append(gaps[row], gaps[:, column])
-        # A word in common shows that the other words are meant to differ, as in "left eye" and "right eye".
-        is_contrast = not set(pair.source.name.meaning).isdisjoint(pair.target.name.meaning)
         match = pair.compare(Relations()).match
-        if (rivals < gaps[row, column] + ALIKE).sum() == 2 and match.target and not (is_contrast or match.conversion):
+        is_alone = (rivals < gaps[row, column] + ALIKE).sum() == 2
+        if is_alone and match.target and not (pair.is_contrast or match.conversion):
             likely.append((Link(*pair.columns, match), gaps[row, column]))
     relations, found = Relations.among([*links, *(link for link, _ in likely)]), []
     for link, gap in likely:
@@ -230,12 +201,3 @@ def _by_values(sources: list[Column], targets: list[Column], links: list[Link]) 
             is_sure = gap <= ALIKE / 3 and agreement >= USUALLY_AGREES and relations.strongest(link) < TWINS
             found.append(match if is_sure else match.refused("only the values are alike"))
     return found
-
-
-def _gap(pair: Pair) -> float:
-    if (pair.source.categories is None) != (pair.target.categories is None) or not pair.is_distinctive:
-        return 1.0
-    if pair.source.categories is None:
-        return Samples.of(*pair.columns).gap()
-    match, gap, _ = pair.compare(Relations())
-    return gap if match.target else 1.0

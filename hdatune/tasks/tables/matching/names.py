@@ -140,6 +140,11 @@ class Name:
         return all(word in listed("generic") or (len(word) == 1 and word.isascii()) for word in written)
 
     @property
+    def is_descriptive(self) -> bool:
+        """Whether it is neither generic nor one of a numbered series."""
+        return not (self.is_generic or self.numbers)
+
+    @property
     def is_learnt(self) -> bool:
         return bool(self.numbers) and not listed("learnt").isdisjoint(self.stem)
 
@@ -160,6 +165,14 @@ def likeness(a: Name, b: Name) -> Likeness:
     if a.numbers != b.numbers or is_reversed or max(len(a.words), len(b.words)) > MOST_WORDS:
         return Likeness.NONE
     return max(_aligned(ours, theirs) for ours in {a.words, a.meaning} for theirs in {b.words, b.meaning})
+
+
+def ends_with_start(short: Name, full: Name) -> bool:
+    """Whether one word ends with the start of another name, as restecg does with ecg, and fbs with blood sugar."""
+    if len(short.words) != 1 or len(full.words) > MOST_WORDS:
+        return False
+    (word,), fewest_letters = short.words, 3 if len(full.words) == 1 else 2
+    return any(_joins_starts(word[start:], full.words) for start in range(1, len(word) - fewest_letters + 1))
 
 
 def _aligned(a: Words, b: Words) -> Likeness:

@@ -16,6 +16,8 @@ from hdatune.tasks.tables.matching.matches import Match
 MOST_ANCHORS = 30
 # The least sum of squared correlations that says something, however many rows there are.
 LEAST_ENERGY = 0.08
+# The agreement of two columns' correlations that speaks for a match, that leaves it open, and that speaks against it.
+AGREES, MAY_AGREE, DISAGREES = 0.7, 0.4, 0.25
 
 
 class Link(NamedTuple):

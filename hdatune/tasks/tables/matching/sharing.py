@@ -33,11 +33,12 @@ def match_tables(
     classes, shown = source.labels.classes.tolist(), target.labels.only(training).classes.tolist()
     labels = corrected_labels(mapping, classes, shown) if mapping else match_labels(classes, shown)
     matched = {match.target for match in found.values()}
-    return Matching(name, [found[header] for header in ours], labels, [each for each in theirs if each not in matched])
+    own_columns = [header for header in theirs if header not in matched]
+    return Matching(name, [found[header] for header in ours], labels, own_columns, shown)
 
 
 def renamed(source: LabelledTable, matching: Matching) -> LabelledTable:
-    return replace(source, labels=source.labels.renamed([match.target for match in matching.labels]))
+    return replace(source, labels=source.labels.renamed(list(matching.label_names.values())))
 
 
 def express(source: LabelledTable, target: LabelledTable, matching: Matching) -> SharedSource:

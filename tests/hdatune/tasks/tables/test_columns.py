@@ -27,7 +27,7 @@ def read(text, **options):
 def test_a_missing_number(missing):
     table = read(f"x,y,label\n1,{missing},a\n2,5,b\n")
     np.testing.assert_array_equal(table.features, [[1, NAN], [2, 5]])
-    assert table.notes == ["table.csv: missing numbers, each taken as its column's mean: 1."]
+    assert table.notes == ["table.csv: missing numbers, each taken as its column's mean: 1 in y."]
 
 
 @pytest.mark.parametrize("scaling", ["none", "standard", "unit"])

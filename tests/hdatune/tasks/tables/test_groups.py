@@ -72,7 +72,7 @@ def test_too_few_groups():
 
 
 def test_a_column_that_cannot_serve():
-    with pytest.raises(InputError, match="Did you mean 'person'"):
+    with pytest.raises(InputError, match="in the target data frame. Did you mean 'person'"):
         load(people(), "persn")
     with pytest.raises(InputError, match="the column of labels"):
         load(people(), "label")
@@ -81,12 +81,19 @@ def test_a_column_that_cannot_serve():
 
 
 @pytest.mark.parametrize(
-    ("name", "options", "is_noted"),
-    [("Patient ID", {}, True), ("subject", {}, True), ("who", {"id_column": "who"}, True), ("city", {}, False)],
+    ("name", "options"),
+    [("Patient ID", {}), ("subject", {}), ("who", {"id_column": "who"}), ("name", {})],
 )
-def test_an_id_that_repeats_is_noted(name, options, is_noted):
-    notes = load(people().rename(columns={"person": name}), None, **options).notes
-    assert any(f"--group-column '{name}'" in note for note in notes) == is_noted
+def test_an_id_that_repeats_is_noted(name, options):
+    notes = load(people(6).rename(columns={"person": name}), None, **options).notes
+    assert any(f"--group-column '{name}'" in note for note in notes)
+
+
+@pytest.mark.parametrize("settles_the_label", [True, False])
+def test_under_any_other_name_it_is_noted_if_it_settles_the_label(settles_the_label):
+    table = people().rename(columns={"person": "city"})
+    table = table if settles_the_label else table.assign(city=table["city"].to_numpy()[::-1])
+    assert any("--group-column 'city'" in note for note in load(table, None).notes) == settles_the_label
 
 
 @pytest.mark.slow

@@ -80,6 +80,18 @@ def test_a_file_from_before_the_first_labels_leaves_them_open(cli):
     assert task.shared[0].labels.classes.tolist() == ["healthy", "sick"]
 
 
+def test_renumbered_labels_are_suggested_and_used_once_confirmed(cli):
+    SOURCE.assign(label=(SOURCE["label"] == "disease") + 0).to_csv("old.csv", index=False)
+    TARGET.assign(label=(TARGET["label"] == "disease") + 1).to_csv("new.csv", index=False)
+    shown = " ".join(cli("tables", "map", "old.csv", "new.csv", "--out", "map.yaml").out.split())
+    assert re.search(r"1 \(unmatched\) .* CHECK: not matched, but may be '2'", shown)
+    assert "unmatched labels: 1, 2." in shown
+    assert "cannot be used as such" in shown
+    written = Path("map.yaml").read_text()
+    assert load(written).shared == [None]
+    assert load(written.replace('  # "', '  "')).shared[0].labels.names(np.arange(2)).tolist() == ["1", "2"]
+
+
 def test_a_forgotten_factor_gets_a_doubt():
     assert "hardly overlap" in load("columns: {cholesterol: cholesterol}").notes[-1]
 
@@ -97,9 +109,10 @@ def test_a_forgotten_factor_gets_a_doubt():
         ("columns: {age: {to: age, factor: 1e300}}", "too large"),
         ("columns: {sex: {to: sex, factor: 2}}", "for amounts"),
         ("columns: {sex: sex}", "none of their categories match"),
-        ("columns: {sex: {to: sex, categories: {X: 1}}}", "Unknown category of 'sex' 'X'"),
+        ("columns: {sex: {to: sex, categories: {X: 1}}}", "Unknown category 'X' of 'sex' in mine.yaml"),
         ("columns: {sex: {to: sex, categories: {M: male}}}", "holds numbers"),
         ("labels: {disease: healthy}", "fewer than two classes"),
+        ("labels: {disease: diseaes}", "Unknown label of the target 'diseaes' in mine.yaml. Did you mean 'disease'"),
         ("sensors: {a: b}", "hdatune tables map"),
         ("format_version: 2\ncolumns:", "Upgrade hdatune"),
     ],

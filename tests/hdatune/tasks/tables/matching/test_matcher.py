@@ -158,6 +158,65 @@ def test_labels_that_match_none_leave_the_columns_unused():
     assert "are not the target's" in task.notes[-1]
 
 
+@pytest.mark.parametrize(
+    ("theirs", "is_used"), [([1, 2, 3], False), ([2, 3], False), ([1, 2], True), ([0, 1, 2], True), ([0, 1, 7], True)]
+)
+def test_labels_that_are_numbered_differently_leave_the_columns_unused(theirs, is_used):
+    task = load(SOURCE.assign(label=np.resize([0, 1, 2], 303)), TARGET.assign(label=np.resize(theirs, 294)))
+    assert bool(task.shared[0]) == is_used
+    assert ("(0, 1, 2) are numbered differently" in " ".join(task.notes)) != is_used
+    assert task.sources[0].classes.tolist() == ["0", "1", "2"]
+
+
+@pytest.mark.parametrize(("ours", "only"), [(["disease", "healthy"], "no"), (["0", "1"], "2")])
+def test_a_single_class_that_the_source_lacks_is_refused(ours, only):
+    target = TARGET.assign(label=pd.Series([only] * 20))
+    with pytest.raises(InputError, match=rf"\({', '.join(ours)}\).*\({only}\).*--mapping"):
+        load(SOURCE.assign(label=np.resize(ours, 303)), target)
+
+
+def test_codes_that_count_from_one_are_matched_by_their_order():
+    match = matches(SOURCE, TARGET.assign(ecg=TARGET["ecg"] + 1))["ecg"]
+    assert match.categories == {"0": "1", "1": "2", "2": "3"}
+    assert "guessed by their order" in match.doubt
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        ("sex", 1 - TARGET["sex"]),
+        ("sex", TARGET["sex"].map({0: "yes", 1: "no"})),
+        ("ecg", TARGET["ecg"].map({0: 2, 1: 1, 2: 9})),
+        ("chest_pain", TARGET["chest_pain"].map({1: 2, 2: 1, 3: 4, 4: 3})),
+    ],
+)
+def test_codes_that_may_mean_something_else_are_doubted(column, values):
+    assert matches(SOURCE, TARGET.assign(**{column: values}))[column].doubt
+
+
+def test_the_hospitals_as_they_are_raise_no_doubt():
+    assert not any(match.doubt for pair in ((SOURCE, TARGET), (TARGET, SOURCE)) for match in matches(*pair).values())
+
+
+def test_likely_partners_are_suggested_but_not_used():
+    names = {"ecg": "restecg", "angina": "exang", "max_heart_rate": "thalach", "blood_sugar": "fbs"}
+    pains = TARGET["chest_pain"].map({1: "typical", 2: "atypical", 3: "non-anginal", 4: "asymptomatic"})
+    target = TARGET.assign(chest_pain=pains, HoursPerYear=np.resize(np.arange(20, 60) * 52, 294))
+    source = SOURCE.rename(columns=names).assign(hours=np.resize(np.arange(20, 60), 303))
+    found = matches(source, target.rename(columns={"chest_pain": "Chest pain type"}))
+    partners = {new: old for old, new in names.items()} | {"chest_pain": "Chest pain type", "hours": "HoursPerYear"}
+    for name, partner in partners.items():
+        assert found[name].target is None
+        assert f"not matched to '{partner}'" in found[name].doubt
+    assert not any(found[name].doubt for name in ("slope", "vessels", "thal"))
+
+
+def test_the_notes_tell_two_data_frames_apart():
+    notes = " ".join(load([SOURCE[:150], SOURCE[150:].replace({"disease": "a", "healthy": "b"})]).notes)
+    parts = "The 1st source shares", "The 2nd source data frame", "shared with the 2nd source cannot"
+    assert all(part in notes for part in parts)
+
+
 def test_a_copy_of_the_target_is_refused_under_other_headers():
     with pytest.raises(InputError, match="both source and target"):
         load(TARGET.iloc[:-5, ::-1].rename(columns=str.title))
