@@ -87,8 +87,9 @@ def test_the_examples_run(page, cli, files, my_file, quick_controls, small_budge
     for words in commands(page, "sh"):
         done = cli(*words, *cheaper(words))
         assert done.status == 0, (words, done.err)
+    names = {}
     for code in blocks(page, "python"):
-        exec(code, {})
+        exec(code, names)
 
 
 @pytest.mark.slow

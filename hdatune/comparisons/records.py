@@ -91,7 +91,7 @@ class Record:
             "days": f"{days} labelled days" if days > 1 else None,
         }
         places = {"target": settings["target"], "source": listing(settings["source"] or [], room=1000) or None}
-        split = digest([sorted(settings["inputs"].items())])
+        split = digest([settings["inputs"]["target"], _sources(settings)])
         return cls(
             path,
             result["task"],
@@ -108,6 +108,12 @@ class Record:
         )
 
 
+def _sources(settings: dict[str, Any]) -> list[str]:
+    """The user's mappings count, but not the matches that a search finds, which may change with its seed."""
+    found = [checksum for name, checksum in sorted(settings["inputs"].items()) if name.startswith("source")]
+    return found + [checksum for file in settings.get("mapping") or [] for checksum in _checksums(settings, file)]
+
+
 def _checksums(settings: dict[str, Any], named: str | None) -> list[str]:
     """Those of the files that an option names: itself, those in its folder, or the workbook of which it is a sheet."""
     path, files = Path(named or "<none>"), settings.get("files", {}).items()
@@ -121,10 +127,7 @@ def _unsplit_data(settings: dict[str, Any], result: dict[str, Any]) -> Iterator[
     if settings["task"]:
         yield settings["task"]
         return
-    # Columns are matched without the test part, so the matches may change with the seed.
-    sources = [checksum for name, checksum in sorted(settings["inputs"].items()) if name.startswith("source")]
-    sources += [checksum for file in settings.get("mapping") or [] for checksum in _checksums(settings, file)]
-    sources += filter(None, [settings.get("group_column")])
+    sources = [*_sources(settings), *filter(None, [settings.get("group_column")])]
     if "rows" in settings:
         yield [sources, settings["rows"]]
     if files := _checksums(settings, settings["target"]):

@@ -90,8 +90,6 @@ class Domain:
         The distinct labels, sorted.
     codes : ndarray of shape (n_samples,)
         Each row's index into ``classes``, or -1 for an unlabelled row.
-    y : ndarray of shape (n_samples,)
-        Each row's label, or -1 for an unlabelled row.
     labelled : ndarray
         The indices of the labelled rows.
     columns : list of str or None
@@ -158,6 +156,7 @@ class Domain:
 
     @property
     def y(self) -> np.ndarray:
+        """Each row's label, or -1 for an unlabelled row."""
         classes = self.classes.astype(int) if self.classes.dtype.kind in "ub" else self.classes
         return np.append(classes if classes.dtype.kind in "if" else classes.astype(object), UNLABELLED)[self.codes]
 

@@ -92,7 +92,9 @@ def _overlap(
     """A space sets neither the ``fixed`` parameters nor the metric, which is the search's."""
     parameters = {key: each for key, each in parameters_of(estimator).items() if key not in ("metric", *fixed)}
     transfers, build = estimator is not BayesLogistic, partial(build_estimator, estimator, **fixed)
-    return OverlapMethod(name, transfers, summary, build, parameters, seconds, ON_TABLES, head_start, fewest_labels)
+    return OverlapMethod(
+        name, transfers, summary, build, parameters, seconds, ON_TABLES, head_start, fewest_labels=fewest_labels
+    )
 
 
 _OVA = {name: constraint for name, constraint in SCP.constraints.items() if not name.startswith("code")}

@@ -22,11 +22,12 @@ from searchspaces import BUILT_IN
 def test_every_option_is_a_documented_parameter_and_a_flag(function, group):
     flags = {each.name: each for each in get_command(app).commands[function.__name__].params}
     parameters = inspect.signature(function).parameters
-    assert set(parameters) == set(group.model_fields) == set(flags) - {"as_json", "dashboard", "no_wait"} | {"progress"}
+    in_python = set(flags) - {"as_json", "dashboard", "no_wait"} | {"progress", "callbacks"}
+    assert set(parameters) == set(group.model_fields) == in_python
     for name, option in group.declared().items():
         assert option.help.endswith(".")
         assert option.help in function.__doc__
-        assert name == "progress" or option.help in flags[name].help
+        assert name in ("progress", "callbacks") or option.help in flags[name].help
 
 
 def test_a_new_field_is_checked_stored_and_a_parameter():

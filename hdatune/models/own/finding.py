@@ -68,6 +68,8 @@ def find_method(given: Any, name: str | None = None, folder: Path | None = None)
     """A module is sought in the ``folder``, which by default is the working one, and then wherever Python looks."""
     if isinstance(given, Method):
         return given
+    if not isinstance(given, str | type) and type(given).__module__ == "builtins":
+        raise InputError(f"--method must be a name, a class or an estimator, not {excerpt(repr(given))}.")
     if not isinstance(given, str):
         reference = _reference(given if isinstance(given, type) else type(given))
         can_be_imported = isinstance(given, type) and "<" not in given.__qualname__ and given.__module__ != "__main__"

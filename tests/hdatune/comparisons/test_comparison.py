@@ -163,7 +163,7 @@ def test_what_cannot_be_compared_is_named(cli):
 
 
 def test_released_runs_meet_later_ones_of_the_same_data():
-    found = compare(STORED / "v1", STORED / "v2")
+    found = compare(STORED / "v1", [STORED / "v2" / run.name for run in (STORED / "v1").glob("*-run")])
     assert found.summary["task"].unique().tolist() == ["old-new", "source-target"]
     assert cells(found, "runs")["source-target", "whole search"] == 1
     assert cells(found, "mean")["source-target", "scp-ecoc"] == pytest.approx(1 / 3)

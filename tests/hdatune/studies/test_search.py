@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -55,9 +56,10 @@ def test_a_search_on_own_tables_ends_in_a_model_and_a_verdict(cli, small_budget)
     assert all(line["score"] == pytest.approx(np.mean(line["fold_scores"])) for line in lines)
 
     *searched, control = lines
-    best = max(searched, key=lambda line: line["score"])
+    standing = itemgetter("score", "tie_break")
+    best = max(searched, key=standing)
     assert (result["method"], result["params"], result["validation"]) == (best["method"], best["params"], best["score"])
-    best_transfer = max((line for line in lines if line["role"] == "transfer"), key=lambda line: line["score"])
+    best_transfer = max((line for line in lines if line["role"] == "transfer"), key=standing)
     assert (control["role"], control["params"]) == ("shuffled_source", best_transfer["params"])
     held_out = pd.concat(pd.read_csv(f"run/folds/{fold}/predictions.csv") for fold in range(1, 5))
     assert sorted(held_out["row"]) == list(range(1, 25))
@@ -388,7 +390,7 @@ def test_a_control_that_fails_on_its_refit_does_not_cost_the_model(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "options", [{"task": pd.DataFrame()}, {"space": {}}, {"similarity": np.eye(3)}, {"source": np.eye(3)}]
+    "options", [{"task": pd.DataFrame()}, {"space": 3}, {"similarity": np.eye(3)}, {"source": np.eye(3)}]
 )
 def test_an_argument_of_the_wrong_type_is_named(options):
     with pytest.raises(InputError, match=f"{next(iter(options))} must be"):

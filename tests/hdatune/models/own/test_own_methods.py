@@ -368,7 +368,7 @@ class Stubborn(TransferClassifier):
         ("broken:Mine", r"cannot be imported. ModuleNotFoundError: No module named 'absent' \(broken.py, line 1\)"),
         ("random:Mine", "has the name of another module"),
         ("os:getcwd", "is no scikit-learn classifier: it has no fit"),
-        (3, "is no scikit-learn classifier"),
+        (3, "must be a name, a class or an estimator"),
         (LinearRegression, "is a regressor, not a classifier"),
         (Stubborn, "must give each parameter a default"),
         ({"lda": GaussianNB()}, "cannot name a method"),

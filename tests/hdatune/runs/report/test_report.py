@@ -23,7 +23,7 @@ from tests.conftest import assert_one_message, outcome
 
 pytestmark = pytest.mark.usefixtures("quick_controls")
 HOSTILE = ("<script>x()</script>", "=1+1", "[red]", '"><img src=//127.0.0.1:9/x>')
-SECTIONS = ["verdict", "methods", "time", "parameters", "classes", "similarity"]
+SECTIONS = ["methods", "time", "parameters", "classes", "reliability", "similarity"]
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +78,7 @@ def test_the_report_of_a_table_shows_its_result_and_keeps_labels_as_text(visit, 
     result, page = json.loads(Path("run/result.json").read_text()), visit("run")
     assert "<b>source-target" in done.out
 
-    assert sections(page) == [*SECTIONS, "next", "notes", "repeat"]
+    assert sections(page) == ["verdict", "columns", *SECTIONS, "next", "notes", "repeat"]
     assert page.inner_text(".verdict") == result["summary"]
     for role, shown in zip(result["intervals"], page.locator(".whiskers span").all_inner_texts()[:3], strict=True):
         low, high = result["intervals"][role].values()
@@ -108,7 +108,7 @@ def test_the_report_of_a_home_has_its_matches_and_its_days(visit, cli):
     assert all(name in cli("ngd", *HOSTILE).out for name in HOSTILE)
 
     order = [name for name in sections(page) if name not in ("questions", "grounds")]
-    assert order[:11] == ["top", "days", "summary", *SECTIONS, "mapping", "next"]
+    assert order[:12] == ["top", "days", "summary", "verdict", *SECTIONS, "mapping", "next"]
     assert f"bed\t{HOSTILE[0]}\t" in page.inner_text("#mapping")
     assert set(page.locator("#days .legend bdi").all_inner_texts()) >= set(HOSTILE)
     assert [page.locator(f"[aria-label={kind}]").count() for kind in ("labelled", "predicted")] == [1, 5]
