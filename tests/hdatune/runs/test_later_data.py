@@ -54,9 +54,11 @@ def test_a_table_is_scored_on_the_rows_that_the_model_has_not_learnt_from(cli):
     assert_one_message(cli("score", "table-run", "t.csv"), "learnt from all 24")
 
 
-def test_a_label_in_another_spelling_is_named(cli):
-    simulated.table(5, 5, 4).assign(label="Ant").to_csv("ants.csv", index=False)
-    assert "write 'Ant' as 'ant'" in cli("score", "table-run", "ants.csv", "--label-column", "label").out
+def test_a_label_in_another_case_is_matched_and_a_misspelt_one_is_named(cli):
+    simulated.table(5, 5, 4).assign(label=["Ant", "Ant", "gant"] * 5).to_csv("ants.csv", index=False)
+    scores = json.loads(cli("score", "table-run", "ants.csv", "--label-column", "label", "--json").out)
+    assert scores["unknown_labels"] == ["gant"]
+    assert all(part in " ".join(scores["notes"]) for part in ("Ant as ant", "write 'gant' as 'ant'"))
 
 
 def test_rows_that_are_equal_by_chance_are_scored():

@@ -146,7 +146,7 @@ def doubt_of_codes(link: Link, relations: Relations) -> str:
     found = {old: new for old, new in (match.categories or {code: code for code in source.shares}).items() if new}
     noise = chance(source.sample, target.sample)
     ours, theirs = (sorted(each.shares.values(), reverse=True) for each in (source, target))
-    at_best = sum(map(min, ours, theirs))
+    at_best = sum(min(pair) for pair in zip(ours, theirs, strict=False))
     covers = _covers(source, target, {old: new for old, new in found.items() if new in target.shares})
     if not np.isclose(covers, 1).any() and 1 - min(covers) > FITS_BETTER + noise:
         sign = f"the source has {listing(source.shares, 10)} and the target {listing(target.shares, 10)}"

@@ -72,7 +72,7 @@ def test_too_few_groups():
 
 
 def test_a_column_that_cannot_serve():
-    with pytest.raises(InputError, match="in the target data frame. Did you mean 'person'"):
+    with pytest.raises(InputError, match=r"in the target data frame\. Did you mean 'person'"):
         load(people(), "persn")
     with pytest.raises(InputError, match="the column of labels"):
         load(people(), "label")
