@@ -101,7 +101,7 @@ def _leaders(methods: dict[str, MethodTrials]) -> dict[str, Any] | None:
         "tied": sum(int((own == 0).sum()) for own in gaps.values()),
         "close": sum(close.values()),
         "methods": [method for method, count in Counter(close).most_common() if count],
-        "tie_broken": best.tie_break is not None,
+        "tie_broken": best.finer_score > 0,
     }
 
 

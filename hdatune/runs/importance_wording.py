@@ -44,7 +44,9 @@ def leaders_sentence(leaders: dict[str, Any] | None) -> str:
 
 def remarks(result: dict[str, Any]) -> list[str]:
     """Say in brief what a user might act on, of the winning method alone."""
-    said = [leaders_sentence(result.get("leaders"))]
+    leaders = result.get("leaders")
+    # A winner that had a head start need not be among them.
+    said = [leaders_sentence(leaders)] if leaders and leaders["score"] == result["validation"] else []
     if ranking := result.get("importance", {}).get(result["method"]):
         findings = [ranking_sentence(ranking) * ranking["is_clear"], edge_sentence(ranking)]
         said += [f"{result['method']}: {' '.join(filter(None, findings))}"] * any(findings)

@@ -242,6 +242,8 @@ class Run:
     ) -> dict[str, Any]:
         """Measure the model on labelled data. Rows or minutes whose labels it learnt from are left out.
 
+        A table's labels are first matched to the model's, as a search matches a source's.
+
         Parameters
         ----------
         data : path, data frame, Domain, dict or list of dicts

@@ -134,3 +134,11 @@ def test_the_axis_of_scores_spreads_the_leaders_and_says_that_failures_rest_on_i
     scores = [0.1, 0.2, 0.3, 0.97, 0.98, 0.99, 0.99, 1.0]
     (method,) = Tried(Trial(n, "transfer", "m", {"a": n}, "ok", each) for n, each in enumerate(scores)).by_parameter()
     assert [tick.label for tick in method.charts[0].y_ticks] == ["≤85", "90", "95", "100"]
+
+
+@pytest.mark.parametrize(("score", "is_broken"), [(1.0, True), (0.8, False)])
+def test_a_tie_is_called_broken_only_where_the_finer_score_counts(score, is_broken):
+    trials = [replace(each, score=score, tie_break=0.9) for each in simulate(lambda _: 0, count=3)]
+    result = describe_parameters(PLAN, trials, 0) | {"method": METHOD, "validation": score}
+    assert ("A finer score broke the tie" in remarks(result)[0]) == is_broken
+    assert remarks(result | {"validation": 0.7}) == [], "the winner had a head start"
