@@ -49,7 +49,8 @@ def inspect_model(task: Task, model: Model, result: dict[str, Any]) -> tuple[dic
                 listed = _columns_that_matter(model, columns, profile, rows, _sample(training, count))
             except MethodError as error:
                 notes = [*notes, f"The method fails on rows with other values, so its columns are not ranked. {error}"]
-    return result | {"columns": listed, "warnings": warnings, "notes": warnings + notes}, profile and profile.describe()
+    described = None if profile is None else profile.describe()
+    return result | {"columns": listed, "warnings": warnings, "notes": warnings + notes}, described
 
 
 def _sample(rows: np.ndarray, count: int) -> np.ndarray:

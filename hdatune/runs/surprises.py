@@ -152,7 +152,7 @@ def drift(columns: NamedColumns, profile: Profile, rows: TableRows) -> list[str]
 
 def _gaps(columns: NamedColumns, profile: Profile, X: Matrix) -> Iterator[tuple[float, float, str]]:
     """Yield each column's gap, 1/n + 1/m, and the change in words."""
-    numbers = columns.numbers(X).T if profile.numbers else []
+    numbers = list(columns.numbers(X).T) if profile.numbers else []
     for at, (spread, column) in enumerate(zip(profile.numbers, numbers, strict=True)):
         if spread and spread.below and len(values := np.sort(column[~np.isnan(column)])):
             below = values.searchsorted(spread.cuts) / len(values)

@@ -129,7 +129,7 @@ class OverlapClassifier(ScoringClassifier, ABC):
             warnings.warn("A source shares no column with the target, so it has no effect.", stacklevel=2)
         return self._fit_overlaps(target, overlaps)
 
-    def fit_domains(self, target: Domain, source: Domain | None) -> Self:
+    def fit_domains(self, target: Domain, source: Domain | None, *, calibrate: bool = True) -> Self:
         """Fit the model on two domains, without checking their arrays again.
 
         Parameters
@@ -138,6 +138,8 @@ class OverlapClassifier(ScoringClassifier, ABC):
             The rows and labels of the domain in which the model will predict.
         source : Domain or None
             The rows and labels of the domain to learn from, or None to use the target alone.
+        calibrate : bool, default=True
+            It has no effect here, as these models give probabilities by themselves.
 
         Returns
         -------

@@ -172,7 +172,7 @@ def _advice(setting: Setting, number: int) -> Advice:
 def _mean(advice: Sequence[Advice]) -> Advice:
     *fields, credences = zip(*advice, strict=True)
     slopes, level, doubt, is_shared = (np.average(values, axis=0, weights=credences) for values in fields)
-    return Advice(slopes, level, doubt, is_shared > 0, max(credences))
+    return Advice(slopes, level, float(doubt), is_shared > 0, max(credences))
 
 
 def _settled(site: Site, design: np.ndarray, advice: Advice) -> Advice:

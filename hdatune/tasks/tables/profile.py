@@ -94,7 +94,8 @@ class Profile:
 
     @classmethod
     def restore(cls, described: dict[str, Any]) -> "Profile":
-        return cls(**described | {"numbers": [each and Spread(**each) for each in described["numbers"]]})
+        numbers = [each and Spread(**each) for each in described["numbers"]]
+        return cls(described["rows"], numbers, described["categories"], described["expected"])
 
 
 def category_shares(X: Matrix, columns: NamedColumns) -> list[np.ndarray]:

@@ -101,7 +101,7 @@ def test_an_edge_is_named_only_if_all_of_the_best_lie_there():
     trials = simulate(rising, noise=0)
     largest = max(each.params["beta"] for each in trials)
     assert ranking(trials)["edges"] == [{"parameter": "beta", "value": largest, "end": "upper"}]
-    (said,) = remarks({"method": METHOD} | describe_parameters(PLAN, trials, 0))
+    (said,) = remarks({"method": METHOD, "validation": 0} | describe_parameters(PLAN, trials, 0))
     assert f"at the edge of its range for beta ({largest:g}, upper end)" in said
     assert ranking(simulate(lambda params: -rising(params), noise=0))["edges"][0]["end"] == "lower"
     assert ranking(simulate(lambda params: min(rising(params), 0.5), noise=0))["edges"] == []

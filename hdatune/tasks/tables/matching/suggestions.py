@@ -55,7 +55,7 @@ def _by_values(pairs: Sequence[Pair], n_sources: int, relations: Relations) -> I
     """Each must be the other's nearest, and go with the matched columns alike."""
     gaps = np.array([pair.plain_gap for pair in pairs]).reshape(n_sources, -1)
     is_nearest = (gaps == gaps.min(axis=0)) & (gaps == gaps.min(axis=1, keepdims=True))
-    for pair in (pairs[place] for place in np.flatnonzero(is_nearest & (gaps <= NEAR))):
-        match = pair.compare(relations).match
-        if match.target and not pair.is_contrast and (relations.agreement(Link(*pair.columns, match)) or 0) >= AGREES:
+    for pair in (pairs[place] for place in np.flatnonzero(is_nearest & (gaps <= NEAR)).tolist()):
+        match, (source, target) = pair.compare(relations).match, pair.columns
+        if match.target and not pair.is_contrast and (relations.agreement(Link(source, target, match)) or 0) >= AGREES:
             yield 2, pair.plain_gap, pair, "only the values are somewhat alike"
