@@ -3,6 +3,7 @@
 import http.server
 import io
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -11,6 +12,7 @@ from pathlib import Path
 from hdatune.utils import versions
 
 TOKEN = "0123abcd"
+ROOT = Path(__file__).parents[1]
 RUNNER = """
 import sys
 from hdatune.executors import EXECUTORS
@@ -23,6 +25,15 @@ EXECUTORS["ray"], plan.DEAREST_SECONDS = "tests.executors:Elsewhere", 0
 {prelude}
 sys.exit(entrypoint.main())
 """
+
+
+def lend_bytecode(folder):
+    """Compiling the packages again would take longer than most jobs. Python trusts bytecode by its source's time."""
+    for file in folder.rglob("*.py"):
+        if (original := ROOT / file.relative_to(folder)).is_file() and original.read_bytes() == file.read_bytes():
+            shutil.copystat(original, file)
+            if (cache := original.with_name("__pycache__")).is_dir() and not file.with_name(cache.name).exists():
+                shutil.copytree(cache, file.with_name(cache.name))
 
 
 class JobServer(http.server.HTTPServer):
@@ -41,7 +52,8 @@ class JobServer(http.server.HTTPServer):
     def run(self, request):
         folder = self.folder / request["submission_id"]
         zipfile.ZipFile(io.BytesIO(self.packages[request["runtime_env"]["working_dir"]])).extractall(folder)
-        command = [sys.executable, "-c", RUNNER.format(prelude=self.prelude, root=str(Path(__file__).parents[1]))]
+        lend_bytecode(folder)
+        command = [sys.executable, "-c", RUNNER.format(prelude=self.prelude, root=str(ROOT))]
         self.jobs[folder.name] = subprocess.run(
             command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )

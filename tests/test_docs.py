@@ -45,6 +45,8 @@ def cheaper(words):
     """
     if words[0] == "experiment":
         return ["--candidates", 1, "--seeds", 2]
+    if "--task" in words and "--candidates" in words:  # the digits are dearer than the simulated files
+        return ["--candidates", 2]
     has_verdict = "--source" in words or "--activities" in words
     flags = ["--candidates", max(words.count("--method"), 1)] * ("--candidates" not in words) + [
         "--test-fraction",

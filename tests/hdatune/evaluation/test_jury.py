@@ -61,7 +61,7 @@ def test_an_unlucky_pick_is_no_harm_of_the_source(n_validated, is_hurt):
     ("margin", "group_rows", "expected"),
     [
         (0.161, 1, "About 300 labelled rows, rather than 20, would tell it to within 5 points."),
-        (0.25, 4, "About 130 labelled groups, rather than 5,"),
+        (0.25, 4, "About 130 labelled groups would tell it"),
         (0.04, 1, "The source made no measurable difference"),
     ],
 )

@@ -13,8 +13,12 @@ from tests.test_docs import blocks
 
 pytestmark = pytest.mark.ray
 SCRIPT = """
-import json, pathlib, ray, hdatune
+import functools, json, os, pathlib, ray, hdatune
 from ray import tune
+
+# By Tune's default, the first Tuner starts a process for each of its 40 trials, which takes minutes.
+if not os.environ.get("HDATUNE_TEST_NEW_ACTORS"):
+    tune.TuneConfig = functools.partial(tune.TuneConfig, reuse_actors=True)
 
 hdatune.trainable("zer-fac", method="lda")
 assert not ray.is_initialized()

@@ -17,8 +17,13 @@ from tests.conftest import ROOT, assert_one_message, outcome, read_candidates
 from tests.job_server import TOKEN
 
 pytestmark = pytest.mark.usefixtures("tables", "quick_controls")
-SEARCH = ["--method", "scp-ova", "--method", "lsdhtl-wia", "--candidates", 20, "--space", "quick.yaml"]
-SPACE = "methods: {scp-ova: {alpha_t: {loguniform: [0.1, 10]}}, lsdhtl-wia: {lambda: {loguniform: [0.1, 10]}}}"
+SEARCH = ["--method", "scp-ova", "--method", "lsdhtl-wia", "--candidates", 8, "--space", "quick.yaml"]
+SPACE = """\
+methods:
+  scp-ova: {alpha_t: {loguniform: [0.1, 10]}}
+  lsdhtl-wia: {lambda: {loguniform: [0.1, 10]}}
+  lda: {shrinkage: [0.1, 0.4]}
+"""
 
 
 @pytest.fixture
@@ -33,18 +38,18 @@ def submit(cli, server):
 
 
 def local():
-    options = {"method": ["scp-ova", "lsdhtl-wia"], "candidates": 20, "space": "quick.yaml"}
+    options = {"method": ["scp-ova", "lsdhtl-wia"], "candidates": 8, "space": "quick.yaml"}
     return search(source="source.csv", target="target.csv", progress=False, **options).path
 
 
 @pytest.mark.slow
 def test_a_job_is_collected_later_into_the_folder_of_a_local_search(submit, server, cli):
     expected = local()
-    server.shown_lines = 30
+    server.shown_lines = 20
     assert "hdatune job collect run" in submit("--no-wait").out
     status = json.loads(cli("job", "status", "run", "--json").out)
     assert status["status"] == "running"
-    assert 0 < status["tried"] < status["planned"] == 180
+    assert 0 < status["tried"] < status["planned"] == 50
     assert_one_message(cli("resume", "run"), "still running")
     assert_one_message(submit("--overwrite"), "a job that is not collected")
     assert_one_message(cli("predict", "run", "new.csv", "--out", "out.csv"), "hdatune job collect")
@@ -65,13 +70,13 @@ def test_a_job_is_collected_later_into_the_folder_of_a_local_search(submit, serv
     assert not any(TOKEN.encode() in file.read_bytes() for file in Path("run").glob("*.json"))
 
     server.jobs.clear()
-    assert "succeeded and collected, 180 of 180" in cli("job", "status", "run").out
+    assert "succeeded and collected, 50 of 50" in cli("job", "status", "run").out
     assert cli("job", "collect", "run").status == 0
 
 
 @pytest.mark.slow
 def test_a_stopped_job_gives_its_best_model_so_far_and_can_go_on(submit, server, cli):
-    server.shown_lines = 30
+    server.shown_lines = 20
     submit("--no-wait")
     assert "has stopped" in cli("job", "stop", "run").out
     shutil.move("source.csv", "away.csv")
@@ -80,13 +85,13 @@ def test_a_stopped_job_gives_its_best_model_so_far_and_can_go_on(submit, server,
     assert "An interruption ended the search" in cli("job", "collect", "run").out
     recorded, server.shown_lines = load_run("run").result["tried"], None
     assert cli("resume", "run", "--dashboard", server.url).status == 0
-    assert load_run("run").result["nodes"] == {"there": 180 - recorded}
+    assert load_run("run").result["nodes"] == {"there": 50 - recorded}
     assert outcome("run") == outcome(local())
 
 
 @pytest.mark.slow
 def test_a_lost_job_is_resumed_here(submit, server, cli):
-    server.shown_lines = 30
+    server.shown_lines = 20
     submit("--no-wait")
     assert read_candidates("run")
     server.jobs.clear()
@@ -107,9 +112,9 @@ def test_data_that_lies_only_on_the_cluster(submit, server, cli, tmp_path):
         shutil.move(name, there)
     assert submit("--data-on-cluster", folder=there).status == 0
     assert outcome("run") == outcome(expected)
-    assert_one_message(cli("resume", "run", "--candidates", 25), "is on a cluster")
-    assert cli("resume", "run", "--candidates", 25, "--dashboard", server.url).status == 0
-    assert load_run("run").result["candidates"]["transfer"] == 25
+    assert_one_message(cli("resume", "run", "--candidates", 10), "is on a cluster")
+    assert cli("resume", "run", "--candidates", 10, "--dashboard", server.url).status == 0
+    assert load_run("run").result["candidates"]["transfer"] == 10
 
 
 @pytest.mark.slow
@@ -178,7 +183,7 @@ def test_a_log_writes_only_the_files_of_a_run(tmp_path):
 
 @pytest.mark.slow
 def test_the_token_goes_to_no_address_that_someone_else_wrote_into_a_run(submit, server, cli):
-    server.shown_lines = 30
+    server.shown_lines = 20
     submit("--no-wait")
     job, elsewhere = json.loads(Path("run/job.json").read_text()), "http://127.0.0.2:9"
     Path("run/job.json").write_text(json.dumps(job | {"dashboard": elsewhere}))
