@@ -21,7 +21,7 @@ SEARCH = ["--method", "scp-ova", "--method", "lsdhtl-wia", "--candidates", 8, "-
 SPACE = """\
 methods:
   scp-ova: {alpha_t: {loguniform: [0.1, 10]}}
-  lsdhtl-wia: {lambda: {loguniform: [0.1, 10]}}
+  lsdhtl-wia: {lambda: {loguniform: [0.1, 10]}, max_iter: 2}
   lda: {shrinkage: [0.1, 0.4]}
 """
 
