@@ -61,6 +61,7 @@ def test_the_digits_give_a_table_and_figures_and_go_on_after_an_interruption(cli
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_any_homes_give_a_table_of_errors_over_four_folds(cli):
     Path("homes").mkdir()
     for seed, name in enumerate(["flat", "cottage"]):

@@ -20,6 +20,9 @@ from ray import tune
 if not os.environ.get("HDATUNE_TEST_NEW_ACTORS"):
     tune.TuneConfig = functools.partial(tune.TuneConfig, reuse_actors=True)
 
+import hdatune.tuning.plan
+hdatune.tuning.plan.DEAREST_SECONDS = 0  # as in `quick_controls`
+
 hdatune.trainable("zer-fac", method="lda")
 assert not ray.is_initialized()
 with hdatune.private_ray():

@@ -124,6 +124,7 @@ ray.shutdown()
 """
 
 
+@pytest.mark.thorough
 def test_a_callers_ray_is_left_alone_and_can_be_joined(tables):
     with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as scratch:
         subprocess.run(
@@ -132,7 +133,7 @@ def test_a_callers_ray_is_left_alone_and_can_be_joined(tables):
     assert read_candidates("joined") == read_candidates("private")
 
 
-@pytest.mark.parametrize("signal_number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("signal_number", [signal.SIGTERM, pytest.param(signal.SIGKILL, marks=pytest.mark.thorough)])
 def test_an_interrupted_search_leaves_nothing_running_and_is_resumed(signal_number, start_search):
     process, descendants = start_search(200)
     scratch = Path(descendants[0].cwd())
@@ -161,6 +162,7 @@ def test_crashes_and_hangs_cost_only_the_candidates_that_always_cause_them(table
     assert Path("crashed").exists()
 
 
+@pytest.mark.thorough
 def test_workers_that_cannot_start_end_the_search_with_the_cause(tables):
     with (
         pytest.warns(UserWarning, match="could not start"),

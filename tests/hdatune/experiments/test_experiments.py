@@ -172,6 +172,7 @@ def test_a_job_is_followed_stopped_and_sent_again(cli, server):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_an_experiment_on_data_that_lies_on_the_cluster(cli, server):
     submit = ["submit", "--dashboard", server.url, "--out", "study", "--data-on-cluster", "--"]
     assert_one_message(cli(*submit, *COMMAND), "must be an absolute path")

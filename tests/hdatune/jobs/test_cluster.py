@@ -107,6 +107,7 @@ def test_a_job_uses_both_nodes_and_ends_as_a_local_search_though_one_is_killed(c
     assert outcome("run") == partly_repeated_inline("run")
 
 
+@pytest.mark.thorough
 def test_a_search_says_what_it_waits_for_and_takes_up_a_node_that_joins(cluster, on_head, tables):
     options = ["--method", "lda", "--out", "run", "--address", cluster.address, "--cpus-per-trial", 2]
     searching = on_head("search", "--target", "target.csv", *options)

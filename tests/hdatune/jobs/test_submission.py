@@ -90,6 +90,7 @@ def test_a_stopped_job_gives_its_best_model_so_far_and_can_go_on(submit, server,
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_a_lost_job_is_resumed_here(submit, server, cli):
     server.shown_lines = 20
     submit("--no-wait")
@@ -101,6 +102,7 @@ def test_a_lost_job_is_resumed_here(submit, server, cli):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_data_that_lies_only_on_the_cluster(submit, server, cli, tmp_path):
     expected, there = local(), tmp_path / "there"
     assert_one_message(submit("--data-on-cluster"), "must be an absolute path")

@@ -72,6 +72,7 @@ def test_a_resumed_search_repeats_nothing_and_ends_as_an_unbroken_one(batches, c
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_homes_and_outer_folds_resume_from_another_folder(homes, cut_short, monkeypatch):
     Path("space.yaml").write_text("methods: {home: {trees: 6, hour_weight: {uniform: [0, 1]}}, home-alone: {trees: 6}}")
     options = {"source": "old", "target": "new", "space": "space.yaml", "candidates": 3, "progress": False}

@@ -162,6 +162,7 @@ def test_an_extension_cannot_lengthen_an_opening():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("is_noise", "expected"), [(False, "helped"), (True, "no_difference")])
+@pytest.mark.thorough
 def test_the_verdict_tells_a_related_source_from_noise(is_noise, expected):
     assert check_verdict.judge(0, is_noise)[0] == expected
 

@@ -31,6 +31,7 @@ def quick(spaces="home: {trees: 24}", **options):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_one_labelled_day_gives_a_timeline_with_an_activity_that_only_the_source_has_shown(cli, homes):
     done = cli("search", "--source", "old", "--target", "new", "--candidates", 4, "--out", "run")
     run = load_run("run")
@@ -71,6 +72,7 @@ def test_without_a_source_precision_and_recall_come_from_validation():
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_a_source_with_wrong_labels_gets_no_weight_and_changes_nothing():
     names = list(simulated.HABITS)
     simulated.home("wrong", 3, activities=dict(zip(names, np.roll(names, 1), strict=True)))

@@ -175,6 +175,7 @@ def test_a_run_without_a_source_or_folds_has_a_report_that_a_notebook_shows(visi
 
 
 @pytest.mark.browser
+@pytest.mark.thorough
 def test_a_hundred_thousand_candidates_give_a_small_report(visit, cli, tables):
     search(source="source.csv", target="target.csv", method="scp-ova", candidates=2, test_fraction=0.3, out="run")
     journal.append(Path("run/candidates.jsonl"), simulated.records(100_000))

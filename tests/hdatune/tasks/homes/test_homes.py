@@ -78,6 +78,7 @@ def check_run_and_timeline(cli, done, log):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_stand_ins_with_sensor_ids_from_a_data_dir(cli, stand_ins):
     done = cli(*TASK, "--data-dir", "ids", "--method", "scp-ecoc", "--candidates", 2)
     result = check_run_and_timeline(cli, done, "ids/csh113/csh113.ann.txt")
