@@ -1,6 +1,7 @@
 """A CSV file, a workbook, Parquet or a data frame becomes a Table, less the rows and columns that are no data."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -69,7 +70,9 @@ def _with_index(table: Table) -> Table:
         name = "" if written is None else str(written).strip()
         if not name or name not in taken:
             values = cells.index.get_level_values(level).array
-            cells.insert(cells.shape[1], name, values, allow_duplicates=True)
+            # pandas would blame the user for a wide frame, as `read_csv` makes them.
+            with warnings.catch_warnings(action="ignore", category=pd.errors.PerformanceWarning):
+                cells.insert(cells.shape[1], name, values, allow_duplicates=True)
             names += [] if re.fullmatch(NO_NAME, name) else [name]
             taken.add(name)
     return replace(table, cells=cells, index_columns=names)
