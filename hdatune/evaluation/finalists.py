@@ -10,7 +10,7 @@ import numpy as np
 from hdatune.errors import SearchError
 from hdatune.evaluation.cross_validation import FoldScores, cross_validate, out_of_fold
 from hdatune.metrics import Guess, Probabilities, needs_probabilities
-from hdatune.models.average import Average
+from hdatune.models.average import Average, members_of
 from hdatune.models.calibration import fit_temperature
 from hdatune.models.candidate import SHUFFLED_SOURCE, TRANSFER, Trial, ranked, standard_error
 from hdatune.models.fitters.base import Fitter
@@ -60,7 +60,7 @@ class Finalists:
 
     @property
     def winning_model(self) -> Model:
-        return self.model.members[0] if isinstance(self.model, Average) else self.model
+        return members_of(self.model)[0]
 
     def best(self, role: str) -> Finalist | None:
         return next((finalist for finalist in self.all if finalist.trial.role == role), None)

@@ -19,7 +19,6 @@ from hdatune.kinds.tables import BUILT_IN_TASKS
 from hdatune.runs import layout
 from hdatune.runs.folder import RunFolder
 from hdatune.studies.optimize import begin
-from hdatune.studies.own_methods import FIELD
 from hdatune.studies.study import Study, create_study
 from hdatune.tasks.homes.logs import home_name
 from hdatune.tuning.search_space import SearchSpace, read_search_space
@@ -163,7 +162,9 @@ def _essentials(settings: dict[str, Any]) -> dict[str, Any]:
         "the methods": [each["method"] for each in searched],
         "their spaces": [each["space"] for each in searched],
         "their candidates": [each["count"] for each in searched],
-        "their code": [[origin["checksum"], origin["settings"]] for origin in settings.get(FIELD, {}).values()],
+        "their code": [
+            [origin["checksum"], origin["settings"]] for origin in settings.get(layout.OWN_METHODS, {}).values()
+        ],
         "the data or its split": settings["inputs"],
         "the label similarity": [settings["encoder"], comparing["provider"], bool(comparing["similarity"])],
     }

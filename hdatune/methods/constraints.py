@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -23,8 +24,13 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
+def _is_among(choices: tuple[str, ...], value: Any) -> bool:
+    return isinstance(value, str) and value in choices
+
+
 def one_of(*choices: str) -> Constraint:
-    return Constraint("one of " + ", ".join(choices), lambda value: isinstance(value, str) and value in choices)
+    """It can be pickled."""
+    return Constraint("one of " + ", ".join(choices), partial(_is_among, choices))
 
 
 def optional(constraint: Constraint) -> Constraint:

@@ -35,3 +35,8 @@ class Average(Model):
         for member, (scores, own_classes) in zip(self.members, votes, strict=True):
             total[:, classes.searchsorted(own_classes)] += softmax(scores / member.temperature)
         return np.log(total / len(votes)), classes
+
+
+def members_of(model: Model) -> list[Any]:
+    """A model that is no average is its own only member."""
+    return model.members if isinstance(model, Average) else [model]

@@ -97,12 +97,13 @@ def _overlap(
     )
 
 
+CONVERSION = one_of(*CONVERSIONS, EQUAL_NAMES)
 _OVA = {name: constraint for name, constraint in SCP.constraints.items() if not name.startswith("code")}
 _ECOC = {**SCP.constraints, "code": one_of("exhaustive", "random")}
 _LSDHTL = parameters_of(LSDHTLWIA)
 _LSDHTL["classifier"] = one_of("lda", "logistic", "extra-trees")
-_LSDHTL["conversion"] = one_of(*CONVERSIONS, EQUAL_NAMES)
-_HOME = {**HomeModel.constraints, "conversion": _LSDHTL["conversion"]}
+_LSDHTL["conversion"] = CONVERSION
+_HOME = {**HomeModel.constraints, "conversion": CONVERSION}
 _ALONE = HomeModel.alone_constraints
 _TREES = {"trees": COUNT, "min_samples_leaf": COUNT, "max_features": optional(SHARE), "balanced": FLAG}
 

@@ -1,6 +1,5 @@
 """Which parameters matter, whether their ranges were wide enough, and whether the best candidate has a real lead."""
 
-import heapq
 import statistics
 from array import array
 from collections import Counter
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hdatune.models.candidate import OK, PRUNED, SHUFFLED_SOURCE, Trial, ranked, standard_error
-from hdatune.runs.parameters import position, scrambled, spaces_of
+from hdatune.runs.parameters import TrialSample, position, spaces_of
 from searchspaces import Choice, MethodSpace, Range
 
 # The most candidates of a method that its ranking rests on, and the fewest: in all, and for each parameter that varied.
@@ -31,11 +30,10 @@ class MethodTrials:
         self.best: Trial | None = None
         # The ends of its range near which each parameter lay, among the trials that have the best score.
         self._ends: dict[str, set[str | None]] = {}
-        self._sample: list[tuple[int, int, Trial]] = []
+        self._sample = TrialSample(SAMPLE)
 
     def add(self, trial: Trial) -> None:
-        push = heapq.heappush if len(self._sample) < SAMPLE else heapq.heappushpop
-        push(self._sample, (scrambled(trial.id), trial.id, trial))
+        self._sample.add(trial)
         if trial.score is None:
             return
         self.scores.append(trial.score)
@@ -51,7 +49,7 @@ class MethodTrials:
                     )
 
     def describe(self, seed: int) -> dict[str, Any]:
-        trials = sorted((trial for *_, trial in self._sample), key=lambda trial: trial.id)
+        trials = sorted(self._sample, key=lambda trial: trial.id)
         varied = [name for name in self.space.dimensions if len(set(_values(trials, name))) > 1]
         scores, shares = _comparable_scores(trials), {}
         if len(trials) > 1 and not varied:

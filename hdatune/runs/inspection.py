@@ -11,7 +11,7 @@ from hdatune.methods.matrices import is_sparse
 from hdatune.metrics import METRIC_NAMES
 from hdatune.models.predictor import Model
 from hdatune.models.reasons import Reasons
-from hdatune.runs.summary import percent
+from hdatune.runs.summary import percent, score_basis
 from hdatune.runs.surprises import class_counts, dominant_class, far_values, fences_of, usual_spread
 from hdatune.tasks.tables.named_columns import NamedColumns
 from hdatune.tasks.tables.profile import Profile
@@ -83,7 +83,7 @@ def _expected_classes(task: Task, model: Model) -> tuple[list[int], list[str]]:
 def _guessing_warnings(result: dict[str, Any]) -> list[str]:
     if not (guessing := result.get("guessing")) or guessing["is_better"]:
         return []
-    basis = next(key for key in ("test", "outer_split", "validation") if result[key] is not None)
+    basis = score_basis(result)
     subject = "Before its update, the model was" if "update" in result else "The model is"
     how = "always naming the commonest class" if result["metric"] == "accuracy" else "chance"
     scores = (

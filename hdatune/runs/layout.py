@@ -13,6 +13,8 @@ BEST, REPORT, FOLDS, PREDICTIONS = "best.yaml", "report.html", "folds", "predict
 SIMILARITY_MATRIX, SIMILARITY_ORIGIN = "similarity.csv", "similarity.json"
 DETAILS, CHECKSUMS, TRACKING = "details.json", "checksums.json", "tracking.json"
 LOCK, REPLACEMENT, STAGE = ".hdatune.lock", "replacement.partial", ".stage.partial"
+# The field of the settings that says where each of the user's own methods came from.
+OWN_METHODS = "own_methods"
 # In a folder of many runs, the list of them.
 EXPERIMENT = "experiment.json"
 # What a refit needs, and in it an update that has taken effect, while its files go to their places.

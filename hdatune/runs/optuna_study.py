@@ -59,7 +59,7 @@ def _frozen(trial: Trial, spaces: dict[str, MethodSpace], began: datetime) -> Fr
         prefix = f"{trial.method}/"
     for name, value in trial.params.items():
         params[prefix + name] = value
-        distributions[prefix + name] = _distribution(spaces[trial.method].dimensions[name].values)
+        distributions[prefix + name] = distribution(spaces[trial.method].dimensions[name].values)
     scores = trial.fold_scores
     frozen = optuna.trial.create_trial(
         state=STATES[trial.status],
@@ -74,7 +74,7 @@ def _frozen(trial: Trial, spaces: dict[str, MethodSpace], began: datetime) -> Fr
     return frozen
 
 
-def _distribution(values: Choice | Range) -> BaseDistribution:
+def distribution(values: Choice | Range) -> BaseDistribution:
     if isinstance(values, Choice):
         return CategoricalDistribution(values.values)
     if values.integer:

@@ -1,9 +1,12 @@
 """A search's parameters, as its stored plan describes them. No method is looked up, so no user's code is loaded."""
 
+import heapq
 import math
 import zlib
+from collections.abc import Iterator
 from typing import Any
 
+from hdatune.models.candidate import Trial
 from searchspaces import Choice, MethodSpace, Range
 
 
@@ -31,3 +34,18 @@ def position(values: Choice | Range, value: Any) -> float | None:
 def scrambled(id_: int) -> int:
     """Order ids at random, but always alike, so that a sample does not depend on the order of arrival."""
     return zlib.crc32(str(id_).encode()) * 2654435761 % 2**32
+
+
+class TrialSample:
+    """At most ``size`` of the trials that are added, whatever their order."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._heap: list[tuple[int, int, Trial]] = []
+
+    def add(self, trial: Trial) -> None:
+        push = heapq.heappush if len(self._heap) < self._size else heapq.heappushpop
+        push(self._heap, (scrambled(trial.id), trial.id, trial))
+
+    def __iter__(self) -> Iterator[Trial]:
+        return (trial for *_, trial in sorted(self._heap))

@@ -99,11 +99,16 @@ def leading_columns(result: dict[str, Any]) -> list[str]:
     return [f"The columns that matter most to it: {named}."] * bool(leading)
 
 
+def score_basis(result: dict[str, Any]) -> str:
+    """Name the most trustworthy of the scores that a result has."""
+    return next(key for key in ("test", "outer_split", "validation") if result[key] is not None)
+
+
 def standing(result: dict[str, Any]) -> str:
     """Say in a sentence how far a home's timeline can be trusted."""
     if result["per_class_basis"] == "none":
         return "This model is unchecked: it has not been measured against any labels, so take its days as guesses."
-    score = next(result[key] for key in ("test", "outer_split", "validation") if result[key] is not None)
+    score = result[score_basis(result)]
     basis = BASIS_NAMES[result["per_class_basis"]]
     when = "Before it was updated" if "update" in result else "Against your labels"
     return f"{when}, this model's {METRIC_NAMES[result['metric']]} was {percent(score)}% {basis}."

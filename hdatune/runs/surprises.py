@@ -8,7 +8,7 @@ import numpy as np
 
 from hdatune.errors import excerpt, listing
 from hdatune.methods.matrices import Matrix
-from hdatune.models.average import Average
+from hdatune.models.average import members_of
 from hdatune.models.predictor import Model
 from hdatune.tasks.tables.named_columns import NamedColumns
 from hdatune.tasks.tables.profile import MOST_COLUMNS, Profile, Spread, category_shares
@@ -87,7 +87,7 @@ def _fence(spread: Spread) -> Fence:
 
 def _fences_by_scaling(model: Model, columns: NamedColumns) -> dict[int, Fence]:
     """A model that standardises its columns has their means and deviations. One that never varied was divided by 1."""
-    for member in model.members if isinstance(model, Average) else [model]:
+    for member in members_of(model):
         scaler = getattr(member, "scaler", None)
         if scaler and scaler.offset.any() and columns.n_numbers <= MOST_COLUMNS:
             moments = zip(range(columns.n_numbers), scaler.offset, scaler.divisor, strict=False)

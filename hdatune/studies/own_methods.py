@@ -9,20 +9,19 @@ from hdatune.config import ResumeOptions
 from hdatune.errors import InputError, listing
 from hdatune.models.own.finding import find_method, find_methods, installed_methods, method_called
 from hdatune.models.own.method import OwnMethod
+from hdatune.runs.layout import OWN_METHODS
 from hdatune.utils.options import as_list
-
-FIELD = "own_methods"
 
 
 def describe_own_methods(methods: dict[str, OwnMethod]) -> dict[str, Any]:
-    return {FIELD: {name: method.origin for name, method in methods.items()}} if methods else {}
+    return {OWN_METHODS: {name: method.origin for name, method in methods.items()}} if methods else {}
 
 
 def restore_own_methods(settings: dict[str, Any], resumed: ResumeOptions) -> dict[str, OwnMethod]:
     """Take each from those that are named again, or with ``trust`` import it by the name that the search had."""
     given, restored = find_methods(as_list(resumed.method)), {}
     planned = {each["method"] for each in settings["plan"]}
-    for name, origin in settings.get(FIELD, {}).items():
+    for name, origin in settings.get(OWN_METHODS, {}).items():
         method = method_called(name, given)
         if method is not None:
             del given[method.name]
@@ -53,7 +52,7 @@ def restore_own_methods(settings: dict[str, Any], resumed: ResumeOptions) -> dic
 
 def is_trusted(settings: dict[str, Any] | None, resumed: ResumeOptions) -> bool:
     """Whether the user has vouched for all the code of a run."""
-    if resumed.trust or not (names := (settings or {}).get(FIELD)):
+    if resumed.trust or not (names := (settings or {}).get(OWN_METHODS)):
         return resumed.trust
     given = find_methods(as_list(resumed.method))
     return all(isinstance(method_called(name, given), OwnMethod) for name in names)

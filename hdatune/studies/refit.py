@@ -14,7 +14,7 @@ from hdatune.evaluation.finalists import Finalist, Finalists, averaged
 from hdatune.evaluation.learnt import describe_learnt
 from hdatune.evaluation.predictions import Predictions
 from hdatune.kinds import Kind
-from hdatune.models.average import Average
+from hdatune.models.average import members_of
 from hdatune.models.candidate import OK, TRANSFER, Trial
 from hdatune.models.heads.delegate import Delegate
 from hdatune.models.own.method import OwnMethod
@@ -57,7 +57,7 @@ def refit(run: Path, result: dict[str, Any], old: Model, kind: Kind, task: Task,
 
 def _own_methods(model: Model) -> dict[str, OwnMethod]:
     """A user's method is refitted by the code that the model holds, so its author's files are not needed."""
-    heads = [getattr(each, "head", None) for each in (model.members if isinstance(model, Average) else [model])]
+    heads = [getattr(each, "head", None) for each in members_of(model)]
     return {head.method: OwnMethod.wrapping(head.method, head.unfitted) for head in heads if isinstance(head, Delegate)}
 
 

@@ -16,8 +16,8 @@ from hdatune.models.fitters.base import Fitter
 from hdatune.models.own.method import OwnMethod
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.kept import Contents
-from hdatune.runs.layout import DATA, RESULT, SETTINGS, SIMILARITY_ORIGIN
-from hdatune.studies.own_methods import FIELD, describe_own_methods, restore_own_methods
+from hdatune.runs.layout import DATA, OWN_METHODS, RESULT, SETTINGS, SIMILARITY_ORIGIN
+from hdatune.studies.own_methods import describe_own_methods, restore_own_methods
 from hdatune.studies.settings import INPUTS, KEPT, describe_data, describe_origin
 from hdatune.tasks.label_similarity import LabelComparer, LabelSimilarity
 from hdatune.tasks.parts import Part
@@ -127,7 +127,8 @@ def load_study(folder: RunFolder, resumed: ResumeOptions, for_its_data: bool = F
     changes = {name: value for name in ("source", "target", "candidates") if as_list(value := getattr(resumed, name))}
     try:
         stored = SearchOptions.in_settings(settings)
-        plan, before = [Budget.restore(each, settings.get(FIELD, ())) for each in settings["plan"]], settings["inputs"]
+        plan = [Budget.restore(each, settings.get(OWN_METHODS, ())) for each in settings["plan"]]
+        before = settings["inputs"]
         own_methods = {} if for_its_data else restore_own_methods(settings, resumed)
         kept, described = {name: settings[name] for name in KEPT}, folder.read(SIMILARITY_ORIGIN)
         similarity = None if described is None else LabelSimilarity.restore(described)

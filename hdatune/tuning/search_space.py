@@ -174,7 +174,7 @@ def _check_runs_space(file: Path, name: str) -> None:
     """A run's best.yaml must bring no code along, and cannot tell the settings of an instance."""
     if name in METHODS or not (settings := file.parent / layout.SETTINGS).is_file() or not layout.is_run(file.parent):
         return
-    origin = read_versioned(settings, layout.FORMAT_VERSION).get("own_methods", {}).get(name, {})
+    origin = read_versioned(settings, layout.FORMAT_VERSION).get(layout.OWN_METHODS, {}).get(name, {})
     module = name.rpartition(":")[0]
     places = (Path(each).resolve() for each in (module, module.replace(".", "/")))
     if not origin.get("reference") or (module and any(place.is_relative_to(file.parent) for place in places)):

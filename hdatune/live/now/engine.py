@@ -14,12 +14,13 @@ from hdatune.errors import InputError
 from hdatune.live.messages import MINUTE
 from hdatune.live.now.clock import Clock, Time
 from hdatune.live.now.recent import KEPT_MINUTES, Answered, Minute, Recent
-from hdatune.live.now.scores import RunningScores, members_of
+from hdatune.live.now.scores import RunningScores
 from hdatune.live.now.sensors import Sensors
 from hdatune.live.now.signs import Evidence, Signs
 from hdatune.live.now.state import Night, Now
 from hdatune.live.now.steady import Steady, told_activities
 from hdatune.methods.matrices import softmax
+from hdatune.models.average import members_of
 from hdatune.runs.days import concepts_in
 from hdatune.runs.layout import DETAILS, outputs_folder, read_output
 from hdatune.runs.run import Run

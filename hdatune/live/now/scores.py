@@ -1,10 +1,8 @@
 """A model's scores, a few minutes at a time, with what it carries from one minute to the next."""
 
-from typing import Any
-
 import numpy as np
 
-from hdatune.models.average import Average
+from hdatune.models.average import Average, members_of
 from hdatune.models.home.episodes import with_neighbours
 from hdatune.models.home.predictor import HomePredictor
 from hdatune.models.predictor import Model
@@ -12,10 +10,6 @@ from hdatune.tasks.homes.minutes import Minutes
 
 # After so many of its time constants, smoothing has forgotten a minute to within rounding.
 SMOOTHING_REACH = 36
-
-
-def members_of(model: Model) -> list[Any]:
-    return model.members if isinstance(model, Average) else [model]
 
 
 class RunningScores:

@@ -9,6 +9,7 @@ from scipy import linalg, sparse
 from scipy.linalg import lapack
 
 from hdatune.methods.domain import UNLABELLED, Domain, Matrix, dense
+from hdatune.methods.matrices import squared_lengths
 
 # Above this many rows and columns, an exact eigendecomposition takes too long.
 EXACT_LIMIT = 2000
@@ -62,13 +63,9 @@ def _gram(X: Matrix) -> np.ndarray:
     return dense(X.T @ X)
 
 
-def _squared_lengths(X: Matrix) -> np.ndarray:
-    return np.asarray((X * X).sum(axis=1)).ravel()
-
-
 def _labelled_gram(domain: Domain) -> np.ndarray:
     """Self-training labels most rows. Subtracting the rest is quicker, and as exact while they are the lesser part."""
-    is_open, lengths = domain.codes == UNLABELLED, domain.shared_by_rows(_squared_lengths)
+    is_open, lengths = domain.codes == UNLABELLED, domain.shared_by_rows(squared_lengths)
     if 0 < lengths[is_open].sum() < lengths[~is_open].sum():
         return domain.shared_by_rows(_gram) - _gram(domain.X[is_open])
     return _gram(domain.X[domain.labelled])

@@ -155,11 +155,8 @@ def _doubts(method: OwnMethod) -> Iterator[str]:
     elif np.array_equal(scores, _fitted(method, target, _source("cab", seed=1)).scores(target.X)):
         yield "gives the same scores with another source. If it should use the source, it does not."
     for name, settings in _ends(method).items():
-        if (
-            len({_fitted(method, target, _source(), each).scores(target.X).tobytes() for each in settings})
-            == 1
-            < len(settings)
-        ):
+        outcomes = {_fitted(method, target, _source(), each).scores(target.X).tobytes() for each in settings}
+        if len(settings) > 1 and len(outcomes) == 1:
             yield f"gives the same scores whatever its {name}. A search sets that after __init__, so read it in `fit`."
     if not method.default_space.dimensions and method.own_parameters.keys() - {"random_state"}:
         yield "has no `search_space`, so without a --space only its defaults are tried."

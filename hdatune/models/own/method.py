@@ -22,9 +22,8 @@ from hdatune.models import costs
 from hdatune.models.heads.delegate import Delegate
 from hdatune.models.method import NOWHERE, SHARED_PARAMETERS, Method
 from hdatune.models.own.parcel import Parcel
-from hdatune.models.registry import EQUAL_NAMES
+from hdatune.models.registry import CONVERSION
 from hdatune.utils.foreign_code import foreign_code, seeded
-from hdatune.webdistance.distance import CONVERSIONS
 from searchspaces import Dimension, MethodSpace, SpaceError, load_space
 
 # Before a parameter of the estimator that has the name of one which all methods share.
@@ -35,13 +34,8 @@ def _is_anything(_: Any) -> bool:
     return True
 
 
-def _is_conversion(value: Any) -> bool:
-    return value in (*CONVERSIONS, EQUAL_NAMES)
-
-
-# Their tests are no lambdas, as they travel.
+# Its test is no lambda, as it travels.
 ANYTHING = Constraint("any value", _is_anything)
-CONVERSION = Constraint(f"one of {', '.join(CONVERSIONS)}, {EQUAL_NAMES}", _is_conversion)
 
 
 @dataclass

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hdatune.methods.matrices import Matrix, dense, softmax
-from hdatune.models.average import Average
+from hdatune.models.average import Average, members_of
 from hdatune.models.predictor import Model, Predictor
 from hdatune.models.reasons.heads import Tracer, tracer_for
 from hdatune.models.reasons.replacing import by_replacing
@@ -37,7 +37,7 @@ class Reasons:
 
     def __init__(self, model: Model, columns: NamedColumns, profile: Profile | None) -> None:
         self._model, self._columns = model, columns
-        members = model.members if isinstance(model, Average) else [model]
+        members = members_of(model)
         typical = partial(typical_rows, members[0], columns, profile)
         self._members = [(member, self._tracer(member, typical)) for member in members]
 

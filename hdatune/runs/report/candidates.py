@@ -1,9 +1,8 @@
 """The candidates' scores, over time and against their parameters. However many there are, a chart draws a sample."""
 
-import heapq
 import json
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hdatune.models.candidate import PRUNED, SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER, Trial, ranked
-from hdatune.runs.parameters import is_number, scrambled
+from hdatune.runs.parameters import TrialSample, is_number, scrambled
 from hdatune.runs.report.axes import Axis, Tick
 
 SAMPLE = 1000
@@ -60,8 +59,8 @@ class Tried:
     """Keeps each method's best candidate, and a sample that depends on the ids alone."""
 
     def __init__(self, trials: Iterable[Trial]) -> None:
-        self._samples: dict[str, list[tuple[int, int, Trial]]] = {}
-        self._pruned: dict[str, list[tuple[int, int, Trial]]] = {}
+        self._samples: dict[str, TrialSample] = defaultdict(lambda: TrialSample(SAMPLE))
+        self._pruned: dict[str, TrialSample] = defaultdict(lambda: TrialSample(SAMPLE))
         self._best: dict[str, Trial] = {}
         self._counts: Counter[str] = Counter()
         self._timed = {role: array("d") for role in (TARGET_ONLY, TRANSFER)}
@@ -70,14 +69,14 @@ class Tried:
                 self._counts[trial.method] += 1
                 self._best[trial.method] = ranked([self._best.get(trial.method, trial), trial])[0]
                 self._timed[trial.role].extend((trial.elapsed_seconds, trial.score))
-                _offer(self._samples.setdefault(trial.method, []), trial)
+                self._samples[trial.method].add(trial)
             elif trial.status == PRUNED:
-                _offer(self._pruned.setdefault(trial.method, []), trial)
+                self._pruned[trial.method].add(trial)
 
     def _drawn(self, method: str) -> list[Trial]:
         """The best comes last."""
         best = self._best[method]
-        return [*(trial for *_, trial in sorted(self._samples[method]) if trial.id != best.id), best]
+        return [*(trial for trial in self._samples[method] if trial.id != best.id), best]
 
     def over_time(self) -> Chart | None:
         timed = {role: np.unique(np.reshape(own, (-1, 2)), axis=0) for role, own in self._timed.items() if own}
@@ -109,7 +108,7 @@ class Tried:
 
     def plane(self, method: str, across: str, up: str) -> Plane | None:
         """Draw those of a method's candidates that have both parameters."""
-        trials = [*(trial for *_, trial in sorted(self._pruned.get(method, []))), *self._drawn(method)]
+        trials = [*self._pruned[method], *self._drawn(method)]
         trials = [trial for trial in trials if across in trial.params and up in trial.params]
         scores = np.array([np.nan if trial.score is None else 100 * trial.score for trial in trials])
         if np.isnan(scores).all():
@@ -122,10 +121,6 @@ class Tried:
             series += [Series(f"spots {style}", _dots(x[-1:], y[-1:])) for style in ("ring", shades[-1][0])]
         legend = {style: text for style, text, _ in reversed(shades)}
         return Plane(Chart(across, x_ticks, y_ticks, series), up, legend)
-
-
-def _offer(sample: list[tuple[int, int, Trial]], trial: Trial) -> None:
-    (heapq.heappush if len(sample) < SAMPLE else heapq.heappushpop)(sample, (scrambled(trial.id), trial.id, trial))
 
 
 def _jitter(ids: Iterable[int]) -> np.ndarray:

@@ -35,8 +35,10 @@ class TPESampler:
     def _study(self) -> "optuna.Study":
         import optuna
 
+        from hdatune.runs.optuna_study import distribution
+
         optuna.logging.set_verbosity(optuna.logging.ERROR)
-        distributions = {name: _distribution(dimension.values) for name, dimension in self.space.dimensions.items()}
+        distributions = {name: distribution(dimension.values) for name, dimension in self.space.dimensions.items()}
         study = optuna.create_study(direction="maximize")
         for trial in self.history:
             known = {name: distributions[name] for name in trial.params}
@@ -54,16 +56,6 @@ class TPESampler:
             sampler = optuna.samplers.TPESampler(seed=seed, multivariate=True, group=True, constant_liar=False)
         self._study.sampler = sampler
         return _suggest(self._study.ask(), self.space)
-
-
-def _distribution(values: Choice | Range) -> Any:
-    from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
-
-    if isinstance(values, Choice):
-        return CategoricalDistribution(values.values)
-    if values.integer:
-        return IntDistribution(int(values.low), int(values.high), log=values.log)
-    return FloatDistribution(values.low, values.high, log=values.log)
 
 
 def _suggest(trial: "optuna.Trial", space: MethodSpace) -> dict[str, Any]:
