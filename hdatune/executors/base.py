@@ -45,7 +45,7 @@ class Notice(NamedTuple):
 class Results(NamedTuple):
     """``node`` and ``process`` name the worker. Both are None for a candidate that killed its own.
 
-    ``process`` is None too for what the caller ran while its workers started.
+    ``process`` is None too for what the caller ran only until its workers had started.
     """
 
     split: int

@@ -13,6 +13,8 @@ from hdatune.tuning.scheduler import Scheduler
 
 # By default, a candidate has hung after so many times its estimated cost, and at least so many seconds.
 TIMEOUT_FACTOR, LEAST_TIMEOUT_SECONDS = 100, 600
+# How often the clocks are looked at while nothing happens.
+TICK_SECONDS = 0.1
 
 
 class Assignment(NamedTuple):
@@ -22,21 +24,33 @@ class Assignment(NamedTuple):
 
 
 class Dispatcher:
-    """Feeds the workers that answer for the ``search`` of this number."""
+    """Feeds the workers that answer for the ``search`` of this number, which may share it ``with_caller``."""
 
-    def __init__(self, scheduler: Scheduler, search: int, timeout: float | None, send: Callable[[Order], None]) -> None:
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        search: int,
+        timeout: float | None,
+        send: Callable[[Order], None],
+        with_caller: bool = False,
+    ) -> None:
         self._scheduler, self._search, self._timeout, self._send = scheduler, search, timeout, send
         self.has_joined = self.has_workers = False
-        self._wanted = 1
+        self._wanted, self._with_caller = 1, with_caller
         self._idle: list[str] = []
         self._lost: set[str] = set()
         self._assignments: dict[str, Assignment] = {}
         self._deadlines: list[tuple[float, str]] = []
 
+    @property
+    def n_workers(self) -> int:
+        """Among so many the work is shared, once all have started."""
+        return max(self._wanted, len(self._idle) + len(self._assignments)) + self._with_caller
+
     def handle(self, news: list[News]) -> list[Event]:
         """Take in what has happened, end what is overdue, and give work to every worker that can have some."""
         events = [event for each in news if (event := self._take_in(each))] + self._end_overdue()
-        workers, batches = max(self._wanted, len(self._idle) + len(self._assignments)), {}
+        workers, batches = self.n_workers, {}
         while self._idle and (batch := self._scheduler.next_batch(workers)):
             worker = self._idle.pop()
             seconds = self._timeout or max(LEAST_TIMEOUT_SECONDS, round(TIMEOUT_FACTOR * batch.seconds))

@@ -1,6 +1,5 @@
 """Running Ray in a process of its own, which leaves the caller's Ray, environment, signals and terminal alone."""
 
-import math
 import pickle
 import socket
 import time
@@ -13,20 +12,16 @@ from threadpoolctl import threadpool_limits
 
 from hdatune.config import ExecutorOptions
 from hdatune.errors import InputError
-from hdatune.executors.base import Event, Executor, Notice, Ready, Results, Workload
-from hdatune.executors.ray_tune.dispatcher import Dispatcher
+from hdatune.executors.base import Event, Executor, Notice, Ready, Workload
+from hdatune.executors.ray_tune.caller import Caller, local_places
+from hdatune.executors.ray_tune.dispatcher import TICK_SECONDS, Dispatcher
 from hdatune.executors.ray_tune.messages import Search, pack
 from hdatune.executors.ray_tune.process import Driver, driver_process
-from hdatune.tuning.scheduler import Scheduler
 from hdatune.utils.storage import write_bytes
 
 CONNECT_SECONDS, JOIN_PATIENCE_SECONDS, JOIN_SECONDS = 5, 20, 90
-# How often the clocks are looked at while nothing happens.
-TICK_SECONDS = 0.1
 # Below this much estimated work for each, another worker takes longer to start than it saves.
 SECONDS_PER_WORKER = 2.0
-# The caller takes no dearer candidate: that might keep the workers waiting, or need more memory than there is.
-DEAREST_IN_CALLER_SECONDS = 1.0
 
 
 class RayExecutor(Executor):
@@ -74,55 +69,39 @@ class RayExecutor(Executor):
                 raise
 
     def _run(self, driver: Driver, workload: Workload) -> Iterator[Event]:
-        scheduler, search = workload.scheduler(), self._begin(driver, workload)
-        dispatcher = Dispatcher(scheduler, search.number, self.options.candidate_timeout, driver.send)
+        self._estimated_seconds += sum(budget.count * budget.seconds for budget in workload.plan) * sum(workload.folds)
+        scheduler, caller = workload.scheduler(), Caller.of(workload, self.options, self._estimated_seconds)
+        search = self._begin(driver, workload, caller.stays)
+        dispatcher = Dispatcher(scheduler, search.number, self.options.candidate_timeout, driver.send, caller.stays)
         if self.options.address is None or self._has_joined:
             yield Ready()
         else:
             yield from self._await_joining(driver, dispatcher)
-        if methods := self._safe_in_caller(workload):
-            yield from self._work_until_relieved(driver, dispatcher, scheduler, workload, methods)
+        if caller.methods and (caller.stays or not self._has_workers):
+            with threadpool_limits(self.options.cpus_per_trial):
+                yield from caller.work(driver, dispatcher, scheduler)
         while not scheduler.is_finished:
             yield from dispatcher.handle(driver.receive(TICK_SECONDS))
         self._has_workers |= dispatcher.has_workers
         self._searches += 1
         driver.send(search._replace(number=self._searches, file=None, most_workers=0))
 
-    def _begin(self, driver: Driver, workload: Workload) -> Search:
+    def _begin(self, driver: Driver, workload: Workload, caller_stays: bool) -> Search:
         self._searches += 1
         # A file, since a driver that is still starting would block a large message.
         file = driver.scratch / f"fitter-{self._searches}.pickle"
         write_bytes(file, pickle.dumps(pack(workload.fitter), protocol=5))
-        most, cpus = self._most_workers(workload), self.options.cpus_per_trial
+        most, cpus = max(1, self._most_workers(workload) - caller_stays), self.options.cpus_per_trial
         driver.send(search := Search(self._searches, file, most, self.options.max_concurrent, cpus, self.trainable))
         return search
 
     def _most_workers(self, workload: Workload) -> int:
         if self.options.address is not None:
             return workload.n_remaining
-        most = min(joblib.cpu_count() // self.options.cpus_per_trial, workload.n_remaining)
-        self._estimated_seconds += sum(budget.count * budget.seconds for budget in workload.plan) * sum(workload.folds)
+        most = min(local_places(self.options), workload.n_remaining)
         if self.options.max_concurrent or workload.fitter.own_methods:  # whose cost nobody knows
             return most
-        return min(most, max(1, round(self._estimated_seconds / SECONDS_PER_WORKER)))
-
-    def _safe_in_caller(self, workload: Workload) -> set[str]:
-        """Name the methods that may run here while Ray starts. None may if the user has set a place or a limit."""
-        options, folds = self.options, max(*workload.folds, 1)
-        is_bound = options.address or options.max_concurrent or options.candidate_timeout
-        if self._has_workers or is_bound or math.isfinite(workload.time_limit):
-            return set()
-        cheap = {budget.method for budget in workload.plan if budget.seconds * folds <= DEAREST_IN_CALLER_SECONDS}
-        return cheap - workload.fitter.own_methods.keys()
-
-    def _work_until_relieved(
-        self, driver: Driver, dispatcher: Dispatcher, scheduler: Scheduler, workload: Workload, methods: set[str]
-    ) -> Iterator[Event]:
-        with threadpool_limits(self.options.cpus_per_trial):
-            while not dispatcher.has_workers and (batch := scheduler.next_batch(workers=1, among=methods)):
-                scheduler.tell(batch, trials := batch.run(workload.fitter))
-                yield Results(batch.split, trials, "127.0.0.1", None)
-                yield from dispatcher.handle(driver.receive(0))
+        return min(most, round(self._estimated_seconds / SECONDS_PER_WORKER))
 
     def _await_joining(self, driver: Driver, dispatcher: Dispatcher) -> Iterator[Event]:
         """Ray tries a port that answers, but is not its own, for many minutes."""

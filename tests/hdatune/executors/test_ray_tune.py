@@ -81,7 +81,7 @@ def test_the_default_search_on_the_digits():
     assert partly_repeated_inline("runs/zer-fac") == outcome("runs/zer-fac")
 
 
-def test_one_ray_serves_many_searches_and_the_caller_works_until_it_is_relieved(tables, monkeypatch):
+def test_one_ray_serves_many_searches_and_the_caller_works_until_it_is_relieved_or_beside_a_worker(tables, monkeypatch):
     def processes(**options):
         """Return who ran the batches of a search, once its trials are seen to be those of the inline executor."""
         study = create_study(SearchOptions(target="target.csv", **{"method": "lda", "candidates": 6} | options))
@@ -100,6 +100,8 @@ def test_one_ray_serves_many_searches_and_the_caller_works_until_it_is_relieved(
         assert processes() == {None}
         (worker,) = processes(method="mine:Mine", candidates=None)
         assert processes(seed=1) == processes(method="logistic") == {worker}
+        monkeypatch.setattr(executor.joblib, "cpu_count", lambda: 2)
+        assert processes(method="logistic", candidates=30) == {worker, os.getpid()}
         worker = psutil.Process(worker)
         assert worker.pid != os.getpid()
     assert not is_running(worker)
