@@ -98,10 +98,10 @@ def compare(*runs: Located | Iterable[Located], against: str | None = None) -> C
     as_read, left_out = read_scores(run for path in paths for run in find_runs(path))
     scores = counted_once(as_read)
     methods = scores.loc[~scores["is_control"], "method"].unique()
-    if against is not None and against not in methods:
-        raise unknown("method", against, methods, " in these runs")
+    if against is not None and against not in list(methods):
+        raise unknown("method", getattr(against, "__name__", str(against)), methods, " in these runs")
     tests = paired_tests(scores, against)
     summary = with_tests(summarise(scores), tests, against)
     remarks = [*left_out, *notes.notes_on_repeats(as_read), *notes.notes_on_scores(scores, summary)]
-    remarks += [*notes.notes_on_controls(scores), *notes.notes_on_tests(tests)]
+    remarks += [*notes.notes_on_controls(scores), *notes.notes_on_tests(tests, against)]
     return Comparison(summary, tests, scores, remarks, against)

@@ -18,6 +18,8 @@ LATEX = str.maketrans(
 FOREIGN = re.compile("[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿĂăĆćČčĎďĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž]+")
 # So the table has proper rules with the package booktabs, and plain ones without it.
 RULES = "".join(rf"\providecommand{{\{place}rule}}{{\hline}}" for place in ("top", "mid", "bottom"))
+# With the package graphicx, a table that is wider than the page is shrunk to fit.
+FITTED = r"\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0"
 
 
 class Bold(str):
@@ -76,4 +78,5 @@ class Table:
         )
         opening = [r"\begin{table}", r"\centering", RULES, rf"\caption{{{latex_text(self.caption)}}}"]
         grid = [rf"\begin{{tabular}}{{l{'r' * (len(self.rows[0]) - 1)}}}", r"\toprule", header, r"\midrule", *rows]
-        return "\n".join([*opening, *grid, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
+        boxed = [r"\sbox0{%", *grid, r"\bottomrule", r"\end{tabular}%", "}", FITTED]
+        return "\n".join([*opening, *boxed, r"\end{table}", ""])

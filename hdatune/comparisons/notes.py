@@ -66,7 +66,7 @@ def notes_on_controls(scores: pd.DataFrame) -> Iterator[str]:
             yield f"The {control} was {counts.index[0]}."
 
 
-def notes_on_tests(tests: pd.DataFrame) -> Iterator[str]:
+def notes_on_tests(tests: pd.DataFrame, against: str | None) -> Iterator[str]:
     within, overall = tests[tests["task"] != ALL_TASKS], tests[tests["task"] == ALL_TASKS]
     if tests.empty:
         yield "No task has scores of two methods, so nothing is tested."
@@ -82,5 +82,5 @@ def notes_on_tests(tests: pd.DataFrame) -> Iterator[str]:
     elif made and made * 2 / 2.0**targets >= LEVEL:
         yield (
             f"With {targets} targets, no test over all can pass the correction for {made} pairs. "
-            "Add targets, or test --against one method."
+            f"Add targets, or {'compare fewer methods' if against else 'test --against one method'}."
         )

@@ -21,7 +21,7 @@ def find_runs(path: Path) -> list[Path]:
     if not (runs := list(_runs_under(path))):
         problem = "is not a run, and holds none" if path.exists() else "does not exist"
         raise InputError(f"{path} {problem}. Give folders that `hdatune search` or `experiment` wrote.")
-    return sorted(runs, key=lambda run: re.sub(r"\d+", lambda number: number[0].zfill(12), str(run)))
+    return sorted(runs, key=lambda run: Path(re.sub(r"\d+", lambda number: number[0].zfill(12), str(run))))
 
 
 def _runs_under(path: Path) -> Iterator[Path]:

@@ -23,7 +23,8 @@ def _safe(table: pd.DataFrame) -> pd.DataFrame:
         if pd.api.types.is_datetime64_any_dtype(column):
             safe[name] = column.map(pd.Timestamp.isoformat, na_action="ignore")
         elif not pd.api.types.is_numeric_dtype(column):
-            safe[name] = column.map({value: as_text(value) for value in column.unique()})
+            formulas = {each: text for each in column.unique() if (text := as_text(each)) is not each}
+            safe[name] = column.astype(object).mask(column.isin(formulas), column.map(formulas).astype(object))
     return safe.set_axis([as_text(name) for name in safe], axis=1)
 
 

@@ -194,3 +194,14 @@ def test_matches_that_change_with_the_seed_make_no_other_task():
 
     runs = [write_run({"a": 0.5, "b": 0.6}, seed, inputs=inputs(seed)) for seed in range(3)]
     assert set(compare(runs).summary["runs"]) == {3}
+
+
+def test_tasks_with_one_seed_have_every_format_and_keep_their_order():
+    for name in ("t", "t#2"):
+        Path("study", name).mkdir(parents=True)
+        write_run({"a": 0.5, "b": 0.6}, task=name).rename(Path("study", name, "seed-0"))
+    table = pd.read_csv(io.StringIO(compare("study").to_csv()))
+    assert table["task"].unique().tolist() == ["t", "t#2", "all tasks"]
+    assert table["deviation_over"].isna().all()
+    with pytest.raises(InputError, match="Unknown method 'Path'"):
+        compare("study", against=Path)
