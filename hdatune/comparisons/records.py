@@ -180,7 +180,7 @@ def _variant(settings: dict[str, Any], budgets: list[dict[str, Any]], is_model: 
     transfers = any(each["role"] == TRANSFER for each in budgets)
     may_simulate, space = "home" in methods and not settings["task"], settings["space"]
     origins = [origin for name, origin in settings.get(OWN_METHODS, {}).items() if name in methods]
-    code = [[origin["checksum"], origin["settings"]] for origin in origins]
+    code = [[origin["checksum"], origin["settings"], *origin.get("later_checksums", [])] for origin in origins]
     return {
         "search": "default search" if not settings["method"] and space in ("default", "self-trained") else None,
         "methods": listing(methods, 3),

@@ -36,6 +36,7 @@ LAST_UNSEALED_VERSION = 1
 DESCRIPTION, ARRAYS = "model.json", "model.npz"
 SCHEMAS: dict[str, Any] = {"table": TableSchema, "home": HomeSchema, "reviews": ReviewSchema}
 HOME_HEAD, AVERAGE_HEAD, OWN_HEAD, BLEND_HEAD = "home", "average", "own", "blend"
+OWN_FIELDS = ("method", "takes_sparse", "only_ranks")
 MIXING = ("source_share", "smoothing", "switch_cost")
 REMEDY = "`hdatune resume` refits it from the run's recorded candidates."
 
@@ -76,7 +77,7 @@ def _flatten(model: Any) -> tuple[dict[str, Any], Arrays]:
     from hdatune.models.own.parcel import Parcel  # late, as few models need it
 
     arrays["code"] = np.frombuffer(Parcel.of((head.unfitted, head.estimator)).to_bytes(), np.uint8)
-    return {"head": OWN_HEAD, **common, "method": head.method, "takes_sparse": head.takes_sparse}, arrays
+    return {"head": OWN_HEAD, **common, **{name: getattr(head, name) for name in OWN_FIELDS}}, arrays
 
 
 def _flatten_home(model: HomePredictor) -> tuple[dict[str, Any], Arrays]:
@@ -128,7 +129,8 @@ def _restore_head(description: dict[str, Any], arrays: Arrays) -> Head:
             f"The code of {description['method']} cannot be loaded here. {type(error).__name__}: {error}. "
             "It needs the libraries that it was searched with, in those versions, and any files that it reads."
         ) from error
-    return Delegate(description["method"], unfitted, fitted, len(description["classes"]), description["takes_sparse"])
+    fields = {name: description[name] for name in OWN_FIELDS if name in description}
+    return Delegate(unfitted=unfitted, estimator=fitted, n_classes=len(description["classes"]), **fields)
 
 
 def _own_methods(description: dict[str, Any]) -> list[str]:

@@ -41,8 +41,7 @@ def restore_own_methods(settings: dict[str, Any], resumed: ResumeOptions) -> dic
             folder = Path(origin["folder"] or "")
             method = find_method(origin["reference"], name, folder if folder.is_dir() else None)
         assert isinstance(method, OwnMethod)
-        _check_unchanged(name, method.origin, origin)
-        restored[name] = replace(method, name=name, origin=origin)
+        restored[name] = replace(method, name=name, origin=_continued(name, method.origin, origin))
     if strangers := [name for name in given if name not in planned]:
         raise InputError(
             f"The search in {resumed.run} has no method {listing(strangers)}. A new one needs a new search."
@@ -58,14 +57,23 @@ def is_trusted(settings: dict[str, Any] | None, resumed: ResumeOptions) -> bool:
     return all(isinstance(method_called(name, given), OwnMethod) for name in names)
 
 
-def _check_unchanged(name: str, now: dict[str, Any], then: dict[str, Any]) -> None:
+def _continued(name: str, now: dict[str, Any], then: dict[str, Any]) -> dict[str, Any]:
+    """Return the origin that the run has from now on, which remembers each later version of the code."""
     if changed := [f"{key}={old}" for key, old in then["settings"].items() if now["settings"].get(key) != old]:
         raise InputError(
             f"The search ran {name} with {listing(changed)}, which it no longer has, so the scores would not be of "
             "one method. Restore that, or start a new search."
         )
-    if now["checksum"] != then["checksum"]:
-        warnings.warn(
-            f"The code of {name} has changed since the search began. The candidates that ran before keep their scores.",
-            stacklevel=2,
-        )
+    if now["checksum"] == [then["checksum"], *then.get("later_checksums", [])][-1]:
+        return then
+    warnings.warn(
+        f"The code of {name} has changed since the search began. The candidates that ran before keep their scores.",
+        stacklevel=2,
+    )
+    return then | {"later_checksums": [*then.get("later_checksums", []), now["checksum"]]}
+
+
+def notes_on_changes(methods: dict[str, OwnMethod]) -> list[str]:
+    changed = [name for name, method in methods.items() if method.origin.get("later_checksums")]
+    note = f"The code of {listing(changed)} changed during this search, so its scores are not all of one version."
+    return [note] * bool(changed)

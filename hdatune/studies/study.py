@@ -17,7 +17,7 @@ from hdatune.models.own.method import OwnMethod
 from hdatune.runs.folder import RunFolder
 from hdatune.runs.kept import Contents
 from hdatune.runs.layout import DATA, OWN_METHODS, RESULT, SETTINGS, SIMILARITY_ORIGIN
-from hdatune.studies.own_methods import describe_own_methods, restore_own_methods
+from hdatune.studies.own_methods import describe_own_methods, notes_on_changes, restore_own_methods
 from hdatune.studies.settings import INPUTS, KEPT, describe_data, describe_origin
 from hdatune.tasks.label_similarity import LabelComparer, LabelSimilarity
 from hdatune.tasks.parts import Part
@@ -25,6 +25,7 @@ from hdatune.tasks.task import Task
 from hdatune.tuning.plan import Budget, control_id, extend_plan, make_plan, planned
 from hdatune.tuning.search_space import SearchSpace, read_search_space
 from hdatune.utils.options import as_list
+from searchspaces import BUILT_IN
 
 DEFAULT_MEMBERS = 4
 
@@ -63,7 +64,8 @@ class Study:
         simulated = self.task.simulation.notes() if self.task.simulation else []
         bare = [each.method for each in self.plan if each.method in self.own_methods and not each.space.dimensions]
         untuned = [f"No space has parameters for {listing(bare)}, so only the defaults are tried."] * bool(bare)
-        return self.task.notes + simulated + (self.similarity.notes if self.similarity else []) + dear + untuned
+        of_methods = dear + untuned + notes_on_changes(self.own_methods)
+        return self.task.notes + simulated + (self.similarity.notes if self.similarity else []) + of_methods
 
     @property
     def n_candidates(self) -> int:
@@ -169,7 +171,8 @@ def load_study(folder: RunFolder, resumed: ResumeOptions, for_its_data: bool = F
     if settings["splits"] < len(task.splits):
         task = _without_outer_folds(task)
     if resumed.candidates:
-        plan, unextended = extend_plan(plan, task, resumed.candidates), plan
+        is_named = bool(options.method) or options.space not in BUILT_IN
+        plan, unextended = extend_plan(plan, task, resumed.candidates, is_named), plan
         provenance["earlier_candidates"] += [settings["candidates"]] * (plan is not unextended)
     time_limit = resumed.time_limit or options.time_limit or math.inf
     return Study(

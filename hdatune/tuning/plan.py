@@ -68,7 +68,7 @@ class Budget:
 def make_plan(
     search: SearchSpace, kind: "Kind", task: Task, candidates: int | None, per_method: int | None = None
 ) -> list[Budget]:
-    """Share ``candidates`` among the searched methods, equally if they are named, and give each control a small search.
+    """Share ``candidates`` among the searched methods, equally if the user chose them, and give each control a few.
 
     The ``search`` is already adapted to the task.
     """
@@ -89,8 +89,8 @@ def make_plan(
     if per_method and _folds(task):
         plan = [replace(each, count=int(min(per_method, each.space.count()))) for each in plan]
     if candidates is not None and _folds(task):
-        weighed = [replace(each, count=1) for each in plan] if search.named else plan
-        plan = [each for each in _share(weighed, [0] * len(plan), candidates) if each.count]
+        shared = _share(plan, [0] * len(plan), candidates, equally=search.named or not search.built_in)
+        plan = [each for each in shared if each.count]
 
     if search.compares(task):
         names = [name for name in search.space.methods if not search.method(name).transfers and name not in searched]
@@ -124,7 +124,7 @@ def _affordable(search: SearchSpace, plan: list[Budget], task: Task) -> list[Bud
     return [each for each in plan if is_affordable(each, search.method(each.method))]
 
 
-def extend_plan(plan: list[Budget], task: Task, candidates: int) -> list[Budget]:
+def extend_plan(plan: list[Budget], task: Task, candidates: int, equally: bool) -> list[Budget]:
     """Raise the number of searched candidates to ``candidates``. The controls stay as they are."""
     searched = [each for each in plan if not each.is_control]
     present = sum(each.count for each in searched)
@@ -132,7 +132,7 @@ def extend_plan(plan: list[Budget], task: Task, candidates: int) -> list[Budget]
         return plan
     if candidates < present:
         raise InputError(f"--candidates is the new total, and this search has {present:,} already. Give more.")
-    grown = {each.method: each for each in _share(searched, [each.count for each in searched], candidates)}
+    grown = {each.method: each for each in _share(searched, [each.count for each in searched], candidates, equally)}
     if not _folds(task) or sum(each.count for each in grown.values()) == present:
         cause = "every point of its space is in it" if _folds(task) else "its labels allow no validation"
         raise InputError(f"This search cannot be extended: {cause}.")
@@ -196,10 +196,10 @@ def _with_sources(method: str, space: MethodSpace, n_sources: int) -> MethodSpac
     )
 
 
-def _share(plan: list[Budget], counts: list[int], candidates: int) -> list[Budget]:
-    """Raise ``counts`` to a sum of ``candidates``: one each, then in the plan's proportions, as far as spaces go."""
-    limits = [budget.space.count() for budget in plan]
+def _share(plan: list[Budget], counts: list[int], candidates: int, equally: bool) -> list[Budget]:
+    """Raise ``counts`` to a sum of ``candidates``: ``equally`` or in the plan's proportions, as far as spaces go."""
+    limits, weights = [budget.space.count() for budget in plan], [1 if equally else each.count for each in plan]
     for _ in range(int(min(candidates, sum(limits))) - sum(counts)):
         unfilled = (index for index, limit in enumerate(limits) if counts[index] < limit)
-        counts[min(unfilled, key=lambda index: counts[index] / plan[index].count)] += 1
+        counts[min(unfilled, key=lambda index: counts[index] / weights[index])] += 1
     return [replace(budget, count=count) for budget, count in zip(plan, counts, strict=True)]

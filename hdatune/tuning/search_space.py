@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -149,6 +150,13 @@ def read_search_space(written: str | os.PathLike[str] | Mapping[Any, Any], given
         raise InputError(
             f"The space '{written}' has nothing for {listing(absent)}; it has {listing(spaces)}. "
             "Name one of those, or use another space."
+        )
+    # A target-only method of hdatune's may be there for its control.
+    unused = [name for name in spaces if name not in named and (name in own or METHODS[name].transfers)]
+    if not built_in and unused and (bare := named.keys() - spaces):
+        warnings.warn(
+            f"The space has {listing(unused)}, but nothing for {listing(sorted(bare))}, which keeps its usual space.",
+            stacklevel=2,
         )
     offered = [name for name in spaces if built_in not in DEFAULT_SPACES or METHODS[name].default_on]
     searched = sorted(named or offered, key=precedence)

@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from hdatune.methods.base import SubsampleWarning, TransferClassifier
 from hdatune.methods.domain import UNLABELLED, Domain, Matrix
+from hdatune.metrics import needs_probabilities
 from hdatune.models.candidate import TARGET_ONLY, Candidate
 from hdatune.models.fitters.base import Fitter
 from hdatune.models.heads import Head
@@ -56,7 +57,8 @@ def fit_estimator(
 
     def fit(domain: Domain) -> Head:
         if isinstance(method, OwnMethod):
-            return method.fit(fitter.seed, params, domain, None if candidate.role == TARGET_ONLY else source())
+            fitted = method.fit(fitter.seed, params, domain, None if candidate.role == TARGET_ONLY else source())
+            return replace(fitted, only_ranks=needs_probabilities(fitter.metric))
         estimator = build()
         if isinstance(estimator, TransferClassifier):
             estimator.fit_domains(domain, None if candidate.role == TARGET_ONLY else source(), calibrate=False)

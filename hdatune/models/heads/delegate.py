@@ -19,6 +19,7 @@ class Delegate:
     """The fitted ``estimator`` of a ``method``, whose labels from 0 to ``n_classes`` − 1 are the target's.
 
     ``unfitted`` is the estimator before a candidate set its parameters, from which an update fits it again.
+    If it ``only_ranks``, as under ROC AUC, a threshold of its `predict` must not disturb the order of its scores.
     """
 
     method: str
@@ -26,9 +27,13 @@ class Delegate:
     estimator: Any
     n_classes: int
     takes_sparse: bool
+    only_ranks: bool = False
 
     def scores(self, X: Matrix) -> np.ndarray:
-        """Return log-probabilities, decision values or else votes. What `predict` names always comes first."""
+        """Return log-probabilities, decision values or else votes. What `predict` names is raised to the top.
+
+        Rows that are raised keep their order, so a threshold between two classes leaves the ROC AUC as it is.
+        """
         X = X if self.takes_sparse else dense(X)
         with seeded(0), foreign_code():
             scores, predicted = self._own_scores(X), self._predicted(X)
@@ -40,9 +45,12 @@ class Delegate:
                     "predict_proba, so that the best of those can be taken."
                 )
             return np.log(np.eye(self.n_classes)[predicted] + VOTE_FLOOR)
+        if self.only_ranks:
+            return scores
         overruled = rows[scores[rows].argmax(axis=1) != predicted[rows]]
         best = scores[overruled].max(axis=1)
-        scores[overruled, predicted[overruled]] = best + 1e-6 * (1 + np.abs(best))
+        gap = best - scores[overruled, predicted[overruled]]
+        scores[overruled, predicted[overruled]] = best + 1e-6 * (1 + np.abs(best)) / (1 + gap)
         return scores
 
     def _predicted(self, X: Matrix) -> np.ndarray:

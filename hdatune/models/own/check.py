@@ -18,7 +18,7 @@ from hdatune.models.own.method import OwnMethod, numbered_like, source_keyword
 from hdatune.utils.foreign_code import MethodError, foreign_code
 
 ROWS, LABELLED_ROWS, TARGET_WIDTH, SOURCE_WIDTH = 40, 12, 12, 15
-LEAST_ACCURACY = 0.6
+LEAST_ACCURACY, MOST_OVERRULED = 0.6, 0.25
 
 
 def check_method(method: Any) -> None:
@@ -150,6 +150,9 @@ def _doubts(method: OwnMethod) -> Iterator[str]:
     scores = head.scores(target.X)
     if (accuracy := np.mean(scores.argmax(axis=1) == np.arange(len(scores)) % 3)) < LEAST_ACCURACY:
         yield f"is right on only {accuracy:.0%} of the rows of three classes that lie far apart."
+    favoured = replace(head, only_ranks=True).scores(target.X).argmax(axis=1)
+    if (share := np.mean(favoured != scores.argmax(axis=1))) > MOST_OVERRULED:
+        yield f"predicts another class than it scores highest in {share:.0%} of the rows. Check the sign of its scores."
     if not method.transfers:
         yield "has no parameter `source` in its fit, so it is a target-only method, and gets the labelled rows alone."
     elif np.array_equal(scores, _fitted(method, target, _source("cab", seed=1)).scores(target.X)):

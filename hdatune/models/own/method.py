@@ -94,15 +94,20 @@ class OwnMethod(Method):
             default_space=MethodSpace({}),
             origin=origin,
         )
-        return method._with_space(getattr(estimator, "search_space", None) or {})
+        defaults = signature(type(estimator)).parameters
+        changed = (
+            key for key in defaults if key in settings and _as_text(defaults[key].default) != _as_text(settings[key])
+        )
+        chosen = {method.parameter_name(key): settings[key] for key in changed}
+        return method._with_space(getattr(estimator, "search_space", None) or {}, chosen)
 
-    def _with_space(self, written: Any) -> "OwnMethod":
+    def _with_space(self, written: Any, chosen: dict[str, Any]) -> "OwnMethod":
         try:
             space = load_space({"methods": {self.name: written}}).methods[self.name]
         except SpaceError as error:
             raise InputError(f"In the search_space of {self.name}: {error}") from None
         self.check(space := self.spelt(space))
-        return replace(self, default_space=space)
+        return replace(self, default_space=_without(space, chosen))
 
     def parameter_name(self, written: str) -> str:
         """A space may say `lambda` for ``lambda_``, as it does for our methods."""
@@ -136,6 +141,17 @@ class OwnMethod(Method):
         with foreign_code("The fitted estimator cannot be pickled, so it could not be saved. "):
             cloudpickle.dumps(estimator)
         return Delegate(self.name, self.build.unfitted, estimator, len(target.classes), takes_sparse)
+
+
+def _without(space: MethodSpace, chosen: dict[str, Any]) -> MethodSpace:
+    """Leave out the parameters that an instance has ``chosen``, and those that do not apply with its choices."""
+    kept: dict[str, Dimension] = {}
+    for name, dimension in space.dimensions.items():
+        conditions = dimension.when.items()
+        can_apply = all(chosen[each] in allowed if each in chosen else each in kept for each, allowed in conditions)
+        if can_apply and name not in chosen:
+            kept[name] = Dimension(dimension.values, {each: allowed for each, allowed in conditions if each in kept})
+    return MethodSpace(kept)
 
 
 def source_keyword(estimator: Any) -> str | None:

@@ -35,6 +35,11 @@ class Searched(Flawed):
     search_space = {"power": [1, 2]}  # noqa: RUF012
 
 
+class Contrary(Searched):
+    def predict(self, X):
+        return self.predict_proba(X).argmin(axis=1)
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_sound_method_passes():
     check_method(Searched)
@@ -73,6 +78,7 @@ def test_the_ends_of_its_space_are_tried():
         (Searched("no source"), "same scores with another source"),
         (Searched("no source"), "same scores whatever its power"),
         (Searched("far"), "is right on only 0%"),
+        (Contrary, "predicts another class than it scores highest in 100%"),
         (LogisticRegression, "is a target-only method"),
         (SCP, "has no `search_space`"),
     ],

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import BaggingClassifier, RandomForestClassifier
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -19,6 +19,7 @@ from sklearn.preprocessing import StandardScaler
 
 import hdatune
 from hdatune import InputError, TransferClassifier, load_run, resume, search
+from hdatune.comparisons.records import Record
 from hdatune.models.own.finding import find_method
 from hdatune.tuning.search_space import read_search_space
 from tests import own_methods, simulated
@@ -209,8 +210,11 @@ def test_code_that_has_changed_is_no_secret(run):
     with pytest.raises(InputError, match="restart Python"):
         search(method="my_file:Mine", **DATA)
     own_methods.forget()
+    before = Record.read(Path("run")).entries[0].variant["code"]
     with pytest.warns(UserWarning, match="code of my_file:Mine has changed"):
         resume("run", candidates=4, trust=True, progress=False)
+    assert any("changed during this search" in note for note in load_run("run").result["notes"])
+    assert Record.read(Path("run")).entries[0].variant["code"] != before
 
 
 def test_what_tells_two_versions_of_a_method_apart():
@@ -384,3 +388,41 @@ def test_what_is_no_method_is_refused_before_the_search(method, expected, no_sea
 def test_a_misspelt_parameter_is_refused(no_search):
     with pytest.raises(InputError, match=r"'sharpnes' of my_file:Mine. Did you mean 'sharpness'\?"):
         search(method="my_file:Mine", space={"sharpnes": 1}, **DATA)
+
+
+class Shifted(RidgeClassifier):
+    def predict(self, X):
+        scores = self.decision_function(X)
+        return np.where(scores > 0.6, 1, 0) if scores.ndim == 1 else (scores + np.eye(3)[0]).argmax(axis=1)
+
+
+@pytest.mark.parametrize(("classes", "metric"), [(["a", "b"], "accuracy"), (["a", "b", "c"], "roc_auc")])
+def test_a_threshold_in_predict_leaves_the_roc_auc_alone(classes, metric):
+    def scores(method):
+        run = search(target=site(0, 120, classes=classes), method=method, metric=metric, progress=False)
+        return load_run(run.path, trust=True).score(site(1, 300, classes=classes))
+
+    plain, shifted = scores(RidgeClassifier), scores(Shifted)
+    assert shifted["roc_auc"] == pytest.approx(plain["roc_auc"], abs=1e-9)
+    assert (shifted["accuracy"] == plain["accuracy"]) == (metric == "roc_auc")
+
+
+def test_a_classs_space_does_not_vary_what_an_instance_has_changed():
+    class Tunable(LogisticRegression):
+        search_space = {  # noqa: RUF012
+            "fit_intercept": {"choice": [True, False]},
+            "intercept_scaling": {"uniform": [1, 2], "when": {"fit_intercept": True}},
+            "C": {"loguniform": [0.1, 10]},
+        }
+
+    def varied(method):
+        return set(find_method(method).default_space.dimensions)
+
+    assert varied(Tunable) == varied(Tunable()) == {"fit_intercept", "intercept_scaling", "C"}
+    assert varied(Tunable(C=5)) == {"fit_intercept", "intercept_scaling"}
+    assert varied(Tunable(fit_intercept=False)) == {"C"}
+
+
+def test_a_space_that_is_for_another_method_is_warned_of():
+    with pytest.warns(UserWarning, match="The space has scp-ova, but nothing for scp-ecoc"):
+        read_search_space({"methods": {"scp-ova": {"beta": [7, 8]}}}, ["scp-ecoc"])
