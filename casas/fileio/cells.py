@@ -21,12 +21,16 @@ CELLS_AT_ONCE = 2**18
 
 
 class Cells(NamedTuple):
-    """``frame`` has trimmed text, and is indexed by line number. ``remarks`` are lines left out below it."""
+    """``frame`` has trimmed text, and is indexed by line number.
+
+    ``remarks`` are lines left out below it, and ``empty`` those left out within it, which have only empty cells.
+    """
 
     file: File
     frame: pd.DataFrame
     separator: str
     remarks: list[int]
+    empty: list[int]
 
 
 def read_cells(path: File, expected: Sequence[str], check_shape: Callable[[File, tuple[int, int]], None]) -> Cells:
@@ -37,10 +41,10 @@ def read_cells(path: File, expected: Sequence[str], check_shape: Callable[[File,
     wanted = set(map(fold_name, expected))
     file, opening, n_lines = scan_file(path, lambda lines: wanted <= set(likeliest_header(lines, wanted).names))
     header = likeliest_header(opening, wanted)
-    above = header.line - 1
+    above, empty = header.line - 1, list[int]()
     with open_text(file) as text:
         reader = csv.reader(islice(text, above, None), delimiter=header.separator, skipinitialspace=True, strict=True)
-        rows = ((above + reader.line_num, row) for row in reader if any(map(str.strip, row)))
+        rows = _filled(((above + reader.line_num, row) for row in reader), empty)
         try:
             if (first := next(rows, None)) is None:
                 raise LogError(f"{file} is empty.")
@@ -52,7 +56,18 @@ def read_cells(path: File, expected: Sequence[str], check_shape: Callable[[File,
                 f"on or above line {above + reader.line_num}."
             ) from None
     remarks = _remarks_below(frame)
-    return Cells(file, frame.iloc[: len(frame) - len(remarks)] if remarks else frame, header.separator, remarks)
+    frame = frame.iloc[: len(frame) - len(remarks)] if remarks else frame
+    within = [line for line in empty if len(frame) and frame.index[0] < line < frame.index[-1]]
+    return Cells(file, frame, header.separator, remarks, within)
+
+
+def _filled(rows: Iterator[tuple[int, list[str]]], empty: list[int]) -> Iterator[tuple[int, list[str]]]:
+    """Add to ``empty`` the lines that have cells, but nothing in them. A blank line has none."""
+    for line, row in rows:
+        if any(map(str.strip, row)):
+            yield line, row
+        elif row:
+            empty.append(line)
 
 
 def _frame(names: list[str], rows: Iterator[tuple[int, list[str]]], file: str) -> pd.DataFrame:

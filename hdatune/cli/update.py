@@ -39,8 +39,10 @@ def update(
     elif result == before:
         print_paragraph(f"The run in {run} is unchanged.")
     else:
-        for note in (note for note in result["notes"][:-1] if note not in before["notes"]):
+        for note in (note for note in result["notes"][:-1] if note not in before["notes"] + result["warnings"]):
             print_paragraph(f"Note: {note}")
         names = listing(result["update"]["classes"], 100)
         print_paragraph(f"The model in {run} is fitted again. Its labels are: {names}.")
         print_paragraph(f"{result['notes'][-1]} Open {run / REPORT} for its report.")
+        for warning in result["warnings"]:
+            print_paragraph(f"\nWarning: {warning}", "bold")

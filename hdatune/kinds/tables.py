@@ -98,7 +98,9 @@ class Tables(Kind):
                 )
         if len(shown) and (borrowed := [name for name in finalists.model.classes if name not in shown]):
             notes.append(
-                f"These classes have no labelled target row, so only a source has shown them: {listing(borrowed)}."
+                f"These classes have no labelled target row, so only a source has shown them: {listing(borrowed)}. "
+                "If the target's labels cover them, as 1 may cover the grades 1 to 4, take them to those in the file "
+                "of `hdatune tables map`. Otherwise they take a share of each probability."
             )
         return notes
 

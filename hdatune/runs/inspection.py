@@ -42,13 +42,13 @@ def inspect_model(task: Task, model: Model, result: dict[str, Any]) -> tuple[dic
                 one_class + warnings,
                 Profile.of(rows.features(training), columns, expected, usual_spread),
             )
-            notes = [*notes, *(f"In the target, {each}" for each in far_values(columns, fences_of(profile), rows))]
+            notes = [*(f"In the target, {each}" for each in far_values(columns, fences_of(profile), rows)), *notes]
             cells = SPARSE_CELLS if is_sparse(rows.matrix) else DENSE_CELLS
             count = int(np.clip(cells // rows.matrix.shape[1], FEWEST_EXPLAINED, EXPLAINED_ROWS))
             try:
                 listed = _columns_that_matter(model, columns, profile, rows, _sample(training, count))
             except MethodError as error:
-                notes = [*notes, f"The method fails on rows with other values, so its columns are not ranked. {error}"]
+                notes = [f"The method fails on rows with other values, so its columns are not ranked. {error}", *notes]
     described = None if profile is None else profile.describe()
     return result | {"columns": listed, "warnings": warnings, "notes": warnings + notes}, described
 

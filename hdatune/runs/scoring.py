@@ -30,6 +30,7 @@ from hdatune.metrics import (
 )
 from hdatune.models.predictor import Model
 from hdatune.runs import layout
+from hdatune.runs.known_people import acquaintance
 from hdatune.tasks.datasets.review_schema import SENTIMENT
 from hdatune.tasks.homes.logs import spilt_days
 from hdatune.tasks.homes.minutes import Minutes
@@ -38,10 +39,11 @@ from hdatune.tasks.homes.schema import HomeSchema
 from hdatune.tasks.homes.silences import NO_EVIDENCE
 from hdatune.tasks.homes.splits import DAYS_AS_UNITS, blocks
 from hdatune.tasks.reading import read_text, reading_files
-from hdatune.tasks.tables.labels import read_labels
+from hdatune.tasks.tables.labels import open_scored, read_labels
 from hdatune.tasks.tables.matching.labels import match_labels
 from hdatune.tasks.tables.matching.matches import RENUMBERED
 from hdatune.tasks.tables.schema import TableSchema
+from hdatune.tasks.tables.table import Table
 from hdatune.tasks.task import HeldOut, Rows, Schema
 from hdatune.utils.options import as_list
 from hdatune.utils.storage import read_versioned
@@ -58,7 +60,8 @@ def score_run(
     options = FileOptions(**usual | given)
     with reading_files(options.encoding):
         rows = schema.read(data, options)
-        truth = _true_labels(schema, rows, data, activities, options)
+        table = open_scored(data, schema, options) if isinstance(schema, TableSchema) else None
+        truth = _true_labels(schema, rows, data, table, activities, options)
     if "learnt_from" in result:
         is_learnt, notes = was_learnt(result["learnt_from"], rows), list[str]()
     else:
@@ -66,11 +69,34 @@ def score_run(
     if isinstance(schema, TableSchema):
         truth, of_labels = _in_the_models_words(truth, model.classes.tolist(), result.get("borrowed", []))
         notes += of_labels
-    scores = _measure(model, schema, rows, truth, is_learnt, result["metric"])
+    groups = None
+    if table and "learnt_from" in result:
+        column = settings.get("group_column")
+        is_known, groups, of_people = acquaintance(run, column, result["learnt_from"], table, is_learnt)
+        truth, of_groups = _without_known_groups(truth, is_known & ~is_learnt, is_learnt, column)
+        notes += of_groups + of_people
+    scores = _measure(model, schema, rows, truth, is_learnt, groups, result["metric"])
     return scores | {"notes": notes + scores["notes"]}
 
 
-def _true_labels(schema: Schema, rows: Rows, data: Any, activities: Any, options: FileOptions) -> np.ndarray:
+def _without_known_groups(
+    truth: np.ndarray, is_known: np.ndarray, is_learnt: np.ndarray, column: str | None
+) -> tuple[np.ndarray, list[str]]:
+    """Take the labels from further rows of the groups that the model learnt from."""
+    if not (count := (is_known & pd.notna(truth)).sum()):
+        return truth, []
+    known = f"are of a '{excerpt(column)}' that the model learnt from"
+    if not (pd.notna(truth) & ~is_known & ~is_learnt).any():
+        raise InputError(
+            f"All the new labelled rows {known}, so their score would not hold for anyone new. Give rows of others, "
+            "or remove that column to score these all the same."
+        )
+    return np.where(is_known, np.array(None), truth), [f"{count:,} further rows {known}, so those are left out."]
+
+
+def _true_labels(
+    schema: Schema, rows: Rows, data: Any, table: Table | None, activities: Any, options: FileOptions
+) -> np.ndarray:
     """Return the label of each of the ``rows``, which were read from ``data``, or None."""
     if isinstance(schema, HomeSchema):
         assert isinstance(rows, Minutes)
@@ -88,7 +114,7 @@ def _true_labels(schema: Schema, rows: Rows, data: Any, activities: Any, options
     if activities:
         raise InputError("--activities goes with homes, not with tables. Leave it out.")
     if isinstance(schema, TableSchema):
-        return read_labels(data, schema, options)
+        return read_labels(data, table, options)
     lines = (line for line in read_text(data).split("\n") if line.strip(" \t\r"))
     return np.array([next(iter(line.partition(SENTIMENT)[2].split()), None) for line in lines], dtype=object)
 
@@ -129,7 +155,13 @@ def _learnt_by_release(
 
 
 def _measure(
-    model: Model, schema: Schema, rows: Rows, truth: np.ndarray, is_learnt: np.ndarray, metric: str
+    model: Model,
+    schema: Schema,
+    rows: Rows,
+    truth: np.ndarray,
+    is_learnt: np.ndarray,
+    groups: np.ndarray | None,
+    metric: str,
 ) -> dict[str, Any]:
     noun, is_labelled = "minutes" if isinstance(rows, Minutes) else "rows", pd.notna(truth)
     which, left_out = np.flatnonzero(is_labelled & ~is_learnt), int((is_labelled & is_learnt).sum())
@@ -155,7 +187,8 @@ def _measure(
         if silent := int((guess == NO_EVIDENCE).sum()):
             notes.append(f"The sensors give no evidence in {silent:,} of the scored minutes, which count as errors.")
     else:
-        (guess, _, chances), units = model.predict_with_probabilities(rows, which), which
+        guess, _, chances = model.predict_with_probabilities(rows, which)
+        units = which if groups is None else groups[which]
     guesses: dict[str, Guess] = {
         name: Probabilities(chances, model.classes) if needs_probabilities(name) else guess
         for name in METRIC_NAMES

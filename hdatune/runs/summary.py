@@ -72,9 +72,9 @@ def summarise(result: dict[str, Any]) -> Summary:
         else "chosen on validation, whose best scores are optimistic."
     )
     if result["validation"] is not None and result["margin"] >= 0.01 and head_start(result["method"]):
-        lead = f"{100 * result['margin']:.0f} points"
+        lead = f"{100 * result['margin'] * head_start(result['method']):.0f} points"
         few, kept = ("days", "the home model") if result["kind"] == "homes" else ("labels", result["method"])
-        model += f" On so few {few} that is noisy, so {kept}'s defaults stay unless others lead by {lead} or more."
+        model += f" On so few {few} that is noisy, so {kept} has a head start of {lead}."
     if result["test"] is not None:
         mean = f", the mean of {n_folds} folds that each chose their own model" if n_folds > 1 else ""
         model += f" Test {metric} is {percent(result['test'])}% and error {percent(result['test_error'])}%{mean}."

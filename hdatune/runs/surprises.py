@@ -156,12 +156,16 @@ def _gaps(columns: NamedColumns, profile: Profile, X: Matrix) -> Iterator[tuple[
     for at, (spread, column) in enumerate(zip(profile.numbers, numbers, strict=True)):
         if spread and spread.below and len(values := np.sort(column[~np.isnan(column)])):
             below = values.searchsorted(spread.cuts) / len(values)
-            cut = int(np.abs(below - spread.below).argmax())
+            # Between two codes lie several cuts, of which the central one reads best.
+            off_centre = np.abs(np.array(spread.cuts) - (spread.low + spread.high) / 2)
+            cut = int(np.lexsort((off_centre, -np.abs(below - spread.below)))[0])
             words = _change(excerpt(columns.name(at)), spread, values, cut, below[cut])
             yield abs(below[cut] - spread.below[cut]), 1 / len(values) + 1 / spread.count, words
-    for at, (usual, shares) in enumerate(zip(profile.categories, category_shares(X, columns), strict=True)):
+    for at, pair in enumerate(zip(profile.categories, category_shares(X, columns), strict=True)):
+        usual, shares = (np.append(max(1 - sum(each), 0), each) for each in pair)
         most, name = int(np.abs(shares - usual).argmax()), excerpt(columns.name(columns.n_numbers + at))
-        words = f"'{name}' is '{excerpt(columns.categories[at][most])}' in {shares[most]:.0%}, not {usual[most]:.0%}"
+        value = f"'{excerpt(columns.categories[at][most - 1])}'" if most else "missing or unknown"
+        words = f"'{name}' is {value} in {shares[most]:.0%}, not {usual[most]:.0%}"
         yield abs(shares[most] - usual[most]), 1 / X.shape[0] + 1 / profile.rows, words
 
 
@@ -175,8 +179,7 @@ def _change(name: str, spread: Spread, values: np.ndarray, cut: int, below: floa
         return f"'{name}' is about {factor:.3g} times its usual size, so it may be in another unit"
     if abs(middle - spread.middle) > (spread.means[-1] - spread.means[0]) / 10 and len(spread.below) > 5:
         return f"'{name}' is typically {middle:.4g}, not {spread.middle:.4g}"
-    level = max(values[values < spread.cuts[cut]], default=spread.cuts[cut])  # for codes, one that occurs
-    return f"'{name}' is above {level:.4g} in {1 - below:.0%}, not {1 - spread.below[cut]:.0%}"
+    return f"'{name}' is above {spread.cuts[cut]:.4g} in {1 - below:.0%}, not {1 - spread.below[cut]:.0%}"
 
 
 def _one_class(model: Model, profile: Profile, labels: np.ndarray) -> list[str]:

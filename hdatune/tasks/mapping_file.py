@@ -114,6 +114,8 @@ def by_source(mappings: Iterable[M], names: Sequence[str]) -> dict[int, M]:
             raise InputError(
                 f"{mapping.path} is for the source '{mapping.source}', which must be the name of exactly one source. "
                 f"The sources are: {', '.join(names) or 'none'}."
+                + " Rename their files, so that they differ before the first dot."
+                * (len(numbers) > 1)
             )
         if numbers[0] in found:
             raise InputError(f"{mapping.path} and {found[numbers[0]].path} are for the same source. Give one of them.")

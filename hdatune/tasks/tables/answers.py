@@ -41,7 +41,7 @@ def blank_rows(target: LabelledTable, rows: np.ndarray) -> pd.DataFrame:
 
 
 def read_answers(data: Any, target: LabelledTable, options: FileOptions, known: Iterable[str] = ()) -> pd.DataFrame:
-    """Return each answer's row number and label. An empty label means "I don't know", if its row has a number."""
+    """Return each answer's row number and label. An empty one, or a "?" that is no class, means "I don't know"."""
     number, given = row_column(target), answers_input(data)
     if isinstance(given, pd.DataFrame):
         if given.empty and {number, target.label_column} <= set(given):
@@ -55,10 +55,12 @@ def read_answers(data: Any, target: LabelledTable, options: FileOptions, known: 
     check_single_values(table, column)
     written = [plain_value(cell) for cell in table.cells[column]]
     labels = ["" if each is None else str(each) for each in written]
+    known = [*target.labels.classes, *known]
+    labels = [label if label.strip("?") or label in known else "" for label in labels]
     if options.unlabelled is not None:
         marks = find_names(labels, [str(options.unlabelled)])
         labels = ["" if mark else label for label, mark in zip(labels, marks, strict=True)]
-    names = spelt_as(labels, [*target.labels.classes, *known])
+    names = spelt_as(labels, known)
     if not table.find([number])[0]:
         table, names = replace(table, cells=table.cells[names != ""]), names[names != ""]
     rows = _find_rows(table, target, options.decimal or target.schema.decimal)

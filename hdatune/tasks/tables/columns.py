@@ -1,6 +1,7 @@
 """Which of a table's columns are numbers, categories or ids, and the features that they give."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -75,7 +76,7 @@ def find_features(
     remedy = " If the column holds codes or ids, name it with --category or --id-column."
     numeric = [name for name in kept if name in values]
     matrix = numbers.matrix(numeric, remedy)
-    notes += _missing_note(table, matrix, numeric)
+    notes += _missing_notes(table, matrix, numeric, {name: texts[name] for name in categories})
     moments = _moments(matrix) if any(len(known) > FEW_CATEGORIES for known in categories.values()) else None
     features, _ = _joined(table, matrix, categories, map(texts.get, categories), moments)
     return Features(features, matrix, kept, categories, moments, notes, numbers.shows_commas)
@@ -96,20 +97,23 @@ def read_features(
     notes = [f"{table.name}: the model does not know these categories: {listing(unseen)}."] * bool(unseen)
     empty = [name for name, is_empty in zip(numeric, np.isnan(matrix).all(axis=0), strict=True) if is_empty]
     empty += [name for name, own in texts.items() if own.isna().all()]
-    gaps = _missing_note(table, matrix, numeric)
+    gaps = _missing_notes(table, matrix, numeric, texts)
     # In a single row, an empty column is only a gap.
     if empty and len(matrix) > 1:
-        lead = gaps[0] if gaps else f"{table.name}: missing categories."
-        gaps = [f"{lead} These columns are empty in every row, so the predictions go without them: {listing(empty)}."]
+        gaps[-1] += f" These columns are empty in every row, so the predictions go without them: {listing(empty)}."
     return Features(features, matrix, columns, categories, moments, gaps + notes)
 
 
-def _missing_note(table: Table, matrix: np.ndarray, names: list[str]) -> list[str]:
-    counts = np.isnan(matrix).sum(axis=0)
-    most_first = [f"{counts[at]:,} in {names[at]}" for at in np.argsort(-counts, kind="stable") if counts[at]]
-    return [f"{table.name}: missing numbers, each taken as its column's mean: {listing(most_first)}."] * bool(
-        most_first
-    )
+def _missing_notes(table: Table, numbers: np.ndarray, names: list[str], texts: dict[str, pd.Series]) -> list[str]:
+    gaps = {
+        "numbers, each taken as its column's mean": dict(zip(names, np.isnan(numbers).sum(axis=0), strict=True)),
+        "categories, each taken as none of its column's": {name: own.isna().sum() for name, own in texts.items()},
+    }
+    notes = []
+    for what, counts in gaps.items():
+        if most_first := [f"{count:,} in {name}" for name, count in Counter(counts).most_common() if count]:
+            notes.append(f"{table.name}: missing {what}: {listing(most_first)}.")
+    return notes
 
 
 def is_id_name(name: str) -> bool:

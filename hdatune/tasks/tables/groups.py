@@ -40,8 +40,12 @@ def read_groups(cells: pd.Series, where: str) -> tuple[np.ndarray, list[str]]:
             "Add rows of other groups, or name another column with --group-column."
         )
     count = (groups < 0).sum()
-    groups[groups < 0] = groups.max() + 1 + np.arange(count)
-    return groups, [f"{where}: rows without a '{column}', each taken as a group by itself: {count:,}."] * bool(count)
+    note = f"{where}: rows without a '{column}', each taken as a group by itself: {count:,}."
+    return with_empty_cells_apart(groups), [note] * bool(count)
+
+
+def with_empty_cells_apart(groups: np.ndarray) -> np.ndarray:
+    return np.where(groups < 0, groups.max() + np.cumsum(groups < 0), groups)
 
 
 def note_repeated_ids(cells: pd.DataFrame, ids: list[str], amounts: set[str], codes: np.ndarray) -> list[str]:

@@ -57,8 +57,9 @@ def _read(data: Path | pd.DataFrame, role: str, expected: Sequence[str], keeps_i
         table = Table(str(data), cells, "row", notes=notes)
         table = _with_index(table) if keeps_index else table
         return replace(table, cells=table.cells.set_axis(range(1, len(cells) + 1)))
-    file, cells, separator, remarks = read_cells(data, expected)
+    file, cells, separator, remarks, empty = read_cells(data, expected)
     notes = [f"{file}: these lines below the table are skipped: {listing(remarks)}."] if remarks else []
+    notes += [f"{file}: these lines between the rows are skipped, as empty: {listing(empty)}."] * bool(empty)
     return Table(str(data), cells, "line", separator, notes)
 
 

@@ -1,6 +1,7 @@
 """The warnings of a search and of `predict`, and the forms in which `predict` takes rows."""
 
 import json
+import re
 import warnings
 from pathlib import Path
 
@@ -169,3 +170,26 @@ def test_a_slip_in_the_target_is_named_and_does_not_become_usual():
     assert [note.split("'")[1] for note in run.result["notes"] if "far outside" in note] == ["age", "pulse"]
     with pytest.warns(UserWarning, match="'age' is far outside"):
         run.predict(target[50:51])
+
+
+def test_the_shares_that_a_warning_of_drift_gives_are_true():
+    def with_dose(table, factor):
+        return table.assign(dose=factor * np.where(np.arange(len(table)) % 3, 0, 1 + np.arange(len(table)) % 4))
+
+    target, new = with_dose(people(0, 400), 1), with_dose(people(1, 300), 10)
+    text = warned(searched(target), new)[-1]
+    level, *shares = map(float, re.search(r"'dose' is above ([\d.]+) in (\d+)%, not (\d+)%", text).groups())
+    assert shares == [round(100 * (each["dose"] > level).mean()) for each in (new, target)]
+
+
+def test_missing_categories_are_warned_of(run):
+    (text,) = warned(run, {"age": 50, "height": 170, "income": 0, "sex": None})
+    assert "missing categories, each taken as none of its column's: 1 in sex." in text
+    new = people(1, 200)
+    assert "'sex' is missing or unknown in 90%, not 0%" in warned(run, new.assign(sex=new["sex"][:20]))[-1]
+
+
+def test_an_empty_row_that_would_shift_the_predictions_is_warned_of(run):
+    header, *rows = people(1, 3).to_csv(index=False).splitlines()
+    Path("gap.csv").write_text("\n".join([header, rows[0], "", rows[1], ",,,,", rows[2], ",,,,"]))
+    assert warned(run, "gap.csv") == ["gap.csv: these lines between the rows are skipped, as empty: 5."]

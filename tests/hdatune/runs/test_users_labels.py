@@ -47,3 +47,12 @@ def test_input_that_cannot_be_scored_or_predicted_is_explained():
             run.predict(rows)
     with pytest.warns(UserWarning, match=r"empty in every row, .*: age, ecg\."):
         run.predict(TARGET.assign(age=np.nan, ecg=None))
+
+
+def test_a_question_mark_is_no_answer(cli):
+    run = start()
+    asked = hdatune.ask(run, count=12)
+    asked.assign(label=["healthy"] * 10 + ["?", "??"]).to_csv("answers.csv", index=False)
+    done = cli("update", run.path, "--answers", "answers.csv")
+    assert hdatune.load_run(run.path).result["update"]["classes"] == ["disease", "healthy"]
+    assert "before 10 answers" in " ".join(done.out.split()).partition("is fitted again")[2]

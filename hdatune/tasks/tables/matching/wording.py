@@ -53,7 +53,7 @@ def labels_complaint(matching: Matching, source: str) -> str:
     relation = "are numbered differently from" if is_renumbered else "are not"
     return (
         f"The columns shared with the {source} cannot be used as such, since its labels ({ours}) {relation} the "
-        f"target's ({theirs}). Match each in the file of `hdatune tables map`, and give that to --mapping."
+        f"target's ({theirs}). Match each in the file of `hdatune tables map`, and search with that as --mapping."
     )
 
 
