@@ -17,7 +17,7 @@ from hdatune.webdistance.words import tokens
 Words = tuple[str, ...]
 
 # A hyphen is a sign only before a number or at the end, as in -1 and A-.
-NUMBER_OR_SIGN = re.compile(r"(\d+(?:\.\d+)?|[<>]=?|\+|(?<!\w)-(?=\d)|(?<=\w)-$)")
+NUMBER_OR_SIGN = re.compile(r"(\d+(?:\.\d+)?|[<>]=?|\+|(?<!\w)-(?=\d)|(?:(?<=\w)|(?<=\w ))-$)")
 BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 # What brackets hold may be a unit that we do not know, or a legend such as 1=yes.
 NO_DESCRIPTION = re.compile(r".*[/=°$€£¥^].*|\W*")

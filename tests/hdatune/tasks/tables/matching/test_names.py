@@ -77,3 +77,7 @@ def test_labels(ours, theirs, expected, is_doubted):
     matches = match_labels(ours.split("|"), [*filter(None, theirs.split("|"))])
     assert "|".join(match.target for match in matches) == expected
     assert any(match.doubt for match in matches) == is_doubted
+
+
+def test_a_final_sign_may_follow_a_space():
+    assert match_values(["HER2+", "HER2-"], ["her2 -", "her2 +"]) == {"HER2+": "her2 +", "HER2-": "her2 -"}
