@@ -10,6 +10,7 @@ import pandas as pd
 from hdatune.errors import excerpt
 from hdatune.evaluation.learnt import was_learnt
 from hdatune.runs.kept import Contents
+from hdatune.tasks.tables.answers import lasting_keys
 from hdatune.tasks.tables.groups import group_numbers, with_empty_cells_apart
 from hdatune.tasks.tables.labelled import read_labelled
 from hdatune.tasks.tables.table import Table
@@ -66,6 +67,4 @@ def _learnt_cells(run: Path, learnt: dict[str, Any]) -> Table | None:
 
 
 def _are_among(cells: pd.Series, known: pd.Series) -> np.ndarray:
-    numbers = group_numbers(pd.concat([cells.astype(object), known.astype(object)]))
-    own = numbers[: len(cells)]
-    return (own >= 0) & np.isin(own, numbers[len(cells) :])
+    return pd.Index(lasting_keys(cells)).isin({*lasting_keys(known)} - {""})

@@ -69,9 +69,8 @@ def score_run(
     if isinstance(schema, TableSchema):
         truth, of_labels = _in_the_models_words(truth, model.classes.tolist(), result.get("borrowed", []))
         notes += of_labels
-    groups = None
-    if table and "learnt_from" in result:
-        column = settings.get("group_column")
+    groups, column = None, settings.get("group_column")
+    if table and "learnt_from" in result and (column or getattr(schema, "id_columns", None)):
         is_known, groups, of_people = acquaintance(run, column, result["learnt_from"], table, is_learnt)
         truth, of_groups = _without_known_groups(truth, is_known & ~is_learnt, is_learnt, column)
         notes += of_groups + of_people

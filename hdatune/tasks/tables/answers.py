@@ -113,7 +113,7 @@ class Comparison:
         self.places = [place for place, name in enumerate(numeric) if name in self.columns]
         self.given = Numbers.read(table, [self.columns[numeric[place]] for place in self.places], decimal).values.T
         self.texts = [
-            (_keys(table.cells[self.columns[name]]), _keys(cells[name]))
+            (lasting_keys(table.cells[self.columns[name]]), lasting_keys(cells[name]))
             for name in worded
             if name in self.columns and cells is not None
         ]
@@ -135,7 +135,7 @@ class Comparison:
         return len(pd.DataFrame(dense(self.features[rows])).drop_duplicates()) == 1
 
 
-def _keys(cells: pd.Series) -> np.ndarray:
+def lasting_keys(cells: pd.Series) -> np.ndarray:
     """A spreadsheet drops a code's leading zeros, and rewrites a number's last ones."""
 
     def key(cell: Any) -> str:

@@ -24,7 +24,8 @@ def searched(target, **options):
 def test_their_rows_are_left_out_and_the_others_count_by_group():
     target = visits(range(30), 0)
     target.loc[target["patient"] >= 20, "label"] = None
-    run = searched(target, group_column="patient")
+    # A spreadsheet will drop these zeros.
+    run = searched(target.assign(patient=target["patient"].map("{:04}".format)), group_column="patient")
     visits(range(10, 60), 1).rename(columns={"patient": "Patient"}).to_csv("later.csv", index=False)
     scores = run.score("later.csv")
     assert (scores["rows"], scores["accuracy"]) == (200, run.score(visits(range(10, 60), 1)[50:])["accuracy"])
