@@ -115,6 +115,8 @@ def test_new_renamed_and_removed_entities_are_noticed(fake, archive, follow):
     assert heard.wait(Change, 3)[1:] == ("light.a", "on", False)
     fake.remove("light.unregistered")
     wait_for(lambda: archive.states_at(sensors=["light.unregistered"])[0].state == "unavailable", 20)
+    # A fetch of the history that is under way may bring that state before a review notices the removal.
+    wait_for(lambda: not all(each.is_present for each in heard.of(SensorsChanged)[-1].sensors), 20)
     sensors = heard.of(SensorsChanged)[-1].sensors
     assert [(each.entity_id, each.is_present) for each in sensors] == [("light.b", True), ("light.unregistered", False)]
     fake.set("light.unregistered", "off")
