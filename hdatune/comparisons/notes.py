@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from hdatune.comparisons.statistics import FEWEST_SPLITS, FEWEST_TARGETS, LEVEL
-from hdatune.comparisons.summary import ALL_TASKS, CELL, RUN
+from hdatune.comparisons.summary import ALL_TASKS, CELL, RUN, tasks_lacking_a_method
 from hdatune.errors import listing
 
 ROOM = 300
@@ -37,8 +37,7 @@ def notes_on_scores(scores: pd.DataFrame, summary: pd.DataFrame) -> Iterator[str
             yield f"{note}: {listing(names, room=ROOM)}."
     if cells["metric"].nunique() > 1:
         yield f"The metrics differ ({listing(cells['metric'].unique())}), so no mean or test joins the tasks."
-    n_methods = cells.loc[~cells["is_control"], "method"].nunique()
-    if lacking := [name for name, task in tasks if task["method"].nunique() < n_methods]:
+    if lacking := tasks_lacking_a_method(summary):
         yield f"The mean ranks leave out the tasks that lack a method: {listing(lacking, room=ROOM)}."
 
 

@@ -9,7 +9,6 @@ from typing import Any, Self
 from hdatune.errors import InputError, listing
 from hdatune.models.candidate import SHUFFLED_SOURCE, TARGET_ONLY, TRANSFER
 from hdatune.runs import layout
-from hdatune.runs.layout import OWN_METHODS
 from hdatune.tasks.datasets import digits, heart, reviews
 from hdatune.tasks.identity import digest
 from hdatune.utils.storage import read_versioned
@@ -179,7 +178,7 @@ def _variant(settings: dict[str, Any], budgets: list[dict[str, Any]], is_model: 
     similarity = comparing.get("similarity") or settings.get("encoder") or comparing.get("provider")
     transfers = any(each["role"] == TRANSFER for each in budgets)
     may_simulate, space = "home" in methods and not settings["task"], settings["space"]
-    origins = [origin for name, origin in settings.get(OWN_METHODS, {}).items() if name in methods]
+    origins = [origin for name, origin in settings.get(layout.OWN_METHODS, {}).items() if name in methods]
     code = [[origin["checksum"], origin["settings"], *origin.get("later_checksums", [])] for origin in origins]
     return {
         "search": "default search" if not settings["method"] and space in ("default", "self-trained") else None,

@@ -66,6 +66,13 @@ def _over_tasks(summary: pd.DataFrame, methods: list[str]) -> pd.DataFrame:
     return rows.assign(rank=ranks.mean()).loc[methods].reset_index()
 
 
+def tasks_lacking_a_method(summary: pd.DataFrame) -> list[str]:
+    """The mean ranks leave these out."""
+    rivals = summary[~summary["is_control"] & (summary["task"] != ALL_TASKS)]
+    counts = rivals.groupby("task", sort=False).size()
+    return counts.index[counts < rivals["method"].nunique()].tolist()
+
+
 def paired_tests(scores: pd.DataFrame, against: str | None) -> pd.DataFrame:
     """Test every pair of methods, or each ``against`` one, within each task and then over the tasks' targets.
 

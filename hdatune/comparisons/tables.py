@@ -7,7 +7,7 @@ import pandas as pd
 
 from hdatune.comparisons.markup import Bold, Table
 from hdatune.comparisons.statistics import LEVEL
-from hdatune.comparisons.summary import ALL_TASKS, SIGNED_RANK_TEST, T_TEST
+from hdatune.comparisons.summary import ALL_TASKS, SIGNED_RANK_TEST, T_TEST, tasks_lacking_a_method
 from hdatune.metrics import METRIC_NAMES
 
 MISSING, DAGGER = "-", "†"
@@ -101,9 +101,7 @@ def grids(summary: pd.DataFrame, against: str | None) -> list[Table]:
         return f"{_difference(row)} ({_p(row)})".strip() if _p(row) else MISSING
 
     tested, runs = tests_explained(summary, against), " to ".join(map(str, sorted({most_runs.min(), most_runs.max()})))
-    rivals = summary[~summary["is_control"]]
-    is_complete = (cells[~cells["is_control"]].groupby("task").size() == rivals["method"].nunique()).all()
-    of_some = "" if is_complete else ", the latter over the tasks that have every method"
+    of_some = ", the latter over the tasks that have every method" if tasks_lacking_a_method(summary) else ""
     caption = [
         f"The {_quantity(cells)}, with the rank in brackets. Runs for each task: {runs}.",
         f"Under {ALL_TASKS} stand the mean score and the mean rank{of_some}." * (len(cells) < len(summary)),
@@ -114,6 +112,7 @@ def grids(summary: pd.DataFrame, against: str | None) -> list[Table]:
     ]
     tables = [_grid(summary, score, " ".join(caption))]
     if tested:
+        rivals = summary[~summary["is_control"]]
         tables.append(_grid(rivals, test, f"Paired differences in points, with p-values in brackets. {tested}"))
     is_wide = summary["method"].nunique() > summary["task"].nunique()
     return [table.transposed("method") if is_wide else table for table in tables]

@@ -30,7 +30,7 @@ from hdatune.metrics import (
 )
 from hdatune.models.predictor import Model
 from hdatune.runs import layout
-from hdatune.runs.known_people import acquaintance
+from hdatune.runs.known_people import without_known_people
 from hdatune.tasks.datasets.review_schema import SENTIMENT
 from hdatune.tasks.homes.logs import spilt_days
 from hdatune.tasks.homes.minutes import Minutes
@@ -71,26 +71,10 @@ def score_run(
         notes += of_labels
     groups, column = None, settings.get("group_column")
     if table and "learnt_from" in result and (column or getattr(schema, "id_columns", None)):
-        is_known, groups, of_people = acquaintance(run, column, result["learnt_from"], table, is_learnt)
-        truth, of_groups = _without_known_groups(truth, is_known & ~is_learnt, is_learnt, column)
-        notes += of_groups + of_people
+        truth, groups, of_people = without_known_people(run, column, result["learnt_from"], table, truth, is_learnt)
+        notes += of_people
     scores = _measure(model, schema, rows, truth, is_learnt, groups, result["metric"])
     return scores | {"notes": notes + scores["notes"]}
-
-
-def _without_known_groups(
-    truth: np.ndarray, is_known: np.ndarray, is_learnt: np.ndarray, column: str | None
-) -> tuple[np.ndarray, list[str]]:
-    """Take the labels from further rows of the groups that the model learnt from."""
-    if not (count := (is_known & pd.notna(truth)).sum()):
-        return truth, []
-    known = f"are of a '{excerpt(column)}' that the model learnt from"
-    if not (pd.notna(truth) & ~is_known & ~is_learnt).any():
-        raise InputError(
-            f"All the new labelled rows {known}, so their score would not hold for anyone new. Give rows of others, "
-            "or remove that column to score these all the same."
-        )
-    return np.where(is_known, np.array(None), truth), [f"{count:,} further rows {known}, so those are left out."]
 
 
 def _true_labels(

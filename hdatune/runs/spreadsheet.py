@@ -24,7 +24,8 @@ def _safe(table: pd.DataFrame) -> pd.DataFrame:
             safe[name] = column.map(pd.Timestamp.isoformat, na_action="ignore")
         elif not pd.api.types.is_numeric_dtype(column):
             formulas = {each: text for each in column.unique() if (text := as_text(each)) is not each}
-            safe[name] = column.astype(object).mask(column.isin(formulas), column.map(formulas).astype(object))
+            if formulas:
+                safe[name] = column.astype(object).mask(column.isin(formulas), column.map(formulas).astype(object))
     return safe.set_axis([as_text(name) for name in safe], axis=1)
 
 

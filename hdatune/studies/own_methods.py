@@ -64,13 +64,14 @@ def _continued(name: str, now: dict[str, Any], then: dict[str, Any]) -> dict[str
             f"The search ran {name} with {listing(changed)}, which it no longer has, so the scores would not be of "
             "one method. Restore that, or start a new search."
         )
-    if now["checksum"] == [then["checksum"], *then.get("later_checksums", [])][-1]:
+    later = then.get("later_checksums", [])
+    if now["checksum"] == (later[-1] if later else then["checksum"]):
         return then
     warnings.warn(
         f"The code of {name} has changed since the search began. The candidates that ran before keep their scores.",
         stacklevel=2,
     )
-    return then | {"later_checksums": [*then.get("later_checksums", []), now["checksum"]]}
+    return then | {"later_checksums": [*later, now["checksum"]]}
 
 
 def notes_on_changes(methods: dict[str, OwnMethod]) -> list[str]:

@@ -111,11 +111,10 @@ def by_source(mappings: Iterable[M], names: Sequence[str]) -> dict[int, M]:
     for mapping in mappings:
         numbers = [number for number, name in enumerate(names) if name == mapping.source or len(names) == 1]
         if len(numbers) != 1:
+            remedy = " Rename their files, so that they differ before the first dot." if numbers else ""
             raise InputError(
                 f"{mapping.path} is for the source '{mapping.source}', which must be the name of exactly one source. "
-                f"The sources are: {', '.join(names) or 'none'}."
-                + " Rename their files, so that they differ before the first dot."
-                * (len(numbers) > 1)
+                f"The sources are: {', '.join(names) or 'none'}.{remedy}"
             )
         if numbers[0] in found:
             raise InputError(f"{mapping.path} and {found[numbers[0]].path} are for the same source. Give one of them.")

@@ -76,11 +76,12 @@ class OwnMethod(Method):
             parameters = {key: each for key, each in parameters.items() if key != "similarity"}
             parameters["conversion"] = CONVERSION
         module = (reference or "").partition(":")[0].partition(".")[0]
+        texts = {key: _as_text(value) for key, value in sorted(settings.items())}
         origin = {
             "reference": reference,
             "folder": next((str(each.location.parent) for each in parcel.sources if each.name == module), None),
             "checksum": parcel.checksum,
-            "settings": {key: _as_text(value) for key, value in sorted(settings.items())},
+            "settings": texts,
         }
         summary = (type(estimator).__doc__ and getdoc(estimator)) or ""
         method = cls(
@@ -95,9 +96,7 @@ class OwnMethod(Method):
             origin=origin,
         )
         defaults = signature(type(estimator)).parameters
-        changed = (
-            key for key in defaults if key in settings and _as_text(defaults[key].default) != _as_text(settings[key])
-        )
+        changed = (key for key, text in texts.items() if key in defaults and text != _as_text(defaults[key].default))
         chosen = {method.parameter_name(key): settings[key] for key in changed}
         return method._with_space(getattr(estimator, "search_space", None) or {}, chosen)
 
